@@ -1,0 +1,28 @@
+"""Data, reference models and `check` for the classification course."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `check` or `submit` alone does not wait for scikit-learn.
+_HOMES = {
+    "KNN": "models",
+    "LDA": "models",
+    "LogisticRegression": "models",
+    "NaiveBayes": "models",
+    "QDA": "models",
+    "check": "checking.check",
+    "load_default": "data",
+    "load_smarket": "data",
+    "submit": "handin",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'course_utils' has no attribute {name!r}")
+    return getattr(import_module(f"course_utils.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,96 @@
+"""The course's one palette (Okabe-Ito) and the few plotting steps that every notebook repeats."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets
+import matplotlib.pyplot as plt
+import numpy as np
+from IPython.display import display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+BLUE, ORANGE, SKY, GREY = "#0072B2", "#E69F00", "#56B4E9", "#777777"
+VERMILION, GREEN, PURPLE = "#D55E00", "#009E73", "#CC79A7"
+
+CLASS_COLORS = (BLUE, ORANGE, SKY)
+CLASS_MARKERS = ("o", "^", "s")
+METHODS: dict[str, dict[str, Any]] = {
+    "Bayes": {"color": "black", "linestyle": "--"},
+    "logistic": {"color": VERMILION, "linestyle": "-"},
+    "LDA": {"color": GREEN, "linestyle": "-."},
+    "QDA": {"color": PURPLE, "linestyle": ":"},
+    "baseline": {"color": GREY, "linestyle": "-"},
+}
+
+
+def use_style() -> None:
+    """Give every later figure the course's look."""
+    plt.rcParams.update(
+        {
+            "axes.prop_cycle": plt.cycler(color=[*CLASS_COLORS, VERMILION, GREEN, PURPLE]),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 11,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 90,
+            "figure.facecolor": "white",  # stays readable in a dark theme
+            "figure.figsize": (6.4, 3.8),
+            "legend.frameon": False,
+            "lines.linewidth": 2,
+        }
+    )
+
+
+def show(fig: Figure, alt: str) -> None:
+    """Display a figure once, with its finding as the text for those who cannot see it."""
+    display(fig, metadata={"image/png": {"alt": alt}})
+    plt.close(fig)
+
+
+def slider(draw: Callable[..., None], **controls: tuple[float, float, float, float]) -> None:
+    """Call `draw` again whenever a control, given as (start, least, most, step), is moved."""
+    sliders = {}
+    for name, (start, least, most, step) in controls.items():
+        kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
+        decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
+        sliders[name] = kind(
+            value=start,
+            min=least,
+            max=most,
+            step=step,
+            readout_format=f".{decimals}f",
+            continuous_update=False,
+            style={"description_width": "initial"},
+        )
+    ipywidgets.interact(draw, **sliders)
+
+
+def scatter_classes(
+    ax: Axes, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None, **style: Any
+) -> None:
+    """Plot two predictors, with one colour and marker for each class in label order."""
+    X, y = np.asarray(X), np.asarray(y)
+    style = {"s": 16, "alpha": 0.75, "linewidths": 0} | style
+    for k, label in enumerate(np.unique(y)):
+        name = names[k] if names else str(label)
+        x1, x2 = X[y == label].T
+        ax.scatter(x1, x2, color=CLASS_COLORS[k], marker=CLASS_MARKERS[k], label=name, **style)
+
+
+def boundary(ax: Axes, scores: Callable[[np.ndarray], ArrayLike], method: str) -> None:
+    """Draw, across the present axes, where the class of highest score changes.
+
+    scores: maps (m, 2) points to (m, K) posteriors or discriminants. method: a key of METHODS.
+    """
+    x1, x2 = np.meshgrid(np.linspace(*ax.get_xlim(), 200), np.linspace(*ax.get_ylim(), 200))
+    delta = np.asarray(scores(np.column_stack([x1.ravel(), x2.ravel()]))).reshape(*x1.shape, -1)
+    color, linestyle = METHODS[method]["color"], METHODS[method]["linestyle"]
+    best = delta.argmax(axis=-1)
+    # Pair by pair, so that no stretch is drawn twice and the dashes stay dashes.
+    for k, l in zip(*np.triu_indices(delta.shape[-1], 1)):
+        lead = np.ma.masked_where((best != k) & (best != l), delta[..., k] - delta[..., l])
+        if lead.count() and lead.min() < 0 < lead.max():
+            ax.contour(x1, x2, lead, levels=[0], colors=color, linestyles=linestyle)
+    ax.plot([], [], label=method, **METHODS[method])

@@ -1,0 +1,1 @@
+"""The auto-grader. Data flows one way: intake, execution, scoring, gradebook, reports."""
