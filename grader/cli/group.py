@@ -1,0 +1,28 @@
+"""Turns the failures that a command can meet into one message and an exit status."""
+
+import sqlite3
+from typing import Any
+
+import click
+
+from grader.errors import GraderFault, Refusal
+from grader.text import printable
+
+
+class Fault(click.ClickException):
+    exit_code = 3  # a refusal is 1, and click gives 2 for a mistyped command
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on `grader status | head`
+        except Refusal as refusal:
+            raise click.ClickException(printable(str(refusal))) from refusal
+        except (GraderFault, OSError, sqlite3.OperationalError) as fault:
+            raise Fault(
+                f"{printable(str(fault))}\nThis is a fault of the grader or its machine, not of a "
+                "student. Finished work is kept: remove the cause and run the command again."
+            ) from fault
