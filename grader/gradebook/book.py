@@ -1,0 +1,137 @@
+"""The grading folder: its database, its secret seed and the course that it belongs to."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from grader.course import Course
+from grader.errors import Refusal
+from grader.files import replacing
+from grader.gradebook.database import Database
+from grader.gradebook.policy import Policy, read_policy
+from grader.gradebook.records import Notebook, Outline, Student
+
+FILE = "gradebook.sqlite"
+
+
+class Gradebook(Database):
+    """Opening is cheap: give each thread or request its own."""
+
+    def __init__(self, directory: Path, course: Course | None = None, *, create: bool = False):
+        self.directory = directory
+        if course:
+            self.course = course
+        if not create and not (directory / FILE).exists():
+            raise Refusal(
+                f"There is no gradebook in {directory}. "
+                "Start one with `grader grade PATH`, or name its folder with --dir."
+            )
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(directory / ".open.lock"):  # two first runs must agree on one seed
+            if not (directory / FILE).exists():
+                _furnish(directory)
+            super().__init__(directory / FILE)
+
+    @cached_property
+    def course(self) -> Course:
+        """The course that this gradebook began with. Refuses if we stand in another."""
+        here, homes = Course.find(), self.setting("course")
+        if homes is None:
+            self.adopt(here)
+            return here
+        known = [(self.directory / home).resolve() for home in msgspec.json.decode(homes)]
+        if here.root.resolve() in known or (here.bundled and not known):
+            return here
+        for home in known:
+            if here.bundled and (home / "solutions").is_dir():
+                return Course(home)
+        raise Refusal(
+            f"The gradebook in {self.directory} belongs to "
+            f"{f'the course in {known[0]}' if known else 'the course that came with the grader'}, "
+            f"not to the one in {here.root}. Use another --dir, or move it with `grader adopt`."
+        )
+
+    def adopt(self, course: Course) -> None:
+        """Remember the course by two paths, so that it may move with or without the gradebook."""
+        root, homes = course.root.resolve(), []
+        if not course.bundled:
+            homes.append(str(root))
+            if root.anchor == self.directory.resolve().anchor:
+                homes.append(os.path.relpath(root, self.directory.resolve()))
+        self.put("settings", key="course", value=msgspec.json.encode(homes).decode())
+
+    @cached_property
+    def policy(self) -> Policy:
+        # Nobody should have to edit an installed package to set a deadline.
+        folder = self.directory.parent if self.course.bundled else self.course.root
+        return read_policy(folder / "course.toml", self.course)
+
+    @property
+    def seed(self) -> str:
+        path = self.directory / "seed"
+        if not path.exists():
+            raise Refusal(f"{path} is gone, and the checks' inputs come from it. Restore it.")
+        return path.read_text(encoding="utf-8").strip()
+
+    def setting(self, key: str) -> str | None:
+        return self.value("SELECT value FROM settings WHERE key = ?", key)
+
+    def enrol(self, students: Iterable[Student]) -> None:
+        """Make these the roster. Whoever has left it keeps their work."""
+        with self.transaction():
+            self.sql.execute("UPDATE students SET on_roster = 0")
+            self.sql.executemany(
+                "INSERT INTO students VALUES (?, ?, 1) "
+                "ON CONFLICT DO UPDATE SET name = excluded.name, on_roster = 1",
+                ((student.id, student.name) for student in students),
+            )
+
+    def students(self) -> list[Student]:
+        return [_student(*row) for row in self.rows("SELECT * FROM students ORDER BY id")]
+
+    def student(self, id_or_name: str) -> Student:
+        rows = self.rows("SELECT * FROM students WHERE id = ?", id_or_name) or self.rows(
+            "SELECT * FROM students WHERE name = ? AND name != ''", id_or_name
+        )
+        if not rows:
+            raise Refusal(f"There is no student {id_or_name!r}. Use an id from grades.csv.")
+        if len(rows) > 1:
+            ids = ", ".join(row["id"] for row in rows)
+            raise Refusal(f"{len(rows)} students are called {id_or_name}. Use an id: {ids}.")
+        return _student(*rows[0])
+
+    def notebooks(self) -> dict[str, Notebook]:
+        """Those that the gradebook has met, by name."""
+        dropped = self.rows("SELECT * FROM dropped")
+        return {
+            name: Notebook(
+                name,
+                version,
+                msgspec.json.decode(outline, type=Outline),
+                bool(released),
+                {part: reason for notebook, part, reason in dropped if notebook == name},
+            )
+            for name, version, outline, released in self.rows("SELECT * FROM notebooks ORDER BY 1")
+        }
+
+    def log(self, student: str | None, notebook: str, event: str) -> None:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self.put("history", at=now, student=student, notebook=notebook, event=event)
+
+
+def _student(id: str, name: str, on_roster: int) -> Student:
+    return Student(id, name, bool(on_roster))
+
+
+def _furnish(directory: Path) -> None:
+    directory.chmod(0o700)
+    for name, text in {".gitignore": "*", "seed": secrets.token_hex(16)}.items():
+        if not (directory / name).exists():
+            with replacing(directory / name, durable=True) as file:
+                file.write(text + "\n")

@@ -1,0 +1,88 @@
+"""What a person should look at before a grade leaves the gradebook."""
+
+from collections.abc import Iterator
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.records import ATTEMPT, DAYS_LATE, Attempt, Flag, Standing
+
+NAMED = 5  # of the students who share a file
+
+
+def raised(book: Gradebook, standing: Standing, contenders: list[Attempt]) -> list[Flag]:
+    """Every flag on this standing, with its decision if it has one."""
+    if not (standing.notebook and standing.attempt):
+        return []
+    found = [
+        *_on_the_file(book, standing, standing.attempt),
+        *_on_the_choice(book, standing, standing.attempt, contenders),
+        *_on_staff_work(standing, standing.attempt),
+    ]
+    query = """SELECT reason FROM decisions
+               WHERE student = ? AND notebook = ? AND kind = ? AND evidence = ?"""
+    who = standing.student.id, standing.notebook.name
+    return [Flag(*flag, book.value(query, *who, flag[0], flag[2])) for flag in found]
+
+
+Found = Iterator[tuple[str, str, str]]  # kind, detail, evidence
+
+
+def _on_the_file(book: Gradebook, standing: Standing, attempt: Attempt) -> Found:
+    if not attempt.notebook or not standing.notebook:
+        return
+    if not attempt.blank:
+        query = "SELECT DISTINCT student FROM attempts WHERE sha256 = ? AND student != ? LIMIT ?"
+        twins = [row[0] for row in book.rows(query, attempt.sha256, attempt.student, NAMED + 1)]
+        if twins:
+            names = ", ".join(twins[:NAMED]) + (" and others" if len(twins) > NAMED else "")
+            yield "identical", f"The same file, byte for byte, came from {names}.", attempt.sha256
+    settled = standing.overrides.keys() | standing.notebook.dropped.keys()
+    exercises = attempt.result.exercises if attempt.result else {}
+    if delegated := [
+        name
+        for name, each in exercises.items()
+        if each.status == "delegated" and name not in settled
+    ]:
+        names = ", ".join(delegated)
+        yield "delegated", f"A banned function does the work of {names}.", attempt.sha256 + names
+    if attempt.meant_for not in (None, attempt.notebook):
+        yield "other_notebook", f"It was handed in as {attempt.meant_for}.", attempt.sha256
+
+
+def _on_the_choice(
+    book: Gradebook, standing: Standing, attempt: Attempt, contenders: list[Attempt]
+) -> Found:
+    chosen = ATTEMPT in standing.overrides
+    if len(contenders) > 1 and not chosen:
+        detail = f"No time tells {len(contenders)} files apart, so the best counts: {attempt.file}."
+        yield "several_attempts", detail, " ".join(sorted(each.sha256 for each in contenders))
+    timed = [
+        (a.time.timestamp(), a.sha256 == attempt.sha256, a.id, a)
+        for a in standing.attempts
+        if a.time
+    ]
+    if attempt.notebook and timed and not chosen:
+        last = max(timed)[-1]
+        if last.sha256 != attempt.sha256 and (last.blank or last.notebook != attempt.notebook):
+            detail = f"A later file, {last.file}, has no work for this notebook; an earlier counts."
+            yield "later_file", detail, last.sha256
+    settled = DAYS_LATE in standing.overrides or standing.extension is not None
+    costs = book.policy.late.percent(days=1_000_000) > 0
+    judged = attempt.time and standing.deadline
+    if attempt.notebook and attempt.marked_late and costs and not judged and not settled:
+        detail = "The LMS calls it late, but not how late, so no penalty has been applied."
+        yield "late", detail, attempt.sha256
+
+
+def _on_staff_work(standing: Standing, attempt: Attempt) -> Found:
+    if changed := [answer.title for answer in standing.written.values() if answer.changed]:
+        yield (
+            "answer_changed",
+            f"Changed since it was marked: {'; '.join(changed)}.",
+            attempt.sha256,
+        )
+    newest = max(standing.attempts, key=lambda each: each.id)
+    for part, override in standing.overrides.items():
+        now = newest if part == ATTEMPT else attempt
+        if override.sha256 != now.sha256:
+            yield "old_override", f"{now.file} came after an override was set.", now.sha256
+            return

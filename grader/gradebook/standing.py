@@ -1,0 +1,163 @@
+"""Derives each student's grade from attempts, results and staff decisions. Every view uses it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from grader.gradebook import attempts, choice, flags
+from grader.gradebook.book import Gradebook
+from grader.gradebook.records import (
+    ATTEMPT,
+    DAYS_LATE,
+    Attempt,
+    Mark,
+    Notebook,
+    Override,
+    Standing,
+    Student,
+    WrittenAnswer,
+)
+
+THEIRS = "WHERE student = ? AND notebook = ?"
+
+
+def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing]:
+    """The class, one at a time and as of one moment: for a notebook, or for all that came in."""
+    with book.transaction(write=False):
+        students = book.students()
+        used = {
+            name
+            for row in book.rows("SELECT DISTINCT notebook, meant_for FROM attempts")
+            for name in row
+        }
+        for each in book.notebooks().values():
+            if each.name == notebook or (notebook is None and each.name in used):
+                for student in students:
+                    found = _derive(book, student, each)
+                    if student.on_roster or found.attempts or found.overrides:
+                        yield found
+        if notebook is None:
+            yield from unplaced(book)
+
+
+def unplaced(book: Gradebook) -> Iterator[Standing]:
+    """Files that could not be graded, and that nothing ties to a notebook."""
+    query = "SELECT id FROM attempts WHERE notebook IS NULL AND meant_for IS NULL ORDER BY student"
+    for (id,) in book.rows(query):
+        attempt = attempts.get(book, id)
+        yield Standing(
+            student=book.student(attempt.student),
+            notebook=None,
+            status=attempt.status,
+            reason=attempt.reason,
+            attempt=attempt,
+            attempts=[attempt],
+        )
+
+
+def standing(book: Gradebook, student: str, notebook: str) -> Standing:
+    """One student's grade. The notebook is given by its full name."""
+    if notebook not in book.notebooks():
+        attempts.introduce(book, book.course.assignment(notebook))
+    with book.transaction(write=False):
+        return _derive(book, book.student(student), book.notebooks()[notebook])
+
+
+def _derive(book: Gradebook, student: Student, notebook: Notebook) -> Standing:
+    who, outline = (student.id, notebook.name), notebook.outline
+    theirs = attempts.of(book, *who)
+    overrides = {
+        part: Override(*rest)
+        for part, *rest in book.rows(
+            f"SELECT part, value, reason, sha256 FROM overrides {THEIRS}", *who
+        )
+    }
+    contenders = choice.contenders(theirs, notebook.name)
+    attempt = _counting(theirs, contenders, overrides)
+    points = {
+        name: most for name, most in outline.exercises.items() if name not in notebook.dropped
+    }
+
+    deadline, extension = book.policy.deadlines.get(notebook.name), None
+    for until, reason in book.rows(f"SELECT until, reason FROM extensions {THEIRS}", *who):
+        deadline, extension = book.policy.local(until, notebook.name), reason
+    days_late = _days_late(book, attempt, deadline, overrides)
+
+    auto, written = None, {}
+    if attempt and attempt.result:
+        scores = attempt.result.exercises
+        auto = sum(
+            min(overrides[name].value, most) if name in overrides else scores[name].score
+            for name, most in points.items()
+        )
+        written = _written(book, notebook, attempt)
+
+    found = Standing(
+        student=student,
+        notebook=notebook,
+        status=attempt.status if attempt else "missing",
+        reason=attempt.reason if attempt else _why_missing(theirs),
+        attempt=attempt,
+        attempts=theirs,
+        overrides=overrides,
+        written=written,
+        deadline=deadline,
+        extension=extension,
+        days_late=days_late,
+        late_percent=book.policy.late.percent(days_late),
+        auto=auto,
+        max_auto=sum(points.values()),
+        max_written=sum(
+            q.points for name, q in outline.written.items() if name not in notebook.dropped
+        ),
+    )
+    return replace(found, flags=flags.raised(book, found, contenders))
+
+
+def _counting(
+    theirs: list[Attempt], contenders: list[Attempt], overrides: dict[str, Override]
+) -> Attempt | None:
+    for attempt in theirs:
+        if ATTEMPT in overrides and attempt.id == overrides[ATTEMPT].value:
+            return attempt
+    broken = [attempt for attempt in theirs if attempt.notebook is None]
+    damaged = [attempt for attempt in broken if ".ipynb" in attempt.file.lower()]
+    # A blank beside a damaged notebook: the work is in the damaged one, so this is no zero.
+    if contenders and not (contenders[0].blank and damaged):
+        return choice.best(contenders)
+    return (damaged or broken)[-1] if broken else None
+
+
+def _why_missing(theirs: list[Attempt]) -> str:
+    if theirs:
+        return f"{theirs[-1].file} is work for another notebook: {theirs[-1].notebook}."
+    return "Nothing was handed in."
+
+
+def _days_late(
+    book: Gradebook,
+    attempt: Attempt | None,
+    deadline: datetime | None,
+    overrides: dict[str, Override],
+) -> int:
+    if DAYS_LATE in overrides:
+        return int(overrides[DAYS_LATE].value)
+    if attempt and attempt.time and deadline:
+        return book.policy.late.days(attempt.time, deadline)
+    return 0
+
+
+def _written(book: Gradebook, notebook: Notebook, attempt: Attempt) -> dict[str, WrittenAnswer]:
+    query = f"""SELECT question, revision, points, comment, marker, answer, sha256
+                FROM marks {THEIRS} ORDER BY revision"""
+    marks = {name: Mark(*rest) for name, *rest in book.rows(query, attempt.student, notebook.name)}
+    written = {}
+    for name, question in notebook.outline.written.items():
+        if name not in notebook.dropped:
+            answer, mark = attempt.answers.get(name), marks.get(name)
+            changed = mark is not None and (
+                mark.answer != answer or (answer is None and mark.sha256 != attempt.sha256)
+            )
+            written[name] = WrittenAnswer(question.title, question.points, answer, mark, changed)
+    return written
