@@ -1,0 +1,79 @@
+"""Pick out the notebooks among the files of one attempt, opening the student's own zips."""
+
+import io
+import re
+from contextlib import suppress
+
+from grader.intake import limits
+from grader.intake.files import File, in_zip, open_zip
+from grader.intake.layouts import MISTAKEN_WORK, is_notebook
+from grader.intake.notebook import Unreadable
+
+
+def choose(files: list[File]) -> list[File]:
+    """The notebooks or, failing any, the one file that best explains why there are none."""
+    files, failure = _unzipped(files)
+    notebooks = [file for file in files if is_notebook(file)]
+    notebooks = notebooks or [file for file in files[:20] if _is_misnamed_notebook(file)]
+    if len(notebooks) > limits.HAND_IN_NOTEBOOKS:
+        raise Unreadable(
+            f"There are {len(notebooks):,} notebooks in one hand-in; "
+            f"the limit is {limits.HAND_IN_NOTEBOOKS}."
+        )
+    _check_total(sum(file.size for file in notebooks if file.size <= limits.NOTEBOOK_BYTES))
+    if notebooks:
+        return notebooks
+    if failure:
+        raise failure
+    for file in files:
+        if re.search(r"(_text|_link|onlinetext)\.html$", file.path):
+            raise Unreadable("Text or a link was handed in, not a file. Upload the .ipynb file.")
+        if file.has_suffix(*MISTAKEN_WORK) or len(files) == 1 and not _is_receipt(file):
+            return [file]
+    raise Unreadable("No notebook was handed in. Upload the .ipynb file.")
+
+
+def _unzipped(files: list[File]) -> tuple[list[File], Unreadable | None]:
+    """A bad zip is the cause only if no notebook came with it: it may be the data or the kit."""
+    failure, size, count = None, 0, 0
+    for depth in range(limits.HAND_IN_ZIP_DEPTH + 1):
+        zips = [file for file in files if file.has_suffix(".zip")]
+        files = [file for file in files if not file.has_suffix(".zip")]
+        for file in zips:
+            try:
+                if depth == limits.HAND_IN_ZIP_DEPTH:
+                    raise Unreadable(
+                        f"Zips are nested more than {depth} deep. Hand in the notebook."
+                    )
+                _check_total(size + file.size)
+                size += file.size
+                data = file.read()
+                count += data.count(
+                    b"PK\x01\x02"
+                )  # counted before zipfile builds an object of each
+                if count > limits.HAND_IN_FILES:
+                    raise Unreadable(f"The zip holds over {limits.HAND_IN_FILES:,} files.")
+                files += in_zip(open_zip(io.BytesIO(data)), under=file.parts)
+            except Unreadable as error:
+                failure = error
+    return files, failure
+
+
+def _check_total(size: int) -> None:
+    if size > limits.HAND_IN_BYTES:
+        raise Unreadable(
+            f"The hand-in is too large: over {limits.HAND_IN_BYTES // limits.MB} MB unpacked. "
+            "Hand in the notebook alone."
+        )
+
+
+def _is_misnamed_notebook(file: File) -> bool:
+    if file.size <= limits.NOTEBOOK_BYTES:
+        with suppress(Unreadable):
+            data = file.read()
+            return b"{" in data[:20] and b'"cell_type"' in data
+    return False
+
+
+def _is_receipt(file: File) -> bool:
+    return bool(re.search(r"_attempt_[\d-]{19}\.txt$", file.path))

@@ -1,0 +1,96 @@
+"""Find each hand-in's row in the roster: by id, by name where there is no id, and never by guess."""
+
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from grader.intake.roster import Roster, Student, squash
+
+# Their downloads carry a number that means nothing outside that LMS.
+PRIVATE_IDS = ("canvas", "moodle", "brightspace")
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who handed something in, as far as the download says."""
+
+    id: str
+    name: str
+    lms: str = ""
+
+
+@dataclass(frozen=True)
+class Match:
+    candidates: tuple[Student, ...] = ()
+    question: str = ""  # for the teacher; empty when the match is certain
+
+    @property
+    def student(self) -> Student | None:
+        return self.candidates[0] if self.candidates and not self.question else None
+
+
+def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
+    """By sender's id. The class is matched as a whole, since a namesake may be anywhere in it."""
+    own_ids = {student.id.casefold(): student for student in roster.students}
+    other_ids, names = defaultdict(list), defaultdict(list)
+    for student in roster.students:
+        for key in {key.casefold() for key in student.other_ids}:
+            other_ids[key].append(student)
+        for spelling in _spellings(student.name):
+            names[spelling].append(student)
+
+    def by_id(sender: Sender) -> list[Student]:
+        key = sender.id.casefold()
+        if sender.lms == roster.lms == "brightspace":
+            return []  # neither number in its file names is in its gradebook
+        if sender.lms == roster.lms != "":
+            return [own_ids[key]] if key in own_ids else []
+        rows = [own_ids[key]] if key in own_ids else other_ids.get(key, [])
+        if sender.lms in PRIVATE_IDS:  # an equal number may be chance
+            return [row for row in rows if row.name == row.id or row in by_name(sender)]
+        return rows
+
+    def by_name(sender: Sender) -> list[Student]:
+        return names.get(squash(sender.name), [])
+
+    everyone = {sender.id: sender for sender in senders}
+    told = {key: own_ids.get(value.casefold()) for key, value in roster.matches.items()}
+    identified = {key: by_id(sender) for key, sender in everyone.items()}
+    # Where ids do match, one that matches nothing is someone else, whatever their name.
+    ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms}
+    ids_work -= {"", "brightspace"}
+    claims = Counter(
+        row for key, sender in everyone.items() for row in identified[key] or by_name(sender)
+    )
+
+    matches = {}
+    for key, sender in everyone.items():
+        rows = identified[key] or by_name(sender)
+        if named := told.get(key):
+            matches[key] = Match((named,))
+        elif roster.matches.get(key) == "":
+            matches[key] = Match()
+        elif len(rows) == 1 and (
+            identified[key] or (claims[rows[0]] == 1 and sender.lms not in ids_work)
+        ):
+            matches[key] = Match((rows[0],))
+        else:
+            matches[key] = Match(tuple(rows), _question(sender, rows))
+    return matches
+
+
+def _spellings(name: str) -> set[str]:
+    """Given name first or family name first, wherever the one ends and the other begins."""
+    words = re.split(r"[\s,]+", name)[:12]
+    return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
+
+
+def _question(sender: Sender, rows: list[Student]) -> str:
+    who = sender.id if sender.name == sender.id else f"{sender.name} ({sender.id})"
+    command = f"grader match {shlex.quote(sender.id)}"
+    if not rows:
+        return f"{who} is not on the roster. If they are, under another id: {command} ROSTER_ID"
+    choices = " or ".join(f"{row.id} ({row.email or row.name})" for row in rows)
+    return f"Is {who} {choices}? A name cannot tell. Answer with: {command} ROSTER_ID"

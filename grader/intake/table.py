@@ -1,0 +1,77 @@
+"""A delimited text file that can be written back with only chosen cells changed."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from grader.errors import Refusal
+from grader.intake import limits
+
+BOM = "\ufeff"
+ENCODINGS = ["utf_8", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[list[str]]
+    lines: list[str]  # each row as it was written, with its quotes and its line ending
+    delimiter: str
+    encoding: str
+    bom: str
+
+    def written(self, row: int) -> list[str]:
+        """A row's cells with the quotes that they came in, which the csv module forgets."""
+        rest = f"[^{self.delimiter}]*"
+        cell = f'( *"(?:[^"]|"")*"{rest}|{rest}){self.delimiter}'
+        return re.findall(cell, self.lines[row].rstrip("\r\n") + self.delimiter)
+
+    def quoted(self, text: str, always: bool = False) -> str:
+        needed = always or re.search(f'["\r\n{self.delimiter}]', text)
+        return '"' + text.replace('"', '""') + '"' if needed else text
+
+    def rewritten(self, changed: dict[int, list[str]]) -> bytes:
+        """The file again, byte for byte, but for these rows of written cells."""
+        lines = self.lines.copy()
+        for row, cells in changed.items():
+            ending = lines[row][len(lines[row].rstrip("\r\n")) :]
+            lines[row] = self.delimiter.join(cells) + ending
+        return (self.bom + "".join(lines)).encode(self.encoding, "replace")
+
+
+def read_table(path: Path) -> Table:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.ROSTER_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > limits.ROSTER_BYTES:
+        raise Refusal(
+            f"{path} is over the {limits.ROSTER_BYTES // limits.MB} MB limit for rosters."
+        )
+    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    if decoded is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
+        raise Refusal(f"{path} is not a text file. Download or save it as CSV (UTF-8).")
+    text = data.decode(decoded.encoding, "replace")
+    bom = BOM if text.startswith(BOM) else ""
+    physical = io.StringIO(text.removeprefix(BOM), newline="").readlines()
+    try:
+        delimiter = max(",;\t", key=lambda mark: _columns(physical[:50], mark))
+        reader = csv.reader(physical, delimiter=delimiter, skipinitialspace=True)
+        rows, lines, start = [], [], 0
+        for row in reader:
+            rows.append([cell.strip() for cell in row])
+            lines.append("".join(physical[start : reader.line_num]))
+            start = reader.line_num
+    except csv.Error as error:
+        raise Refusal(f"{path} cannot be read as CSV: {error}.") from None
+    return Table(rows, lines, delimiter, decoded.encoding, bom)
+
+
+def _columns(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How well a delimiter fits: the number of rows of one width, then that width."""
+    widths = [len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1]
+    return max(((widths.count(width), width) for width in widths), default=(0, 0))
