@@ -1,0 +1,516 @@
+import math
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, log_expit
+
+from grader.checks import mistake, right, wrong
+
+
+def _terms(beta, X, y):
+    z = X @ beta
+    return y * z - np.logaddexp(0, z)
+
+
+def _naive_terms(beta, X, y):
+    """As most students first write them. Each slip is listed in this form too."""
+    p = expit(X @ beta)
+    return y * np.log(p) + (1 - y) * np.log(1 - p)
+
+
+def _slope(beta, X, y):
+    return X.T @ (y - expit(X @ beta))
+
+
+def _curvature(beta, X):
+    p = expit(X @ beta)
+    return -(X.T * (p * (1 - p))) @ X
+
+
+def _step(beta, X, y):
+    return -np.linalg.solve(_curvature(beta, X), _slope(beta, X, y))
+
+
+def _climb(X, y, steps=100, done=lambda step: np.abs(step).max() < 1e-8):
+    beta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        step = _step(beta, X, y)
+        beta = beta + step
+        if done(step):
+            break
+    return beta
+
+
+@mistake(
+    "negated",
+    "The size is right but the sign is wrong. A log of probabilities is never positive: you have "
+    "the loss that libraries minimise, and we maximise. Revisit step 2.3.",
+)
+def log_likelihood(beta, X, y):
+    return -_terms(beta, X, y).sum()
+
+
+@mistake("negated")
+def log_likelihood(beta, X, y):
+    return -_naive_terms(beta, X, y).sum()
+
+
+@mistake(
+    "mean",
+    "The result is 1/n times the expected value, which suggests an average over the rows. What "
+    "does a logarithm turn a product into? Revisit step 2.3.",
+)
+def log_likelihood(beta, X, y):
+    return _terms(beta, X, y).mean()
+
+
+@mistake("mean")
+def log_likelihood(beta, X, y):
+    return _naive_terms(beta, X, y).mean()
+
+
+@mistake(
+    "log_loss",
+    "The result is -1/n times the expected value: that is the log loss of machine learning. The "
+    "log-likelihood is neither negated nor averaged. Revisit step 2.3.",
+)
+def log_likelihood(beta, X, y):
+    return -_terms(beta, X, y).mean()
+
+
+@mistake("log_loss")
+def log_likelihood(beta, X, y):
+    return -_naive_terms(beta, X, y).mean()
+
+
+@mistake(
+    "zeros_ignored",
+    "The result is too high, because only the rows with y = 1 count. What probability does the "
+    "model give to a row with y = 0? Revisit step 2.1.",
+)
+def log_likelihood(beta, X, y):
+    return np.sum(y * log_expit(X @ beta))
+
+
+@mistake("zeros_ignored")
+def log_likelihood(beta, X, y):
+    return np.sum(y * np.log(expit(X @ beta)))
+
+
+@mistake(
+    "no_logarithm",
+    "The result lies between 0 and 1: it is the likelihood itself, which rounds to 0 on a large "
+    "sample. Revisit step 2.3.",
+)
+def log_likelihood(beta, X, y):
+    p = expit(X @ beta)
+    return np.prod(p**y * (1 - p) ** (1 - y))
+
+
+@mistake(
+    "not_summed",
+    "You return one term for each row. The terms are right, but the log-likelihood is a single "
+    "number for the whole sample. Revisit step 2.3.",
+)
+def log_likelihood(beta, X, y):
+    return _terms(beta, X, y)
+
+
+@mistake("not_summed")
+def log_likelihood(beta, X, y):
+    return _naive_terms(beta, X, y)
+
+
+@mistake(
+    "log_of_zero",
+    "Right for ordinary scores, but infinite for extreme ones: a probability has rounded to 0 or "
+    "1, or an exponential has overflowed, before the logarithm is taken. Revisit step 2.5.",
+)
+def log_likelihood(beta, X, y):
+    return _naive_terms(beta, X, y).sum()
+
+
+@mistake("log_of_zero")
+def log_likelihood(beta, X, y):
+    z = X @ beta
+    return np.sum(y * z - np.log(1 + np.exp(z)))
+
+
+@wrong("clips the probabilities, so extreme scores give a finite but wrong value")
+def log_likelihood(beta, X, y):
+    p = np.clip(expit(X @ beta), 1e-12, 1 - 1e-12)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@wrong("right only for one or two predictors")
+def log_likelihood(beta, X, y):
+    return _terms(beta[:3], X[:, :3], y).sum()
+
+
+@wrong("right only for a few rows")
+def log_likelihood(beta, X, y):
+    return _terms(beta, X[:100], y[:100]).sum()
+
+
+@wrong("right only for sorted labels")
+def log_likelihood(beta, X, y):
+    return _terms(beta, X, np.sort(y)).sum()
+
+
+@wrong("right only for float coefficients")
+def log_likelihood(beta, X, y):
+    return _terms(beta, X, y).astype(beta.dtype).sum()
+
+
+@right("the log of each class's probability")
+def log_likelihood(beta, X, y):
+    z = X.dot(beta)
+    return log_expit(z[y == 1]).sum() + log_expit(-z[y == 0]).sum()
+
+
+@right("row by row, without NumPy")
+def log_likelihood(beta, X, y):
+    total = 0.0
+    for row, label in zip(X, y):
+        z = sum(b * x for b, x in zip(beta, row))
+        total += label * z - max(z, 0) - math.log1p(math.exp(-abs(z)))
+    return total
+
+
+@mistake(
+    "negated",
+    "Every entry has the wrong sign, so your gradient points downhill. Is a residual observed "
+    "minus fitted, or fitted minus observed? Revisit step 3.2.",
+)
+def gradient(beta, X, y):
+    return X.T @ (expit(X @ beta) - y)
+
+
+@mistake(
+    "divided_by_n",
+    "Every entry is 1/n times the expected value. The log-likelihood is a sum over the rows, not "
+    "an average, and so is its gradient. Revisit step 3.3.",
+)
+def gradient(beta, X, y):
+    return _slope(beta, X, y) / len(y)
+
+
+@mistake(
+    "log_loss",
+    "Every entry is -1/n times the expected value: this is the gradient of the average loss. We "
+    "climb a sum, neither negated nor averaged. Revisit step 3.3.",
+)
+def gradient(beta, X, y):
+    return -_slope(beta, X, y) / len(y)
+
+
+@mistake(
+    "scores_for_probabilities",
+    "Your residuals compare y with the scores, as in linear regression. Here y is compared with "
+    "a probability. Revisit step 3.1.",
+)
+def gradient(beta, X, y):
+    return X.T @ (y - X @ beta)
+
+
+@mistake(
+    "wrong_class",
+    "Your residuals compare y with P(Y = 0), which happens when a hand-written sigmoid loses the "
+    "minus sign in its exponent. Revisit step 3.1.",
+)
+def gradient(beta, X, y):
+    return X.T @ (y - 1 / (1 + np.exp(X @ beta)))
+
+
+@wrong("right only for one or two predictors")
+def gradient(beta, X, y):
+    return _slope(beta, X, y)[:3]
+
+
+@wrong("right only for a square X")
+def gradient(beta, X, y):
+    return X.T @ (y - expit(X @ beta))[: X.shape[1]]
+
+
+@wrong("right only for float coefficients")
+def gradient(beta, X, y):
+    result = np.zeros_like(beta)
+    result[:] = _slope(beta, X, y)
+    return result
+
+
+@wrong("right only at the maximum")
+def gradient(beta, X, y):
+    return np.zeros(len(beta))
+
+
+@right("one coefficient at a time, as a list")
+def gradient(beta, X, y):
+    residuals = y - 1 / (1 + np.exp(-X.dot(beta)))
+    return [float(np.sum(residuals * column)) for column in X.T]
+
+
+@right("with pandas")
+def gradient(beta, X, y):
+    return pd.DataFrame(X).mul(y - expit(X @ beta), axis=0).sum()
+
+
+@mistake(
+    "negated",
+    "Every entry has the wrong sign. The log-likelihood bends downwards, so the diagonal of its "
+    "Hessian is negative. Revisit step 4.2.",
+)
+def hessian(beta, X):
+    return -_curvature(beta, X)
+
+
+@mistake(
+    "weights_p_alone",
+    "The entries are too large: each row is weighted by p alone. The slope of the sigmoid has a "
+    "second factor. Revisit step 4.1.",
+)
+def hessian(beta, X):
+    return -(X.T * expit(X @ beta)) @ X
+
+
+@mistake(
+    "no_weights",
+    "Your result does not depend on beta: every row has weight 1, as in linear regression. Here "
+    "a row's weight depends on its fitted probability. Revisit step 4.2.",
+)
+def hessian(beta, X):
+    return -X.T @ X
+
+
+@mistake(
+    "divided_by_n",
+    "Every entry is 1/n times the expected value. Like the log-likelihood, the Hessian is a sum "
+    "over the rows. Revisit step 4.3.",
+)
+def hessian(beta, X):
+    return _curvature(beta, X) / len(X)
+
+
+@mistake(
+    "weights_squared",
+    "The entries are too small: each weight enters twice, as it does if both copies of X are "
+    "weighted. Revisit step 4.3.",
+)
+def hessian(beta, X):
+    p = expit(X @ beta)
+    weighted = X * (p * (1 - p))[:, None]
+    return -weighted.T @ weighted
+
+
+@wrong("right only on the diagonal")
+def hessian(beta, X):
+    return np.diag(np.diag(_curvature(beta, X)))
+
+
+@wrong("right only at beta = 0")
+def hessian(beta, X):
+    return -X.T @ X / 4
+
+
+@wrong("right only for a few rows")
+def hessian(beta, X):
+    return _curvature(beta, X[:100])
+
+
+@wrong("right only for float coefficients")
+def hessian(beta, X):
+    return _curvature(beta, X).astype(beta.dtype)
+
+
+@right("with the diagonal matrix written out")
+def hessian(beta, X):
+    p = 1 / (1 + np.exp(-X @ beta))
+    return -X.T @ np.diag(p - p**2) @ X
+
+
+@right("a sum of outer products")
+def hessian(beta, X):
+    return -sum(expit(x @ beta) * expit(-x @ beta) * np.outer(x, x) for x in X)
+
+
+@mistake(
+    "wrong_direction",
+    "The step has the right length but goes downhill. If your gradient and Hessian pass their "
+    "checks, look at the sign that joins the step to beta. Revisit step 5.3.",
+)
+def newton_step(beta, X, y):
+    return beta - _step(beta, X, y)
+
+
+@mistake(
+    "step_alone",
+    "You return how far to move (or its negative), not where the move ends. The result should be "
+    "the next beta. Revisit step 5.3.",
+)
+def newton_step(beta, X, y):
+    return _step(beta, X, y)
+
+
+@mistake("step_alone")
+def newton_step(beta, X, y):
+    return -_step(beta, X, y)
+
+
+@mistake(
+    "elementwise_division",
+    "You divide by the Hessian's entries one at a time, but the step solves a system of linear "
+    "equations. In NumPy, neither / nor ** -1 inverts a matrix. Revisit step 5.2.",
+)
+def newton_step(beta, X, y):
+    return beta - _slope(beta, X, y) / _curvature(beta, X)
+
+
+@mistake("elementwise_division")
+def newton_step(beta, X, y):
+    return beta - (1 / _curvature(beta, X)) @ _slope(beta, X, y)
+
+
+@mistake("elementwise_division")
+def newton_step(beta, X, y):
+    return beta - _slope(beta, X, y) / np.diag(_curvature(beta, X))
+
+
+@mistake(
+    "changes_beta",
+    "The values are right, but the caller's beta is overwritten: -= and += change an array in "
+    "place. A loop could then never compare the new beta with the old. Revisit step 5.3.",
+)
+def newton_step(beta, X, y):
+    beta += _step(beta, X, y)
+    return beta
+
+
+@mistake(
+    "not_inverted",
+    "You multiply the gradient by the Hessian itself. Sharper curvature should make the step "
+    "shorter, not longer. Revisit step 5.2.",
+)
+def newton_step(beta, X, y):
+    return beta - _curvature(beta, X) @ _slope(beta, X, y)
+
+
+@wrong("a step of gradient ascent")
+def newton_step(beta, X, y):
+    return beta + 0.1 * _slope(beta, X, y)
+
+
+@wrong("right only for float coefficients")
+def newton_step(beta, X, y):
+    result = beta.copy()
+    result[:] = beta + _step(beta, X, y)
+    return result
+
+
+@wrong("right only for a few rows")
+def newton_step(beta, X, y):
+    return beta + _step(beta, X[:100], y[:100])
+
+
+@right("with the inverse")
+def newton_step(beta, X, y):
+    p = expit(X @ beta)
+    return beta + np.linalg.inv(X.T @ np.diag(p * (1 - p)) @ X) @ X.T @ (y - p)
+
+
+@right("as weighted least squares")
+def newton_step(beta, X, y):
+    p = expit(X @ beta)
+    root = np.sqrt(p * (1 - p))
+    return np.linalg.lstsq(X * root[:, None], root * (X @ beta) + (y - p) / root)[0]
+
+
+@mistake(
+    "one_step",
+    "This is where the first Newton step lands. One step reaches the top of the approximating "
+    "quadratic, not of the log-likelihood. Is your return inside the loop, or do you compare "
+    "beta with itself? Revisit step 6.2.",
+)
+def fit_logistic(X, y):
+    return _climb(X, y, steps=1)
+
+
+@mistake(
+    "stops_early",
+    "You are on the right path but stop after a fixed few steps, short of the top. Let the size "
+    "of the last step decide when to stop. Revisit step 6.3.",
+)
+def fit_logistic(X, y):
+    return _climb(X, y, steps=2)
+
+
+@mistake("stops_early")
+def fit_logistic(X, y):
+    return _climb(X, y, steps=3)
+
+
+@mistake("stops_early")
+def fit_logistic(X, y):
+    return _climb(X, y, steps=5)
+
+
+@mistake(
+    "signed_change",
+    "The loop stops too soon when all the coefficients move the same way. A large negative "
+    "change is less than any tolerance: test its size. Revisit step 6.3.",
+)
+def fit_logistic(X, y):
+    return _climb(X, y, done=lambda step: step.max() < 1e-8)
+
+
+@mistake("signed_change")
+def fit_logistic(X, y):
+    return _climb(X, y, done=lambda step: (-step).max() < 1e-8)
+
+
+@mistake(
+    "library_fit",
+    "A library does the fitting here. Compare with it in another cell if you like, but build "
+    "this function from Newton steps of your own. Revisit step 6.2.",
+)
+def fit_logistic(X, y):
+    import statsmodels.api as sm
+
+    return sm.Logit(y, X).fit(disp=False).params
+
+
+@wrong("least squares")
+def fit_logistic(X, y):
+    return np.linalg.lstsq(X, y)[0]
+
+
+@wrong("right only for one predictor")
+def fit_logistic(X, y):
+    return _climb(X[:, :2], y)
+
+
+@wrong("right only for a few rows")
+def fit_logistic(X, y):
+    return _climb(X[:100], y[:100])
+
+
+@wrong("right only for the Default data")
+def fit_logistic(X, y):
+    return np.array([-10.651331, 0.005499])
+
+
+@right("a fixed, generous number of reweighted least-squares fits")
+def fit_logistic(X, y):
+    beta = np.zeros(X.shape[1])
+    for _ in range(25):
+        p = expit(X @ beta)
+        weighted = X.T * (p * (1 - p))
+        beta = np.linalg.inv(weighted @ X) @ (weighted @ X @ beta + X.T @ (y - p))
+    return list(beta)
+
+
+@right("until the log-likelihood stops rising")
+def fit_logistic(X, y):
+    beta, previous = np.zeros(X.shape[1]), -math.inf
+    while (current := _terms(beta, X, y).sum()) > previous + 1e-10:
+        beta, previous = beta + _step(beta, X, y), current
+    return beta

@@ -1,0 +1,193 @@
+import numpy as np
+import pytest
+from inputs import logistic_sample
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "log_likelihood": {"points": 3, "ban": ["statsmodels.Logit", "sklearn.log_loss"]},
+    "gradient": {"points": 4, "ban": ["statsmodels.Logit"]},
+    "hessian": {"points": 3, "ban": ["statsmodels.Logit"]},
+    "newton_step": {"points": 3},
+    "fit_logistic": {
+        "points": 4,
+        "tolerance": 1e-5,
+        "floor": 1e-5,
+        "ban": [
+            "sklearn.LogisticRegression",
+            "statsmodels.Logit",
+            "statsmodels.GLM",
+            "course_utils.LogisticRegression",
+        ],
+    },
+    "why_take_logs": {"choices": ["a", "b", "c", "d"]},
+    "sum_of_fitted_probabilities": {"choices": ["a", "b", "c", "d"]},
+    "row_of_most_weight": {"choices": ["a", "b", "c", "d"]},
+}
+
+
+def with_ones(*columns):
+    return np.column_stack([np.ones_like(columns[0]), *columns])
+
+
+def three_rows():
+    return np.array([0.5, -1.0]), with_ones([0.0, 2.0, 3.0]), np.array([0, 1, 1])
+
+
+def two_predictors():
+    X = with_ones([2, -1, 0, 1], [1, 0, 3, -2])
+    return np.array([-0.5, 0.25, 0.5]), X, np.array([1, 0, 0, 1])
+
+
+def whole_numbers(rng):
+    """Integer beta, X and y, with scores small enough that no weight is near zero."""
+    corners = np.array([[0, 0], [1, 0], [0, 1], [-1, -1]])
+    X = with_ones(*np.vstack([corners, rng.integers(-1, 3, (11, 2))]).T)
+    return rng.choice([-1, 1], 3), X, rng.permutation(np.arange(15) % 3 // 2)
+
+
+def rare_class(rng):
+    """Few ones, all at large x, on a scale of thousands: Newton's method needs many steps."""
+    x = np.sort(rng.uniform(0, 2000, 300))
+    x[-12:] = np.linspace(2020, 2460, 12) + rng.uniform(-10, 10, 12)
+    y = np.zeros(300, dtype=int)
+    y[-12:] = [0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1, 1]
+    order = rng.permutation(300)
+    return with_ones(x[order]), y[order]
+
+
+@pytest.mark.public
+def test_log_likelihood_on_three_rows(student, solution):
+    assert_same(student.log_likelihood(*three_rows()), solution.log_likelihood(*three_rows()))
+
+
+@pytest.mark.public
+def test_log_likelihood_with_two_predictors(student, solution):
+    args = two_predictors()
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_log_likelihood_at_scores_of_800(student, solution):
+    args = np.array([0.0, 1.0]), with_ones([-800.0, 0.0, 800.0]), np.array([1, 1, 0])
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+def test_log_likelihood_works_for_many_rows_and_predictors(student, solution, rng):
+    args = logistic_sample(rng, n=300, p=4)
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+def test_log_likelihood_accepts_integers(student, solution, rng):
+    args = whole_numbers(rng)
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+@pytest.mark.minor
+def test_log_likelihood_stays_exact_at_extreme_scores(student, solution, rng):
+    x = rng.uniform(900, 2000, 4) * [1, -1, -1, 1]
+    args = rng.uniform(1, 2, 2), with_ones(x), np.array([0, 1, 1, 0])
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+@pytest.mark.public
+def test_gradient_on_three_rows(student, solution):
+    assert_same(student.gradient(*three_rows()), solution.gradient(*three_rows()))
+
+
+@pytest.mark.public
+def test_gradient_with_two_predictors(student, solution):
+    assert_same(student.gradient(*two_predictors()), solution.gradient(*two_predictors()))
+
+
+def test_gradient_works_for_many_rows_and_predictors(student, solution, rng):
+    args = logistic_sample(rng, n=300, p=4)
+    assert_same(student.gradient(*args), solution.gradient(*args))
+
+
+def test_gradient_accepts_integers(student, solution, rng):
+    args = whole_numbers(rng)
+    assert_same(student.gradient(*args), solution.gradient(*args))
+
+
+@pytest.mark.public
+def test_hessian_on_three_rows(student, solution):
+    beta, X, _ = three_rows()
+    assert_same(student.hessian(beta, X), solution.hessian(beta, X))
+
+
+@pytest.mark.public
+def test_hessian_with_two_predictors(student, solution):
+    beta, X, _ = two_predictors()
+    assert_same(student.hessian(beta, X), solution.hessian(beta, X))
+
+
+def test_hessian_works_for_many_rows_and_predictors(student, solution, rng):
+    beta, X, _ = logistic_sample(rng, n=300, p=4)
+    assert_same(student.hessian(beta, X), solution.hessian(beta, X))
+
+
+def test_hessian_accepts_integers(student, solution, rng):
+    beta, X, _ = whole_numbers(rng)
+    assert_same(student.hessian(beta, X), solution.hessian(beta, X))
+
+
+@pytest.mark.public
+def test_newton_step_on_three_rows(student, solution):
+    assert_same(student.newton_step(*three_rows()), solution.newton_step(*three_rows()))
+
+
+@pytest.mark.public
+def test_newton_step_with_two_predictors(student, solution):
+    assert_same(student.newton_step(*two_predictors()), solution.newton_step(*two_predictors()))
+
+
+def test_newton_step_works_for_many_rows_and_predictors(student, solution, rng):
+    beta, X, y = logistic_sample(rng, n=300, p=4)
+    assert_same(student.newton_step(beta / 2, X, y), solution.newton_step(beta / 2, X, y))
+
+
+def test_newton_step_accepts_integers(student, solution, rng):
+    args = whole_numbers(rng)
+    assert_same(student.newton_step(*args), solution.newton_step(*args))
+
+
+@pytest.mark.public
+def test_fit_logistic_when_both_coefficients_are_negative(student, solution):
+    X, y = with_ones([-2, -1, 0, 1, 2]), np.array([1, 0, 1, 0, 0])
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+@pytest.mark.public
+def test_fit_logistic_when_both_coefficients_are_positive(student, solution):
+    X, y = with_ones([-3, -1, 0, 1, 2]), np.array([0, 1, 0, 1, 1])
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+@pytest.mark.public
+def test_fit_logistic_when_the_classes_barely_overlap(student, solution):
+    X, y = with_ones([0.0, 4.0, 4.9, 5.1, 6.0, 12.0]), np.array([0, 0, 1, 0, 1, 1])
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+def test_fit_logistic_works_for_several_predictors(student, solution, rng):
+    _, X, y = logistic_sample(rng, n=80, p=3)
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+def test_fit_logistic_converges_with_a_rare_class_and_large_units(student, solution, rng):
+    X, y = rare_class(rng)
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+def test_why_take_logs(student, solution):
+    assert_same(student.why_take_logs, solution.why_take_logs)
+
+
+def test_sum_of_fitted_probabilities(student, solution):
+    assert_same(student.sum_of_fitted_probabilities, solution.sum_of_fitted_probabilities)
+
+
+def test_row_of_most_weight(student, solution):
+    assert_same(student.row_of_most_weight, solution.row_of_most_weight)
