@@ -25,4 +25,4 @@ def load_smarket() -> pd.DataFrame:
 
 @cache
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_name(name), float_precision="round_trip")
+    return pd.read_csv(Path(__file__).with_name(name))

@@ -39,7 +39,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from predictors X (n, p) and labels y (n,), which may be text."""
-        vars(self).pop("_fitted", None)  # a failed fit must not leave half of two models in use
+        self.__dict__.pop("_fitted", None)  # a failed fit must not leave half of two models in use
         predictors = self._predictors(X, fitting=True)
         codes, self.classes_ = _class_codes(y, len(predictors))
         self._fit(predictors, codes)
