@@ -1,11 +1,10 @@
 """Pick out the notebooks among the files of one attempt, opening the student's own zips."""
 
-import io
 import re
 from contextlib import suppress
 
 from grader.intake import limits
-from grader.intake.files import File, in_zip, open_zip
+from grader.intake.files import File
 from grader.intake.layouts import MISTAKEN_WORK, is_notebook
 from grader.intake.notebook import Unreadable
 
@@ -35,7 +34,7 @@ def choose(files: list[File]) -> list[File]:
 
 def _unzipped(files: list[File]) -> tuple[list[File], Unreadable | None]:
     """A bad zip is the cause only if no notebook came with it: it may be the data or the kit."""
-    failure, size, count = None, 0, 0
+    failure, size = None, 0
     for depth in range(limits.HAND_IN_ZIP_DEPTH + 1):
         zips = [file for file in files if file.has_suffix(".zip")]
         files = [file for file in files if not file.has_suffix(".zip")]
@@ -47,13 +46,9 @@ def _unzipped(files: list[File]) -> tuple[list[File], Unreadable | None]:
                     )
                 _check_total(size + file.size)
                 size += file.size
-                data = file.read()
-                count += data.count(
-                    b"PK\x01\x02"
-                )  # counted before zipfile builds an object of each
-                if count > limits.HAND_IN_FILES:
-                    raise Unreadable(f"The zip holds over {limits.HAND_IN_FILES:,} files.")
-                files += in_zip(open_zip(io.BytesIO(data)), under=file.parts)
+                if len(files) > limits.HAND_IN_FILES:
+                    raise Unreadable(f"The zips hold over {limits.HAND_IN_FILES:,} files.")
+                files += file.unzipped()
             except Unreadable as error:
                 failure = error
     return files, failure

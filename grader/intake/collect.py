@@ -1,17 +1,17 @@
 """Turn notebooks, folders and zips into hand-ins, reading one file at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice, starmap, takewhile
 from pathlib import Path
 
 from grader.errors import Refusal
 from grader.intake import limits
 from grader.intake.attempt import choose
 from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, printable
-from grader.intake.layouts import Envelope, recognise, sort_by_sender, stem
+from grader.intake.layouts import Envelope, is_a_class, prefix_of, recognise, sort_by_sender, stem
 from grader.intake.matching import Match, Sender, match
 from grader.intake.notebook import Unreadable, check_size
 from grader.intake.roster import Roster
@@ -28,10 +28,14 @@ class HandIn:
     time: datetime | None = None  # naive where the LMS names no zone
     late: bool = False  # the LMS's own marker
     lms: str = ""
-    prefix: str = ""  # the LMS's part of the file's name, which returned feedback must repeat
     problem: str = ""  # why there is nothing to read
     question: str = ""  # for staff, about who this is
     roster_ids: tuple[str, ...] = ()  # the rows that this may be; several for namesakes
+
+    @property
+    def prefix(self) -> str:
+        """The LMS's part of the file's name, which returned feedback must repeat."""
+        return prefix_of(self.file, self.lms)
 
 
 def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[HandIn]:
@@ -45,6 +49,8 @@ def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[Han
         for envelope, files in envelopes:
             blank = _addressed(envelope, matches.get(envelope.sender.id, Match()))
             try:
+                if _as_download(envelope, files):
+                    raise Unreadable("This is a whole class's download. Grade it on its own.")
                 chosen = choose(files)
             except Unreadable as error:
                 yield replace(blank, file=files[0].path, problem=str(error))
@@ -81,7 +87,18 @@ def _list(path: Path, listing: Iterator[File], zipped: bool) -> Envelopes:
     envelopes = list(sort_by_sender(files, zipped).items())
     if not envelopes:
         raise Refusal(f"{path} holds no notebooks.")
-    return envelopes
+    # A folder of downloads. Among students' own files, names like these must not be believed.
+    downloads = list(takewhile(bool, starmap(_as_download, envelopes)))
+    return list(chain(*downloads)) if len(downloads) == len(envelopes) else envelopes
+
+
+def _as_download(envelope: Envelope, files: list[File]) -> Envelopes:
+    if envelope.sender.lms:
+        return []
+    if len(files) == 1 and files[0].has_suffix(".zip") and files[0].size <= limits.HAND_IN_BYTES:
+        with suppress(Unreadable):
+            files = files[0].unzipped()
+    return list(sort_by_sender(files, zipped=True).items()) if is_a_class(files) else []
 
 
 def _list_loose(paths: list[Path]) -> Envelopes:
@@ -111,7 +128,6 @@ def _addressed(envelope: Envelope, found: Match) -> HandIn:
         time=worksheet.time if worksheet else envelope.time,
         late=worksheet.late if worksheet else envelope.late,
         lms=sender.lms,
-        prefix=envelope.prefix,
         question=found.question,
         roster_ids=tuple(candidate.id for candidate in found.candidates),
     )

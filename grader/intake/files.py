@@ -3,6 +3,7 @@
 A zip is never unpacked to disk, so no name inside it can reach a file outside it.
 """
 
+import io
 import os
 import re
 import stat
@@ -16,6 +17,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from charset_normalizer import from_bytes
 
+from grader.intake import limits
 from grader.intake.notebook import Unreadable
 
 # Hidden files too: .ipynb_checkpoints, .venv, .DS_Store and macOS's "._" twins.
@@ -56,6 +58,13 @@ class File:
                 return file.read(self.size + 1)
         except DAMAGE:
             raise Unreadable("The zip is damaged where it holds this file.") from None
+
+    def unzipped(self) -> list["File"]:
+        data = self.read()
+        # Counted first, since zipfile builds an object for each entry before anyone can stop it.
+        if data.count(b"PK\x01\x02") > limits.HAND_IN_FILES:
+            raise Unreadable(f"The zip holds over {limits.HAND_IN_FILES:,} files.")
+        return list(in_zip(open_zip(io.BytesIO(data)), under=self.parts))
 
     def _read_from_disk(self, path: Path) -> bytes:
         try:

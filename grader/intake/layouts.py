@@ -19,9 +19,9 @@ PATTERNS = {
     "blackboard": r"(?P<prefix>(?P<name>.+?)_attempt_(?P<time>\d{4}(-\d\d){5}))[_.]",
     "brightspace": r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^-]*\d{4}.*?))( - |$)",
     "gradescope": r"(?P<prefix>submission_(?P<id>\d+))$",
-    "canvas": (
-        r"(?P<prefix>((?P<name>[^_ ]*?)_)??(?P<late>(LATE|late)_)?(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*)_"
-        r"([1-9]\d{2,}_|(?=(text|link)\.html$)))"
+    "canvas": (  # the second number is not a year, as it is in hw_3_2027_final.ipynb
+        r"(?P<prefix>((?P<name>(?!LATE_)[^_ ]*?)_)??(?P<late>(LATE|late)_)?"
+        r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*)_((?!20\d\d_)[1-9]\d{2,}_|(?=(text|link)\.html$)))"
     ),
 }
 TIME_FORMATS = (
@@ -40,7 +40,6 @@ class Envelope:
     sender: Sender
     time: datetime | None = None
     late: bool = False
-    prefix: str = ""
 
 
 def is_notebook(file: File) -> bool:
@@ -80,6 +79,18 @@ def sort_by_sender(files: list[File], zipped: bool) -> dict[Envelope, list[File]
     return envelopes
 
 
+def is_a_class(files: list[File]) -> bool:
+    """Whether files that seemed to be one student's are an LMS's download for several."""
+    lms, _ = recognise(files)
+    return len({prefix_of(file.path, lms) for file in files} - {""}) > 1
+
+
+def prefix_of(path: str, lms: str) -> str:
+    """What the LMS put before the student's own name for a file."""
+    names = (re.match(PATTERNS[lms], part) for part in path.split("/") if lms)
+    return next((found["prefix"] for found in names if found), "")
+
+
 def stem(name: str) -> str:
     return (NOTEBOOK.sub("", name) if NOTEBOOK.search(name) else name.rsplit(".", 1)[0]) or name
 
@@ -116,9 +127,7 @@ def _from_names(lms: str, named: Named, files: list[File]) -> Sorted:
     for file, found in named:
         fields = found.groupdict()
         sender = Sender(fields["id"], fields.get("name") or fields["id"], lms)
-        # Canvas numbers each file, but a student's files are one attempt.
-        prefix = "" if lms == "canvas" else fields["prefix"]
-        yield Envelope(sender, _time(fields.get("time")), bool(fields.get("late")), prefix), file
+        yield Envelope(sender, _time(fields.get("time")), bool(fields.get("late"))), file
 
 
 def _blackboard(lms: str, named: Named, files: list[File]) -> Sorted:
@@ -140,7 +149,7 @@ def _blackboard(lms: str, named: Named, files: list[File]) -> Sorted:
         title = next((title for title in sorted(titles) if name.startswith(title)), "")
         username = name.removeprefix(title) or name
         sender = senders.get(name, Sender(username, username, lms))
-        yield Envelope(sender, _time(found["time"]), prefix=found["prefix"]), file
+        yield Envelope(sender, _time(found["time"])), file
 
 
 def _gradescope(lms: str, named: Named, files: list[File]) -> Sorted:
@@ -150,7 +159,7 @@ def _gradescope(lms: str, named: Named, files: list[File]) -> Sorted:
         folder = found["prefix"]
         senders, time = submissions.get(folder, ([], None))
         for sender in senders or [Sender(folder, folder, lms)]:
-            yield Envelope(sender, time, prefix=folder), file
+            yield Envelope(sender, time), file
 
 
 READERS = {"blackboard": _blackboard, "gradescope": _gradescope}

@@ -1,4 +1,4 @@
-"""Find each hand-in's row in the roster: by id, by name where there is no id, and never by guess."""
+"""Find each hand-in's row in the roster: by id, by name where ids cannot tell, never by guess."""
 
 import re
 import shlex

@@ -22,6 +22,7 @@ EMAILS = ("email", "emailaddress", "mail")
 NAMES = ("name", "fullname", "studentname", "student")
 GIVEN_NAMES = ("firstname", "givenname", "forename", "first")
 FAMILY_NAMES = ("lastname", "familyname", "surname", "last")
+IDENTIFYING = {*IDS, *EMAILS, *NAMES, *GIVEN_NAMES, *FAMILY_NAMES}
 MOODLE_PARTICIPANT = re.compile(r"[^\W\d_]\D*?(\d+)")
 
 
@@ -52,7 +53,7 @@ def read_roster(path: Path, grading_dir: Path | None = None) -> Roster:
     headings = [squash(heading) for heading in table.rows[header]]
     if lms == "moodle":  # whatever the teacher's language calls them
         headings[0] = "id"
-        if not set(NAMES) & set(headings) and _has_moodle_names(table.rows[header + 1]):
+        if not set(NAMES) & set(headings) and _has_moodle_names(table.rows[header:]):
             headings[1] = "name"
     students: dict[str, Student] = {}
     for row in range(header + 1, len(table.rows)):
@@ -66,9 +67,14 @@ def read_roster(path: Path, grading_dir: Path | None = None) -> Roster:
             )
         student = _student(lms, headings, cells, row)
         if not student.id:
-            if lms or not student.name or sum(map(bool, cells)) == 1:
-                continue  # Canvas's "Points Possible", or a note under the table
+            if lms or not student.name:
+                continue  # such as Canvas's "Points Possible"
             raise Refusal(f"Row {row + 1} of {path} ({student.name}) has no id. Give it one.")
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):
+            raise Refusal(
+                f"A spreadsheet rounded the id in row {row + 1} of {path} to {student.id}. "
+                "Download the file again, and do not save it from a spreadsheet."
+            )
         first = students.setdefault(student.id.casefold(), student)
         if first is not student:
             raise Refusal(
@@ -95,14 +101,13 @@ def squash(text: str) -> str:
 
 
 def _find_header(path: Path, table: Table) -> tuple[int, str]:
-    known = {*IDS, *EMAILS, *NAMES, *GIVEN_NAMES, *FAMILY_NAMES}
     top = [[squash(cell) for cell in row] for row in table.rows[:20]]
     # A title above the table may hold one such word; the headings hold the most.
-    header = max(range(len(top)), key=lambda row: len(known & set(top[row])), default=0)
+    header = max(range(len(top)), key=lambda row: len(IDENTIFYING & set(top[row])), default=0)
     headings = set(top[header]) if top else set()
     if {"id", "section"} <= headings and top[header][0] in ("student", "lastname"):
         return header, "canvas"
-    if "endoflineindicator" in headings or "orgdefinedid" in headings:
+    if "endoflineindicator" in headings:
         return header, "brightspace"
     if {"username", "lastname"} <= headings and (
         headings & {"availability", "lastaccess"} or any("totalpts" in h for h in headings)
@@ -110,7 +115,7 @@ def _find_header(path: Path, table: Table) -> tuple[int, str]:
         return header, "blackboard"
     if _is_moodle(headings, table.rows[header + 1 :]):
         return header, "moodle"
-    if not known & headings:
+    if not IDENTIFYING & headings:
         raise Refusal(
             f"{path} has no column that identifies students. Use the gradebook downloaded from "
             "your LMS, or a CSV file with a heading such as id, username, email or name."
@@ -139,9 +144,9 @@ def moodle_maximum_column(rows: list[list[str]]) -> int | None:
     return max((i for i in constant if re.fullmatch(r"\d+[.,]\d+", rows[0][i])), default=None)
 
 
-def _has_moodle_names(row: list[str]) -> bool:
+def _has_moodle_names(rows: list[list[str]]) -> bool:
     """Under anonymous marking the name and email columns are left out."""
-    return any("@" in cell for cell in row[2:5])
+    return any("@" in cell for row in rows for cell in row[2:5])
 
 
 def _student(lms: str, headings: list[str], cells: list[str], row: int) -> Student:

@@ -12,7 +12,9 @@ from grader.errors import Refusal
 from grader.intake import limits
 
 BOM = "\ufeff"
-ENCODINGS = ["utf_8", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Python's utf_16 would write this machine's byte order, not the file's.
+BYTE_ORDERS = {b"\xff\xfe": "utf_16_le", b"\xfe\xff": "utf_16_be"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Table:
     delimiter: str
     encoding: str
     bom: str
+
+    def cell(self, row: int, column: int) -> str:
+        return "".join(self.rows[row][column : column + 1])
 
     def written(self, row: int) -> list[str]:
         """A row's cells with the quotes that they came in, which the csv module forgets."""
@@ -55,7 +60,8 @@ def read_table(path: Path) -> Table:
     decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise Refusal(f"{path} is not a text file. Download or save it as CSV (UTF-8).")
-    text = data.decode(decoded.encoding, "replace")
+    encoding = BYTE_ORDERS.get(data[:2], decoded.encoding)
+    text = data.decode(encoding, "replace")
     bom = BOM if text.startswith(BOM) else ""
     physical = io.StringIO(text.removeprefix(BOM), newline="").readlines()
     try:
@@ -65,10 +71,12 @@ def read_table(path: Path) -> Table:
         for row in reader:
             rows.append([cell.strip() for cell in row])
             lines.append("".join(physical[start : reader.line_num]))
+            if reader.line_num > start + 1 and lines[-1].count('"') % 2:
+                raise Refusal(f"Line {start + 1} of {path} opens a quote and does not close it.")
             start = reader.line_num
     except csv.Error as error:
         raise Refusal(f"{path} cannot be read as CSV: {error}.") from None
-    return Table(rows, lines, delimiter, decoded.encoding, bom)
+    return Table(rows, lines, delimiter, encoding, bom)
 
 
 def _columns(lines: list[str], delimiter: str) -> tuple[int, int]:

@@ -1,0 +1,107 @@
+import pytest
+
+from grader.errors import Refusal
+from grader.intake.matching import Sender, match
+from grader.intake.roster import read_roster
+from tests.intake.samples import SYSTEMS, gradebook, small_class, write
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data):
+        data = data.encode() if isinstance(data, str) else data
+        return read_roster(write(tmp_path, {"class.csv": data}) / "class.csv")
+
+    return read
+
+
+@pytest.mark.parametrize("lms", SYSTEMS)
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_each_gradebook_lists_its_students_and_no_one_else(read, lms, delimiter):
+    people = small_class()
+    roster = read(gradebook(lms, people, delimiter=delimiter))
+    assert roster.lms == lms.replace("gradescope", "")
+    assert [(s.id, s.name) for s in roster.students] == [(p.roster_id(lms), p.name) for p in people]
+
+
+PLAIN = "id,name\n007,Renée Ångström\n008,Wei Tan\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(PLAIN.encode(code) for code in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace(",", " , ").replace("é", "e\u0301"),
+        "Class list, spring\n\n" + PLAIN + ",\n\n",
+        "sep=;\n" + PLAIN.replace(",", ";"),
+        "Surname,First name,Student ID\nÅngström,Renée,007\nTan,Wei,008",
+    ],
+)
+def test_a_plain_roster_reads_the_same_however_it_was_saved(read, data):
+    students = read(data).students
+    assert [(s.id, s.name) for s in students] == [("007", "Renée Ångström"), ("008", "Wei Tan")]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("", "no column that identifies"),
+        ("ada\nbob\n", "no column that identifies"),
+        ("id,name\n", "no students"),
+        ("id,name\n1,A\n1,B\n", "Rows 2 and 3 .* same id"),
+        ("name\nWei Tan\nWei Tan\n", "same id"),
+        ("id,name\n1,A\n,B\n", "Row 3 .* no id"),
+        ("name,id\nA,1\nTan, Wei,2\nB,3\n", "Row 3 .* more cells"),
+        ('id,name\n1,"A\n2,B\n', "quote"),
+        ("id,name\n4.1E+11,A\n", "spreadsheet"),
+        (b"PK\x03\x04", "save it as CSV"),
+    ],
+)
+def test_a_roster_that_could_be_misread_is_refused_with_the_cause(read, data, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(data)
+
+
+def ids(matches):
+    return {key: found.student and found.student.id for key, found in matches.items()}
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "gradescope"])
+def test_ids_tell_namesakes_apart(read, lms):
+    people = small_class()
+    senders = [Sender(p.id(lms), p.name, lms) for p in people]
+    assert ids(match(read(gradebook(lms, people)), senders)) == {s.id: s.id for s in senders}
+
+
+def test_a_namesake_is_asked_about_even_if_the_other_handed_in_nothing(read):
+    roster = read(gradebook("brightspace", small_class()))
+    found = match(roster, [Sender("41", "Wei Tan", "brightspace")])["41"]
+    assert found.student is None
+    assert "u_3@example.org" in found.question and "grader match 41" in found.question
+
+
+def test_two_senders_never_share_a_row_by_name(read):
+    senders = [Sender(id, "Oskar Lind", "brightspace") for id in ("41", "42")]
+    assert ids(match(read(gradebook("brightspace", small_class())), senders)) == {
+        "41": None,
+        "42": None,
+    }
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "gradescope"])
+def test_a_stranger_with_a_students_name_is_not_that_student(read, lms):
+    people = small_class()
+    senders = [Sender(people[0].id(lms), people[0].name, lms), Sender("99", "Oskar Lind", lms)]
+    assert match(read(gradebook(lms, people)), senders)["99"].student is None
+
+
+def test_a_private_number_that_equals_a_roster_id_by_chance_is_no_match(read):
+    senders = [Sender("007", "Wei Tan", "moodle"), Sender("9", "ångströmrenée", "canvas")]
+    assert ids(match(read(PLAIN), senders)) == {"007": "008", "9": "007"}
+
+
+def test_a_folder_may_be_named_by_any_id_an_email_or_a_name(read):
+    senders = [Sender(id, id) for id in ("000003", "U_4@example.org", "Lind_Oskar")]
+    found = ids(match(read(gradebook("gradescope", small_class())), senders))
+    assert list(found.values()) == ["000003", "000004", "000005"]
