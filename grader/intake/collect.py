@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.errors import Refusal
 from grader.intake import limits
 from grader.intake.attempt import choose
-from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, printable
+from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, tidy
 from grader.intake.layouts import Envelope, is_a_class, prefix_of, recognise, sort_by_sender, stem
 from grader.intake.matching import Match, Sender, match
 from grader.intake.notebook import Unreadable, check_size
@@ -111,7 +111,7 @@ def _list_loose(paths: list[Path]) -> Envelopes:
     )
     envelopes = []
     for path, file in zip(paths, files):
-        name = printable(path.absolute().parent.name) if by_folder else stem(file.path)
+        name = tidy(path.absolute().parent.name) if by_folder else stem(file.path)
         parts = (name, *file.parts) if by_folder else file.parts
         envelopes.append((Envelope(Sender(name, name)), [replace(file, parts=parts)]))
     return envelopes

@@ -19,6 +19,7 @@ from charset_normalizer import from_bytes
 
 from grader.intake import limits
 from grader.intake.notebook import Unreadable
+from grader.text import printable
 
 # Hidden files too: .ipynb_checkpoints, .venv, .DS_Store and macOS's "._" twins.
 CLUTTER = re.compile(
@@ -78,7 +79,7 @@ class File:
 
 
 def on_disk(path: Path, parts: tuple[str, ...]) -> File:
-    return File(tuple(map(printable, parts)), path.lstat().st_size, str(path))
+    return File(tuple(map(tidy, parts)), path.lstat().st_size, str(path))
 
 
 def in_folder(root: Path) -> Iterator[File]:
@@ -112,11 +113,11 @@ def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
         if not (name.isascii() or entry.flag_bits & UTF8_NAME):  # macOS and Windows both omit it
             raw = name.encode("cp437")
             name = str(from_bytes(raw, cp_isolation=["utf_8", "cp437"], threshold=1).best() or name)
-        parts = [printable(part) for part in re.split(r"[/\\]", name) if part not in (".", "..")]
+        parts = [tidy(part) for part in re.split(r"[/\\]", name) if part not in (".", "..")]
         if parts and parts[-1] and not any(map(CLUTTER.fullmatch, parts)):
             yield File((*under, *filter(None, parts)), entry.file_size, (archive, entry))
 
 
-def printable(name: str) -> str:
-    """One spelling of each accent, and nothing that a terminal or a database would choke on."""
-    return re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", unicodedata.normalize("NFC", name))
+def tidy(name: str) -> str:
+    """One line, with one spelling of each accent, that a terminal and a database can take."""
+    return printable(unicodedata.normalize("NFC", re.sub(r"[\t\n]", " ", name)))

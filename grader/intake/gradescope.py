@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from grader.errors import Refusal
 from grader.intake import limits
-from grader.intake.files import File, printable
+from grader.intake.files import File, tidy
 from grader.intake.matching import Sender
 
 METADATA = "submission_metadata.yml"
@@ -55,7 +55,7 @@ def _wanted(block: bytes) -> bytes:
 
 
 def _senders(entry: Submission) -> list[Sender]:
-    people = [(printable(p.sid or p.email), printable(p.name)) for p in entry.submitters]
+    people = [(tidy(p.sid or p.email), tidy(p.name)) for p in entry.submitters]
     return [Sender(id, name or id, "gradescope") for id, name in people if id]
 
 

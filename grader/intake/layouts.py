@@ -9,7 +9,7 @@ from datetime import datetime
 from os.path import commonprefix
 
 from grader.intake import gradescope
-from grader.intake.files import File, printable
+from grader.intake.files import File, tidy
 from grader.intake.matching import Sender
 from grader.intake.notebook import Unreadable
 
@@ -139,7 +139,7 @@ def _blackboard(lms: str, named: Named, files: list[File]) -> Sorted:
                 receipt = file.read().decode("utf-8-sig", "replace")
                 line = re.match(r"[^:\n]+: (.*) \((.+)\)\r?$", receipt, re.MULTILINE)
                 if line and found["name"].endswith(f"_{line[2]}"):
-                    senders[found["name"]] = Sender(line[2], printable(line[1]), lms)
+                    senders[found["name"]] = Sender(line[2], tidy(line[1]), lms)
     # Without a receipt, the assignment is what a receipt or all of the names begin with.
     stems = {found["name"] for _, found in named}
     titles = {name.removesuffix(sender.id) for name, sender in senders.items()}

@@ -36,7 +36,7 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
     own_ids = {student.id.casefold(): student for student in roster.students}
     other_ids, names = defaultdict(list), defaultdict(list)
     for student in roster.students:
-        for key in {key.casefold() for key in student.other_ids}:
+        for key in set(map(_loosely, (student.id, *student.other_ids))):
             other_ids[key].append(student)
         for spelling in _spellings(student.name):
             names[spelling].append(student)
@@ -47,7 +47,7 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
             return []  # neither number in its file names is in its gradebook
         if sender.lms == roster.lms != "":
             return [own_ids[key]] if key in own_ids else []
-        rows = [own_ids[key]] if key in own_ids else other_ids.get(key, [])
+        rows = [own_ids[key]] if key in own_ids else other_ids.get(_loosely(key), [])
         if sender.lms in PRIVATE_IDS:  # an equal number may be chance
             return [row for row in rows if row.name == row.id or row in by_name(sender)]
         return rows
@@ -79,6 +79,11 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         else:
             matches[key] = Match(tuple(rows), _question(sender, rows))
     return matches
+
+
+def _loosely(id: str) -> str:
+    """A spreadsheet drops the zeros that a student number begins with."""
+    return id.casefold().lstrip("0")
 
 
 def _spellings(name: str) -> set[str]:

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.errors import Refusal
+from grader.intake.files import tidy
 from grader.intake.table import Table, read_table
 
 MATCHES = "matches.json"  # in the grading folder: what `grader match` was told
@@ -51,14 +52,14 @@ def read_roster(path: Path, grading_dir: Path | None = None) -> Roster:
     table = read_table(path)
     header, lms = _find_header(path, table)
     headings = [squash(heading) for heading in table.rows[header]]
-    if lms == "moodle":  # whatever the teacher's language calls them
+    if lms == "moodle" and "identifier" not in headings:  # in the teacher's own language
         headings[0] = "id"
         if not set(NAMES) & set(headings) and _has_moodle_names(table.rows[header:]):
             headings[1] = "name"
     students: dict[str, Student] = {}
     for row in range(header + 1, len(table.rows)):
         cells = table.rows[row]
-        if cells == table.rows[header] or not any(cells):
+        if cells == table.rows[header] or not squash("".join(cells)):
             continue
         if any(cells[len(headings) :]):
             raise Refusal(
@@ -105,7 +106,7 @@ def _find_header(path: Path, table: Table) -> tuple[int, str]:
     # A title above the table may hold one such word; the headings hold the most.
     header = max(range(len(top)), key=lambda row: len(IDENTIFYING & set(top[row])), default=0)
     headings = set(top[header]) if top else set()
-    if {"id", "section"} <= headings and top[header][0] in ("student", "lastname"):
+    if {"id", "section"} <= headings and _is_canvas(top[header:]):
         return header, "canvas"
     if "endoflineindicator" in headings:
         return header, "brightspace"
@@ -121,6 +122,12 @@ def _find_header(path: Path, table: Table) -> tuple[int, str]:
             "your LMS, or a CSV file with a heading such as id, username, email or name."
         )
     return header, ""
+
+
+def _is_canvas(top: list[list[str]]) -> bool:
+    """A plain roster may have an id and a section too, but none of Canvas's other marks."""
+    words = {cell for row in top[:4] for cell in row}
+    return bool(words & {"pointspossible", "sisuserid", "sisloginid", "currentscore", "finalscore"})
 
 
 def _is_moodle(headings: set[str], rows: list[list[str]]) -> bool:
@@ -161,6 +168,7 @@ def _student(lms: str, headings: list[str], cells: list[str], row: int) -> Stude
     email = first(EMAILS)
     ids = [fields[heading].removeprefix("#") for heading in IDS if fields.get(heading)]
     student, time, late = first((*IDS, *EMAILS, "student")), None, False
+    student = re.sub(r"^(\d+)\.0$", r"\1", student)  # as pandas saves a column with gaps
     if lms == "canvas":
         student = "" if name == "Student, Test" or not student.isdigit() else student
         name = " ".join(reversed(name.split(", ", 1)))
@@ -169,12 +177,12 @@ def _student(lms: str, headings: list[str], cells: list[str], row: int) -> Stude
     elif lms == "moodle":
         participant = MOODLE_PARTICIPANT.fullmatch(student)
         student = participant[1] if participant else ""
-        email = next((cell for cell in cells[1:5] if "@" in cell), "")
+        email = next((cell for cell in (email, *cells[1:5]) if "@" in cell), "")
         late = bool(re.search(r"\d \w+ late\b", fields.get("status", "")))
         time = _moodle_time(fields.get("lastmodifiedsubmission", ""))
     elif not {*IDS, *EMAILS, "student"} & set(headings):
         student = name
-    student, name = (unicodedata.normalize("NFC", " ".join(s.split())) for s in (student, name))
+    student, name = (tidy(" ".join(text.split())) for text in (student, name))
     return Student(
         student, name or student, email, tuple(filter(None, [*ids, email])), row, time, late
     )

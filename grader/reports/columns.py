@@ -91,18 +91,17 @@ def _grade_columns(roster: Roster) -> list[Column]:
     headings = table.rows[roster.header]
     if roster.lms == "moodle":
         return [_moodle_column(roster)]
-    # Canvas's row of maxima is the last before its students, whatever it is called.
-    above = [
-        row for row in range(roster.header + 1, roster.students[0].row) if any(table.rows[row])
-    ]
+    # Canvas's row of maxima is no student's, wherever sorting has put it.
+    others = set(range(roster.header + 1, len(table.rows))) - {s.row for s in roster.students}
+    maxima = next((r for r in sorted(others) if "pointspossible" in map(squash, table.rows[r])), 0)
     columns = []
     for index, heading in enumerate(headings):
-        found = re.fullmatch(HEADINGS[roster.lms], heading)
+        found = re.fullmatch(HEADINGS[roster.lms], heading, re.IGNORECASE)
         if not found or squash(heading) in IDENTIFYING:
             continue
         maximum = found.groupdict().get("maximum")
         if roster.lms == "canvas":
-            maximum = table.cell(above[-1], index) if above else ""
+            maximum = table.cell(maxima, index) if maxima else ""
         elif found.groupdict().get("display") in ("Percentage", "Letter", "Text"):
             maximum = found["display"]
         columns.append(Column(index, heading, found["title"], maximum))

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 from grader.errors import Refusal
@@ -24,6 +27,13 @@ def test_each_gradebook_lists_its_students_and_no_one_else(read, lms, delimiter)
     assert [(s.id, s.name) for s in roster.students] == [(p.roster_id(lms), p.name) for p in people]
 
 
+@pytest.mark.parametrize("lms", SYSTEMS)
+def test_the_order_of_the_columns_does_not_matter(read, lms):
+    roster, text = read(gradebook(lms, small_class())), io.StringIO()
+    csv.writer(text).writerows(row[::-1] for row in roster.table.rows)
+    assert read(text.getvalue()).students == roster.students
+
+
 PLAIN = "id,name\n007,Renée Ångström\n008,Wei Tan\n"
 
 
@@ -34,6 +44,8 @@ PLAIN = "id,name\n007,Renée Ångström\n008,Wei Tan\n"
         PLAIN.replace("\n", "\r"),
         PLAIN.replace(",", " , ").replace("é", "e\u0301"),
         "Class list, spring\n\n" + PLAIN + ",\n\n",
+        "```\n" + PLAIN.replace("007", "007.0") + "```",
+        "Student,ID,Section\nRenée Ångström,007,A\nWei Tan,008,A",
         "sep=;\n" + PLAIN.replace(",", ";"),
         "Surname,First name,Student ID\nÅngström,Renée,007\nTan,Wei,008",
     ],
@@ -102,6 +114,6 @@ def test_a_private_number_that_equals_a_roster_id_by_chance_is_no_match(read):
 
 
 def test_a_folder_may_be_named_by_any_id_an_email_or_a_name(read):
-    senders = [Sender(id, id) for id in ("000003", "U_4@example.org", "Lind_Oskar")]
+    senders = [Sender(id, id) for id in ("03", "U_4@example.org", "Lind_Oskar")]
     found = ids(match(read(gradebook("gradescope", small_class())), senders))
     assert list(found.values()) == ["000003", "000004", "000005"]
