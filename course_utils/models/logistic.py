@@ -66,11 +66,8 @@ class LogisticRegression(Classifier):
         self.df_residual_ = n * (K - 1) - self.beta_.size
 
         self.separated_ = ascent.escape is not None
-        if ascent.escape is None:
-            T = np.kron(np.eye(K - 1), to_units)
-            self.covariance_ = T.T @ np.linalg.solve(ascent.last.information, T)
-        else:
-            self.covariance_ = np.full_like(ascent.last.information, np.nan)
+        self._information, self._to_units = ascent.last.information, to_units
+        if ascent.escape is not None:
             self._warn_of_separation(ascent.escape[:, 1:] @ W * np.sqrt(scatter.diagonal()))
 
     def _warn_of_separation(self, slopes: np.ndarray) -> None:
@@ -91,6 +88,13 @@ class LogisticRegression(Classifier):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         log_odds = self._at_centre + self.coef_ @ (X - self._centre).T
         return np.vstack([np.zeros(len(X)), log_odds])
+
+    @property
+    def covariance_(self) -> np.ndarray:
+        if self.separated_:
+            return np.full_like(self._information, np.nan)
+        T = np.kron(np.eye(len(self.coef_)), self._to_units)
+        return T.T @ np.linalg.solve(self._information, T)
 
     @property
     def se_(self) -> np.ndarray:

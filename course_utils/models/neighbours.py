@@ -46,8 +46,8 @@ class KNN(Classifier):
         self.k_ = min(self.cv_errors_, key=self.cv_errors_.__getitem__, default=self.k or 0)
         if not isinstance(self.k_, Integral) or not 1 <= self.k_ <= len(X):
             raise ValueError(f"k must be a whole number from 1 to the {len(X)} rows, not {self.k}.")
-        self._tree = _tree(X)
-        self._y = y
+        self._tree: KDTree = _tree(X)
+        self._y: np.ndarray = y
 
     def _cross_validate(self, X: np.ndarray, y: np.ndarray) -> dict[int, float]:
         n = len(X)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linprog
 from sklearn.exceptions import NotFittedError
 
 from course_utils import KNN, LDA, QDA, LogisticRegression, NaiveBayes
@@ -104,6 +105,21 @@ def test_one_class_of_three_standing_apart_is_named():
 def test_the_slightest_overlap_is_not_separation():
     x = np.append(np.linspace(-1, 1, 100), [-1e-3, 1e-3])
     assert not LogisticRegression().fit(x[:, None], [*(x[:100] > 0), True, False]).separated_
+
+
+@pytest.mark.filterwarnings("ignore::course_utils.models.SeparationWarning")
+def test_separation_is_reported_exactly_when_a_linear_program_finds_it():
+    rng, verdicts = np.random.default_rng(0), []
+    for K, p, decimals in rng.integers([2, 1, 0], [5, 4, 2], (100, 3)):
+        y = np.arange(40) % K
+        # Rounding puts points on the boundary, which makes the separation quasi-complete.
+        X = np.round(rng.normal(size=(40, p)) + rng.normal(scale=2, size=(K, p))[y], decimals)
+        # Is there a direction that lowers no row's lead over any class, and raises some?
+        one_hot = np.eye(K)[:, 1:]
+        leads = np.vstack([np.kron(one_hot[k] - one_hot, [[1, *x]]) for x, k in zip(X, y)])
+        best = linprog(-leads.sum(axis=0), -leads, np.zeros(len(leads)), bounds=(-1, 1))
+        verdicts.append((best.fun < -1e-7, LogisticRegression().fit(X, y).separated_))
+    assert set(verdicts) == {(True, True), (False, False)}
 
 
 def test_a_level_never_seen_in_training_is_named():
