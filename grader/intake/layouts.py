@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 from os.path import commonprefix
 
 from grader.intake import gradescope
@@ -50,8 +51,8 @@ def recognise(files: list[File]) -> tuple[str, int]:
     """The LMS whose pattern most names follow, and how many folders wrap its download."""
     for depth in range(max((len(file.parts) for file in files), default=0)):
         # Past an enclosing folder there may be a roster or a README, but no one's work.
-        work = [file for file in files if _is_work(file, depth) or _lms_of(file, depth)]
-        names = {file.parts[depth]: _lms_of(file, depth) for file in work}
+        work = [file for file in files if _is_work(file, depth) or _pattern_of(file, depth)]
+        names = {file.parts[depth]: _pattern_of(file, depth) for file in work}
         systems = list(names.values())
         for lms in PATTERNS:
             if 2 * systems.count(lms) > len(names) - (lms != "canvas") and lms in systems:
@@ -85,6 +86,15 @@ def is_a_class(files: list[File]) -> bool:
     return len({prefix_of(file.path, lms) for file in files} - {""}) > 1
 
 
+def lms_of(path: str, student: str) -> str:
+    """The LMS that a stored file came from: the one whose pattern finds this student in it."""
+    for part, (lms, pattern) in product(path.split("/"), PATTERNS.items()):
+        found = re.match(pattern, part)
+        if found and (lms in READERS or found["id"] == student):
+            return lms
+    return ""
+
+
 def prefix_of(path: str, lms: str) -> str:
     """What the LMS put before the student's own name for a file."""
     names = (re.match(PATTERNS[lms], part) for part in path.split("/") if lms)
@@ -95,7 +105,7 @@ def stem(name: str) -> str:
     return (NOTEBOOK.sub("", name) if NOTEBOOK.search(name) else name.rsplit(".", 1)[0]) or name
 
 
-def _lms_of(file: File, depth: int) -> str:
+def _pattern_of(file: File, depth: int) -> str:
     return next((lms for lms, form in PATTERNS.items() if re.match(form, file.parts[depth])), "")
 
 

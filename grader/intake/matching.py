@@ -41,13 +41,17 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         for spelling in _spellings(student.name):
             names[spelling].append(student)
 
+    def with_id(id: str) -> list[Student]:
+        key = id.removeprefix("#").casefold()
+        return [own_ids[key]] if key in own_ids else other_ids.get(_loosely(key), [])
+
     def by_id(sender: Sender) -> list[Student]:
         key = sender.id.casefold()
         if sender.lms == roster.lms == "brightspace":
             return []  # neither number in its file names is in its gradebook
         if sender.lms == roster.lms != "":
             return [own_ids[key]] if key in own_ids else []
-        rows = [own_ids[key]] if key in own_ids else other_ids.get(_loosely(key), [])
+        rows = with_id(key)
         if sender.lms in PRIVATE_IDS:  # an equal number may be chance
             return [row for row in rows if row.name == row.id or row in by_name(sender)]
         return rows
@@ -56,7 +60,7 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         return names.get(squash(sender.name), [])
 
     everyone = {sender.id: sender for sender in senders}
-    told = {key: own_ids.get(value.casefold()) for key, value in roster.matches.items()}
+    told = {key: with_id(value) for key, value in roster.matches.items()}
     identified = {key: by_id(sender) for key, sender in everyone.items()}
     # Where ids do match, one that matches nothing is someone else, whatever their name.
     ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms}
@@ -68,10 +72,13 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
     matches = {}
     for key, sender in everyone.items():
         rows = identified[key] or by_name(sender)
-        if named := told.get(key):
-            matches[key] = Match((named,))
-        elif roster.matches.get(key) == "":
+        if roster.matches.get(key) == "":
             matches[key] = Match()
+        elif len(told.get(key, [])) == 1:
+            matches[key] = Match(tuple(told[key]))
+        elif key in told:
+            slip = f"You said that {key} is {roster.matches[key]}, which names no single row."
+            matches[key] = Match(tuple(rows), f"{slip} {_question(sender, rows)}")
         elif len(rows) == 1 and (
             identified[key] or (claims[rows[0]] == 1 and sender.lms not in ids_work)
         ):

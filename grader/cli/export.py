@@ -1,0 +1,67 @@
+"""`grader export`, and `grader match` for when it has to ask whose work is whose."""
+
+import json
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.text import count, line
+
+
+@click.command()
+@click.argument("notebook")
+@click.option(
+    "--into",
+    type=options.EXISTING_FILE,
+    required=True,
+    help="The gradebook downloaded from your LMS, or a plain CSV. It is not changed.",
+)
+@click.option(
+    "--to",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The file to upload. The feedback goes in a zip beside it.",
+)
+@options.directory
+@click.option("--column", help="The column to fill, if its name is not the notebook's.")
+@click.option(
+    "--auto-only",
+    is_flag=True,
+    help="Scale the automatic score alone to the column, without waiting for marks or flags.",
+)
+def export(
+    notebook: str, into: Path, to: Path, directory: Path, column: str | None, auto_only: bool
+) -> None:
+    """Fill in your LMS's gradebook, ready to upload."""
+    from grader.gradebook import Gradebook
+    from grader.reports import export as exporting
+
+    with Gradebook(directory) as book:
+        done = exporting.export(book, notebook, into, to, column, auto_only)
+    scale = f", out of {done.column.maximum}" if done.column.maximum else ""
+    click.echo(line(f'Wrote {count(done.written, "grade")} in "{done.column.title}"{scale}: {to}'))
+    click.echo(line(f"Feedback: {done.feedback}"))
+    if done.left_out:
+        click.echo(f"No grade was written for these:{exporting.listing(done.left_out)}")
+
+
+@click.command()
+@click.argument("student")
+@click.argument("roster_id", required=False)
+@click.option("--nobody", is_flag=True, help="They have no row, and their grade goes nowhere.")
+@options.directory
+def match(student: str, roster_id: str | None, nobody: bool, directory: Path) -> None:
+    """Say which row of the roster a student is, where a name cannot tell."""
+    from grader.files import replacing
+    from grader.gradebook import Gradebook
+    from grader.intake.roster import MATCHES, read_matches
+
+    if nobody == bool(roster_id):
+        raise click.UsageError("Give either ROSTER_ID or --nobody.")
+    with Gradebook(directory) as book, book.transaction():  # its lock covers the file too
+        sender = book.student(student).id
+        matches = read_matches(directory) | {sender: roster_id or ""}
+        with replacing(directory / MATCHES, durable=True) as file:
+            json.dump(matches, file, indent=1)
+    click.echo(line(f"{sender} is {roster_id or 'nobody'} on the roster, for every notebook."))
