@@ -1,5 +1,6 @@
 """Writes a file so that nobody ever reads half of it."""
 
+import filecmp
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,14 +10,16 @@ from typing import TextIO
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[TextIO]:
-    """Write beside `path`, then take its place. Callers hold a lock: the draft has one name."""
-    draft = path.with_name(".draft")
+    """Write beside `path`, then take its place if anything differs. One writer at a time."""
+    draft = path.with_name(f".{path.name}.draft")  # the next run reuses what a killed one left
     try:
         with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        filecmp.clear_cache()  # it trusts sizes and times, which two drafts can share
+        if not (path.exists() and filecmp.cmp(draft, path, shallow=False)):
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

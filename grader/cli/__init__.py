@@ -2,6 +2,7 @@
 
 import click
 
+from grader.cli import export, grade, staff, status
 from grader.cli.group import Commands
 
 
@@ -9,3 +10,13 @@ from grader.cli.group import Commands
 @click.version_option(package_name="classification-course")
 def main() -> None:
     """Build, grade and mark Jupyter assignments. To see it work: grader demo"""
+
+
+main.add_command(grade.grade)
+main.add_command(grade.demo)
+main.add_command(grade.adopt)
+main.add_command(status.status)
+main.add_command(export.export)
+main.add_command(export.match)
+for command in (staff.mark, staff.override, staff.extend, staff.decide, staff.drop, staff.release):
+    main.add_command(command)

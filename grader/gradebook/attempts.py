@@ -1,7 +1,6 @@
 """Every file that was handed in, and its automatic result under each version of the checks."""
 
 import sqlite3
-from datetime import datetime
 
 import msgspec
 
@@ -38,13 +37,6 @@ def content(book: Gradebook, sha256: str) -> bytes:
     return book.value("SELECT content FROM files WHERE sha256 = ?", sha256)
 
 
-def find(
-    book: Gradebook, student: str, sha256: str, file: str, time: datetime | None
-) -> sqlite3.Row | None:
-    query = "SELECT * FROM attempts WHERE student = ? AND sha256 = ? AND file = ? AND time IS ?"
-    return book.sql.execute(query, (student, sha256, file, time and time.isoformat())).fetchone()
-
-
 def ungraded(book: Gradebook, assignment: Assignment) -> list[str]:
     """The hashes of the files that have no result under the checks as they are now."""
     query = """
@@ -75,17 +67,20 @@ def introduce(book: Gradebook, assignment: Assignment) -> None:
         publish(book, assignment)
 
 
-def publish(book: Gradebook, assignment: Assignment) -> None:
-    """From now on, show readers the results of this version."""
-    outline = Outline(
+def outline(assignment: Assignment) -> Outline:
+    return Outline(
         assignment.title,
         {name: exercise.points for name, exercise in assignment.exercises.items()},
         {name: Question(each.title, each.points) for name, each in assignment.written.items()},
     )
+
+
+def publish(book: Gradebook, assignment: Assignment) -> None:
+    """From now on, show readers the results of this version."""
     book.sql.execute(
         "INSERT INTO notebooks (name, version, outline) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET version = excluded.version, outline = excluded.outline",
-        (assignment.name, assignment.version, msgspec.json.encode(outline)),
+        "ON CONFLICT (name) DO UPDATE SET version = excluded.version, outline = excluded.outline",
+        (assignment.name, assignment.version, msgspec.json.encode(outline(assignment))),
     )
 
 

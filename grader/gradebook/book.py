@@ -82,14 +82,14 @@ class Gradebook(Database):
     def setting(self, key: str) -> str | None:
         return self.value("SELECT value FROM settings WHERE key = ?", key)
 
-    def enrol(self, students: Iterable[Student]) -> None:
+    def enrol(self, students: Iterable[Student], only_for: str | None = None) -> None:
         """Make these the roster. Whoever has left it keeps their work."""
         with self.transaction():
-            self.sql.execute("UPDATE students SET on_roster = 0")
+            self.sql.execute("UPDATE students SET on_roster = 0 WHERE only_for IS ?", (only_for,))
             self.sql.executemany(
-                "INSERT INTO students VALUES (?, ?, 1) "
-                "ON CONFLICT DO UPDATE SET name = excluded.name, on_roster = 1",
-                ((student.id, student.name) for student in students),
+                "INSERT INTO students VALUES (?, ?, 1, ?) ON CONFLICT (id) DO UPDATE "
+                "SET name = excluded.name, on_roster = 1, only_for = excluded.only_for",
+                ((student.id, student.name, only_for) for student in students),
             )
 
     def students(self) -> list[Student]:
@@ -125,8 +125,8 @@ class Gradebook(Database):
         self.put("history", at=now, student=student, notebook=notebook, event=event)
 
 
-def _student(id: str, name: str, on_roster: int) -> Student:
-    return Student(id, name, bool(on_roster))
+def _student(id: str, name: str, on_roster: int, only_for: str | None) -> Student:
+    return Student(id, name, bool(on_roster), only_for)
 
 
 def _furnish(directory: Path) -> None:

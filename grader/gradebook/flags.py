@@ -55,16 +55,12 @@ def _on_the_choice(
     if len(contenders) > 1 and not chosen:
         detail = f"No time tells {len(contenders)} files apart, so the best counts: {attempt.file}."
         yield "several_attempts", detail, " ".join(sorted(each.sha256 for each in contenders))
-    timed = [
-        (a.time.timestamp(), a.sha256 == attempt.sha256, a.id, a)
-        for a in standing.attempts
-        if a.time
-    ]
-    if attempt.notebook and timed and not chosen:
-        last = max(timed)[-1]
-        if last.sha256 != attempt.sha256 and (last.blank or last.notebook != attempt.notebook):
-            detail = f"A later file, {last.file}, has no work for this notebook; an earlier counts."
-            yield "later_file", detail, last.sha256
+    unusable = [a for a in standing.attempts if a.blank or a.notebook != attempt.notebook]
+    if attempt.notebook and not chosen:
+        same = [each for each in standing.attempts if each.sha256 == attempt.sha256]
+        if later := [a for a in unusable if all(_follows(a, each) for each in same)]:
+            detail = f"A later file, {later[-1].file}, cannot be graded, so an earlier one counts."
+            yield "later_file", detail, later[-1].sha256
     settled = DAYS_LATE in standing.overrides or standing.extension is not None
     costs = book.policy.late.percent(days=1_000_000) > 0
     judged = attempt.time and standing.deadline
@@ -86,3 +82,9 @@ def _on_staff_work(standing: Standing, attempt: Attempt) -> Found:
         if override.sha256 != now.sha256:
             yield "old_override", f"{now.file} came after an override was set.", now.sha256
             return
+
+
+def _follows(this: Attempt, that: Attempt) -> bool:
+    if this.time and that.time and this.time != that.time:
+        return this.time > that.time
+    return this.status == "unreadable" and this.id > that.id

@@ -17,6 +17,7 @@ class Student(Struct, frozen=True):
     id: str
     name: str = ""
     on_roster: bool = False
+    only_for: str | None = None  # the one notebook that their roster covers
 
 
 class Question(Struct, frozen=True):
@@ -48,6 +49,8 @@ class Attempt(Struct, frozen=True):
     size: int
     time: datetime | None
     marked_late: bool  # by an LMS, which may give no time
+    lms: str
+    prefix: str
     status: Status
     reason: str  # why it is unreadable or unrecognised
     blank: bool

@@ -2,7 +2,19 @@
 
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
-CREATE TABLE students (id TEXT PRIMARY KEY, name TEXT NOT NULL, on_roster INTEGER NOT NULL);
+CREATE TABLE students (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    on_roster INTEGER NOT NULL DEFAULT 0,
+    only_for TEXT  -- Moodle numbers its participants afresh for each notebook
+);
+
+-- Rows of the roster whose work came under another id, and so is not missing.
+CREATE TABLE aliased (
+    notebook TEXT NOT NULL,
+    student TEXT NOT NULL,
+    PRIMARY KEY (notebook, student)
+);
 
 -- Readers see the results of this version alone, so a regrade appears all at once.
 CREATE TABLE notebooks (
@@ -22,6 +34,8 @@ CREATE TABLE attempts (
     size INTEGER NOT NULL,
     time TEXT,
     marked_late INTEGER NOT NULL,
+    lms TEXT NOT NULL,
+    prefix TEXT NOT NULL,  -- of the file's name, which the LMS wants on returned feedback
     status TEXT NOT NULL,
     reason TEXT NOT NULL,
     blank INTEGER NOT NULL,

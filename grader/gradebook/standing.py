@@ -26,19 +26,23 @@ def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing
     """The class, one at a time and as of one moment: for a notebook, or for all that came in."""
     with book.transaction(write=False):
         students = book.students()
-        used = {
-            name
-            for row in book.rows("SELECT DISTINCT notebook, meant_for FROM attempts")
-            for name in row
-        }
-        for each in book.notebooks().values():
-            if each.name == notebook or (notebook is None and each.name in used):
-                for student in students:
-                    found = _derive(book, student, each)
-                    if student.on_roster or found.attempts or found.overrides:
-                        yield found
+        named = [each for each in book.notebooks().values() if each.name == notebook]
+        for each in named if notebook else handed_in(book):
+            query = "SELECT student FROM aliased WHERE notebook = ?"
+            aliased = {row[0] for row in book.rows(query, each.name)}
+            for student in students:
+                found = _derive(book, student, each)
+                expected = student.on_roster and student.only_for in (None, each.name)
+                if found.attempt or found.overrides or (expected and student.id not in aliased):
+                    yield found
         if notebook is None:
             yield from unplaced(book)
+
+
+def handed_in(book: Gradebook) -> list[Notebook]:
+    """The notebooks that anyone has handed in."""
+    rows = book.rows("SELECT DISTINCT notebook, meant_for FROM attempts")
+    return [each for name, each in book.notebooks().items() if any(name in row for row in rows)]
 
 
 def unplaced(book: Gradebook) -> Iterator[Standing]:

@@ -1,0 +1,152 @@
+"""From hand-in to grade, for the command line and the site alike.
+
+Storing and grading are separate steps, each committed as it goes. Whatever is stored and has no
+result is pending, so a run that was killed needs no repair: the next one carries on.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course import Assignment, Course
+from grader.errors import GraderFault, Refusal
+from grader.gradebook import Gradebook, arrivals, attempts, standings
+from grader.intake.collect import HandIn
+from grader.intake.notebook import read_cells
+from grader.records import Result
+from grader.scoring.pool import Pool
+from grader.text import line
+
+MAX_FAULTS = 10  # after so many the machine is at fault, and going on would only repeat it
+
+
+class ChecksChanged(Refusal):
+    """The course on disk is no longer the one that was loaded."""
+
+
+class Change(NamedTuple):
+    student: str
+    before: float
+    after: float
+
+
+@dataclass
+class Outcome:
+    graded: int = 0
+    faults: list[str] = field(default_factory=list)
+    changes: dict[str, list[Change]] = field(default_factory=dict)  # for each notebook regraded
+
+
+def store(book: Gradebook, student: str, file: str, content: bytes, time: datetime) -> int:
+    """Keep an upload, ungraded. It is on disk when this returns its attempt's id."""
+    return arrivals.store(book, HandIn(student, "", line(file), content, time))
+
+
+def open_pool(
+    book: Gradebook,
+    jobs: int | None = None,
+    unconfined: bool = False,
+    scheduler: str | None = None,
+    secrets: Iterable[Path] = (),
+) -> Pool:
+    return Pool(
+        book.course,
+        book.seed,
+        jobs=jobs or cores(),
+        confined=not unconfined,
+        secrets=[book.directory, *secrets],
+        scheduler=scheduler,
+    )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def grade_pending(
+    book: Gradebook,
+    pool: Pool,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+    in_flight: int | None = None,
+) -> Outcome:
+    """Grade every file that has no result under the present checks."""
+    outcome = Outcome()
+    assignments = [book.course.assignments.get(name) for name in book.notebooks()]
+    work = {each: attempts.ungraded(book, each) for each in assignments if each}
+    total = sum(map(len, work.values()))
+    for assignment, files in work.items():
+        if book.notebooks()[assignment.name].version != assignment.version:
+            _confirm_current(book, assignment)
+        if files:
+            progress(outcome.graded, total)
+            pool.prove(assignment.name)
+        for _ in _grade(book, pool, assignment, files, outcome, in_flight or 2 * cores()):
+            outcome.graded += 1
+            progress(outcome.graded, total)
+        _publish(book, assignment, outcome)
+    return outcome
+
+
+def _confirm_current(book: Gradebook, assignment: Assignment) -> None:
+    """A site that has run since before a fix must not put the old scores back."""
+    on_disk = Course(book.course.root).assignments.get(assignment.name)
+    if not on_disk or _edition(on_disk) != _edition(assignment):
+        raise ChecksChanged(f"{assignment.name} was edited meanwhile. Run `grader grade` again.")
+
+
+def _edition(assignment: Assignment) -> tuple[object, ...]:
+    return assignment.version, attempts.outline(assignment)
+
+
+def _grade(
+    book: Gradebook,
+    pool: Pool,
+    assignment: Assignment,
+    files: list[str],
+    outcome: Outcome,
+    in_flight: int,
+) -> Iterator[None]:
+    """Yields as each result is committed. Only a few files are in memory at once."""
+    waiting = files[::-1]
+    running: dict[Future[Result], tuple[str, dict[str, str | None]]] = {}
+    while running or (waiting and len(outcome.faults) < MAX_FAULTS):
+        while waiting and len(running) < in_flight and len(outcome.faults) < MAX_FAULTS:
+            sha256 = waiting.pop()
+            cells = read_cells(attempts.content(book, sha256))
+            running[pool.submit(assignment.name, cells)] = sha256, assignment.written_answers(cells)
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            sha256, answers = running.pop(future)
+            try:
+                attempts.record(book, assignment, sha256, future.result(), answers)
+                yield
+            except GraderFault as fault:
+                file = book.value("SELECT file FROM attempts WHERE sha256 = ?", sha256)
+                outcome.faults.append(f"{file}: {fault}")
+
+
+def _publish(book: Gradebook, assignment: Assignment, outcome: Outcome) -> None:
+    """Show the scores under changed checks once the whole class has them, and not before."""
+    shown = book.notebooks()[assignment.name]
+    if (shown.version, shown.outline) == _edition(assignment):
+        return
+    _confirm_current(book, assignment)
+    with book.transaction():
+        before = _scores(book, assignment)
+        if before and attempts.ungraded(book, assignment):
+            return
+        attempts.publish(book, assignment)
+        after = _scores(book, assignment)
+        changes = [Change(id, old, after[id]) for id, old in before.items() if old != after[id]]
+        for student, old, new in changes:
+            book.log(student, assignment.name, f"Regraded from {old:g} to {new:g}.")
+    if before and shown.version != assignment.version:
+        outcome.changes[assignment.name] = changes
+
+
+def _scores(book: Gradebook, assignment: Assignment) -> dict[str, float]:
+    everyone = standings(book, assignment.name)
+    return {each.student.id: each.result.score for each in everyone if each.result}

@@ -1,0 +1,1 @@
+"""Views of the gradebook: pages, tables and files for the LMS."""

@@ -1,0 +1,76 @@
+"""A standing as an entry of results.json and as a row of grades.csv."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grader import text
+from grader.gradebook import Standing
+from grader.gradebook.records import Notebook
+
+COLUMNS = [
+    *("student", "name", "notebook", "status", "total", "max_total", "score", "max_score"),
+    *("marks", "max_marks", "days_late", "late_penalty", "flags", "reason", "file", "handed_in"),
+]
+
+
+def entry(standing: Standing) -> dict[str, Any]:
+    """`score` and `exercises` are what the checks gave. Whatever staff did has its own field."""
+    notebook, attempt, result = standing.notebook, standing.attempt, standing.result
+    return {
+        "student": standing.student.id,
+        "notebook": notebook and notebook.name,
+        "file": attempt and attempt.file,
+        "status": standing.status,
+        "score": result and _plain(result.score),
+        "max_score": notebook and _plain(sum(notebook.outline.exercises.values())),
+        "flags": [flag.kind for flag in standing.open_flags],
+        "exercises": {
+            name: {
+                "score": _plain(exercise.score),
+                "max_score": _plain(exercise.max_score),
+                "status": exercise.status,
+                "mistake": exercise.mistake,
+                "message": exercise.message,
+            }
+            for name, exercise in (result.exercises if result else {}).items()
+        },
+        "name": standing.student.name,
+        "reason": standing.reason,
+        "notes": result.notes if result else [],
+        "handed_in": attempt.time.isoformat() if attempt and attempt.time else None,
+        "dropped": list(notebook.dropped) if notebook else [],
+        "overrides": {
+            part: {"value": _plain(override.value), "reason": override.reason}
+            for part, override in standing.overrides.items()
+        },
+        "marks": _plain(standing.marks),
+        "max_marks": notebook and _plain(standing.max_written),
+        "days_late": standing.days_late,
+        "late_penalty": _plain(standing.late_penalty),
+        "total": _plain(standing.total),
+        "max_total": notebook and _plain(standing.max_total),
+    }
+
+
+def exercises(notebooks: Iterable[Notebook]) -> list[str]:
+    return [name for notebook in notebooks for name in notebook.outline.exercises]
+
+
+def row(entry: dict[str, Any], exercises: list[str]) -> list[str]:
+    scores = entry["exercises"]
+    values = [entry[column] for column in COLUMNS]
+    values += [scores[name]["score"] if name in scores else None for name in exercises]
+    return [_cell(value) for value in values]
+
+
+def _cell(value: str | list[str] | float | None) -> str:
+    if isinstance(value, list):
+        return " ".join(value)
+    return text.cell(value) if isinstance(value, str) else text.number(value)
+
+
+def _plain(points: float | None) -> float | None:
+    """12, not 12.0."""
+    if points is None:
+        return None
+    return int(points) if points == int(points) else round(points, 4)

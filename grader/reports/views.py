@@ -1,0 +1,77 @@
+"""Writes the grading folder's views in one pass over the class. Unchanged files are left alone."""
+
+import csv
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from grader.files import replacing
+from grader.gradebook import Gradebook, Standing, standings
+from grader.gradebook.standing import handed_in
+from grader.reports import feedback, pages, tables
+from grader.reports.overview import Overview
+
+PAGE_LENGTH = 500  # students; a browser takes seconds to lay out a table of thousands
+
+
+def write(book: Gradebook) -> list[Overview]:
+    overviews: dict[str | None, Overview] = {}
+    with FileLock(book.directory / ".views.lock"), book.transaction(write=False):
+        with (
+            replacing(book.directory / "results.json") as results,
+            replacing(book.directory / "grades.csv") as grades,
+        ):
+            exercises, sheet = tables.exercises(handed_in(book)), csv.writer(grades)
+            grades.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles accents
+            sheet.writerow(tables.COLUMNS + exercises)
+            results.write('{"submissions": [')
+            for position, standing in enumerate(standings(book)):
+                entry = tables.entry(standing)
+                results.write((",\n" if position else "\n") + msgspec.json.encode(entry).decode())
+                sheet.writerow(tables.row(entry, exercises))
+                _write_feedback(book, standing)
+                if entry["notebook"] not in overviews:
+                    overviews[entry["notebook"]] = Overview(standing.notebook)
+                overviews[entry["notebook"]].add(standing)
+            results.write("\n]}\n")
+        _write_report(book.directory, list(overviews.values()))
+        _sweep(book.directory, list(overviews.values()))
+    return list(overviews.values())
+
+
+def _write_feedback(book: Gradebook, standing: Standing) -> None:
+    """A page ends with a hash of what it shows, which spares rendering it again."""
+    path = book.directory / pages.feedback_path(standing)
+    digest = hashlib.sha256(pages.edition() + msgspec.json.encode(standing)).hexdigest()
+    stamp = f"<!-- {digest} -->\n"
+    with suppress(FileNotFoundError):
+        if path.read_bytes().endswith(stamp.encode()):
+            return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(feedback.page(book, standing) + stamp)
+
+
+def _write_report(directory: Path, overviews: list[Overview]) -> None:
+    def save(name: str, template: str, **values: object) -> None:
+        body = pages.render(template, PAGE_LENGTH=PAGE_LENGTH, **values)
+        with replacing(directory / name) as file:
+            file.write(pages.whole_page("Class report", body))
+
+    for overview in overviews:
+        for start in range(PAGE_LENGTH, len(overview.rows), PAGE_LENGTH):
+            name = f"index-{overview.name}-{start + 1}.html"
+            save(name, "students.html", overview=overview, start=start)
+    save("index.html", "report.html", overviews=overviews)
+
+
+def _sweep(directory: Path, overviews: list[Overview]) -> None:
+    """Remove the pages of standings that no longer exist, as when a student leaves the roster."""
+    current = {row.link for overview in overviews for row in overview.rows}
+    for path in directory.glob("feedback/**/*.html"):
+        stale = path.relative_to(directory).as_posix() not in current
+        if stale and path.read_bytes().endswith(b" -->\n"):
+            path.unlink()
