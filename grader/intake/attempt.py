@@ -13,6 +13,8 @@ def choose(files: list[File]) -> list[File]:
     """The notebooks or, failing any, the one file that best explains why there are none."""
     files, failure = _unzipped(files)
     notebooks = [file for file in files if is_notebook(file)]
+    # A checkpoint counts only if the student picked it by mistake for the notebook.
+    notebooks = [file for file in notebooks if "-checkpoint." not in file.parts[-1]] or notebooks
     notebooks = notebooks or [file for file in files[:20] if _is_misnamed_notebook(file)]
     if len(notebooks) > limits.HAND_IN_NOTEBOOKS:
         raise Unreadable(

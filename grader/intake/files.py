@@ -24,8 +24,8 @@ from grader.text import printable
 # Hidden files too: .ipynb_checkpoints, .venv, .DS_Store and macOS's "._" twins.
 CLUTTER = re.compile(
     r"\..*|__MACOSX|__pycache__|course_utils|site-packages|Thumbs\.db|desktop\.ini"
-    r"|.*-checkpoint\.ipynb"
 )
+LONGEST_PATH = 2_000  # no file system makes a longer one, and patterns would be slow on it
 # zipfile lets all of these through from a damaged archive.
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, RuntimeError)
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
@@ -114,7 +114,12 @@ def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
             raw = name.encode("cp437")
             name = str(from_bytes(raw, cp_isolation=["utf_8", "cp437"], threshold=1).best() or name)
         parts = [tidy(part) for part in re.split(r"[/\\]", name) if part not in (".", "..")]
-        if parts and parts[-1] and not any(map(CLUTTER.fullmatch, parts)):
+        if (
+            parts
+            and parts[-1]
+            and len(name) <= LONGEST_PATH
+            and not any(map(CLUTTER.fullmatch, parts))
+        ):
             yield File((*under, *filter(None, parts)), entry.file_size, (archive, entry))
 
 

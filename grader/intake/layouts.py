@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import product
 from os.path import commonprefix
 
 from grader.intake import gradescope
@@ -21,7 +20,7 @@ PATTERNS = {
     "brightspace": r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^-]*\d{4}.*?))( - |$)",
     "gradescope": r"(?P<prefix>submission_(?P<id>\d+))$",
     "canvas": (  # the second number is not a year, as it is in hw_3_2027_final.ipynb
-        r"(?P<prefix>((?P<name>(?!LATE_)[^_ ]*?)_)??(?P<late>(LATE|late)_)?"
+        r"(?P<prefix>((?P<name>(?!LATE_)[^ ]*?)_)??(?P<late>(LATE|late)_)?"
         r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*)_((?!20\d\d_)[1-9]\d{2,}_|(?=(text|link)\.html$)))"
     ),
 }
@@ -29,7 +28,7 @@ TIME_FORMATS = (
     "%Y-%m-%d-%H-%M-%S",
     *("%b %d, %Y %I%M %p", "%d %B, %Y %I%M %p", "%d %B %Y %I%M %p", "%b %d, %Y %H%M"),
 )
-NOTEBOOK = re.compile(r"\.ipynb( ?\(\d+\))?(\.json|\.txt|\.ipynb)?$", re.IGNORECASE)
+NOTEBOOK = re.compile(r"(-checkpoint)?\.ipynb( ?\(\d+\))?(\.json|\.txt|\.ipynb)?$", re.IGNORECASE)
 # Lying loose in a folder, these are taken for someone's work; a roster or a README is not.
 MISTAKEN_WORK = (".zip", ".pdf", ".html", ".py", ".docx", ".r", ".rmd", ".rar", ".7z")
 
@@ -84,15 +83,6 @@ def is_a_class(files: list[File]) -> bool:
     """Whether files that seemed to be one student's are an LMS's download for several."""
     lms, _ = recognise(files)
     return len({prefix_of(file.path, lms) for file in files} - {""}) > 1
-
-
-def lms_of(path: str, student: str) -> str:
-    """The LMS that a stored file came from: the one whose pattern finds this student in it."""
-    for part, (lms, pattern) in product(path.split("/"), PATTERNS.items()):
-        found = re.match(pattern, part)
-        if found and (lms in READERS or found["id"] == student):
-            return lms
-    return ""
 
 
 def prefix_of(path: str, lms: str) -> str:

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.errors import Refusal
 from grader.gradebook import Gradebook, Standing, standings
-from grader.intake.layouts import lms_of, prefix_of
+from grader.gradebook.records import Attempt
 from grader.intake.matching import Sender, match
 from grader.intake.roster import Roster, Student, read_roster
 from grader.reports import feedback, pages
@@ -75,22 +75,17 @@ def listing(lines: list[str]) -> str:
 def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
     grades, pending, unsettled = [], 0, []
     for standing in everyone:
-        student, attempt = standing.student, standing.attempt
+        student, attempt = standing.student, _handed_in(standing)
         pending += any(each.status == "pending" for each in standing.attempts)
         waiting = [f"{name} is unmarked" for name in standing.unmarked]
         waiting += [f"flagged {flag.kind}" for flag in standing.open_flags]
         if waiting and not auto_only:
             unsettled.append(f"{student.id}: {', '.join(waiting)}")
-        if standing.attempts or standing.total is not None:
-            files = [each.file for each in filter(None, [attempt, *standing.attempts])]
-            lms = next(filter(None, (lms_of(file, student.id) for file in files)), "")
-            sender = Sender(student.id, student.name or student.id, lms)
-            if auto_only:
-                grades.append(
-                    Grade(sender, standing.auto_total, standing.max_auto, standing.reason)
-                )
-            else:
-                grades.append(Grade(sender, standing.total, standing.max_total, standing.reason))
+        if attempt or standing.total is not None:
+            sender = Sender(student.id, student.name or student.id, attempt.lms if attempt else "")
+            score = standing.auto_total if auto_only else standing.total
+            most = standing.max_auto if auto_only else standing.max_total
+            grades.append(Grade(sender, score, most, standing.reason))
     if pending:
         raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
     if unsettled:
@@ -106,11 +101,9 @@ def _place(
 ) -> tuple[dict[int, float], list[str]]:
     """The scaled scores by row, and a line for each student who gets none."""
     matches = match(roster, (grade.sender for grade in grades))
-    if not any(
-        found.student or (found.candidates and grade.sender.lms != "moodle")
-        for grade in grades
-        for found in [matches[grade.sender.id]]
-    ):
+    # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
+    by_name = roster.lms != "moodle" or any(grade.sender.lms != "moodle" for grade in grades)
+    if not any(found.student or (by_name and found.candidates) for found in matches.values()):
         raise Refusal(
             "Nobody who handed in is in that gradebook. Is it this course's and, "
             f"for Moodle, this assignment's?{listing([next(iter(matches.values())).question])}"
@@ -140,6 +133,11 @@ def _place(
     return scores, questions + left_out + absent
 
 
+def _handed_in(standing: Standing) -> Attempt | None:
+    """The attempt that counts or, if all were for another notebook, the last."""
+    return standing.attempt or next(reversed(standing.attempts), None)
+
+
 def _who(person: Sender | Student) -> str:
     return person.id if person.name == person.id else f"{person.name} ({person.id})"
 
@@ -147,8 +145,8 @@ def _who(person: Sender | Student) -> str:
 def _pack_feedback(book: Gradebook, notebook: str, path: Path) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for standing in standings(book, notebook):
-            if attempt := standing.attempt or next(reversed(standing.attempts), None):
+            if attempt := _handed_in(standing):
                 name = PurePosixPath(pages.feedback_path(standing)).name
-                if (lms := lms_of(attempt.file, standing.student.id)) in RETURN_NAMES:
-                    name = prefix_of(attempt.file, lms) + RETURN_NAMES[lms]
+                if attempt.lms in RETURN_NAMES:
+                    name = attempt.prefix + RETURN_NAMES[attempt.lms]
                 archive.writestr(name, feedback.page(book, standing).encode("utf-8", "replace"))

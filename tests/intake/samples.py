@@ -158,3 +158,19 @@ def save(folder, lms, people, **options):
     files = {"download.zip": zipped(download(lms, people))}
     write(folder, files | {"class.csv": gradebook(lms, people, **options)})
     return folder / "download.zip", folder / "class.csv"
+
+
+def exported(path, lms, people):
+    """The grade column of a filled gradebook, by each person's number."""
+    blackboard = lms == "blackboard"
+    with path.open(encoding="utf-16" if blackboard else "utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file, delimiter="\t" if blackboard else ","))
+    key, grade = {
+        "canvas": (1, 4),
+        "moodle": (0, 4),
+        "blackboard": (2, 5),
+        "brightspace": (1, 2),
+        "gradescope": (1, 3),
+    }[lms]
+    cells = {row[key].removeprefix("Participant ").lstrip("#"): row[grade] for row in rows}
+    return {person.number: cells[person.roster_id(lms)] for person in people}

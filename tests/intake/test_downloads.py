@@ -68,6 +68,7 @@ def test_the_time_and_the_late_marker_are_kept_where_the_lms_has_them(tmp_path, 
     [
         ("tanwei_late_71_90001_03_work.ipynb", "71", True),
         ("tan-wei_71_90001_12_345_work-1.ipynb", "71", False),
+        ("tan_wei_LATE_71_90001_work.ipynb", "71", True),
         ("LATE_anon_x9Qz1_90001_work.ipynb", "anon_x9Qz1", True),
         ("anon_12345_90001_work.ipynb", "anon_12345", False),
         ("7001_90001_2027_work.ipynb", "7001", False),
@@ -171,6 +172,20 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
     write(tmp_path, {"ada/w.ipynb": WORK, "bob/w.ipynb": WORK, "cy.ipynb": WORK})
     assert [h.student for h in collect(sorted(tmp_path.glob("*/w.ipynb")))] == ["ada", "bob"]
     assert [h.student for h in collect([tmp_path / "cy.ipynb"])] == ["cy"]
+
+
+def test_folders_and_zips_named_one_by_one_are_not_merged_by_their_notebooks_name(tmp_path):
+    files = {"ada/w.ipynb": WORK, "bob.zip": zipped({"w.ipynb": WORK}), "cy/mine.ipynb": WORK}
+    found = collect(sorted(write(tmp_path, files).iterdir()))
+    assert [h.student for h in found] == ["ada", "bob", "cy"]
+
+
+def test_a_checkpoint_counts_only_when_it_came_alone(tmp_path):
+    people = [
+        Person(1, "A", "B", {"w-checkpoint.ipynb": b"old", "w.ipynb": WORK}),
+        Person(2, "C", "D", {"w-checkpoint.ipynb": WORK}),
+    ]
+    assert [h.data for h in from_zip(tmp_path, download("canvas", people))] == [WORK, WORK]
 
 
 def test_a_students_file_names_cannot_make_the_work_someone_elses(tmp_path):
