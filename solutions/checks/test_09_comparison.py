@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+from inputs import gaussian_classes
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "lda_log_odds": {
+        "points": 3,
+        "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+    },
+    "what_lda_and_logistic_share": {"choices": ["a", "b", "c", "d"]},
+    "knn_predict": {"points": 4, "ban": ["sklearn.KNeighborsClassifier", "course_utils.KNN"]},
+    "knn_cv_error": {
+        "points": 3,
+        "ban": ["sklearn.cross_val_predict", "sklearn.cross_val_score", "sklearn.cross_validate"],
+    },
+    "choose_k": {"points": 2, "ban": ["sklearn.GridSearchCV", "course_utils.KNN"]},
+    "why_not_training_error_for_k": {"choices": ["a", "b", "c", "d"]},
+    "method_for_a_winding_boundary": {"choices": ["a", "b", "c", "d"]},
+}
+
+# None of these points is halfway between two others, so no neighbours tie.
+LINE = np.array([[0], [1], [3], [7], [12], [20], [30], [44]])
+
+
+def without_ties(X_train, y_train, X_new, k):
+    """The rows of X_new whose k nearest neighbours, and their vote, are beyond doubt."""
+    distances = np.linalg.norm(X_new[:, None] - X_train, axis=2)
+    order, ranked = distances.argsort(axis=1), np.sort(distances, axis=1)
+    votes = np.sort((y_train[order[:, :k], None] == np.unique(y_train)).sum(axis=1), axis=1)
+    return X_new[(ranked[:, k] - ranked[:, k - 1] > 1e-6) & (votes[:, -1] > votes[:, -2])]
+
+
+def noisy_classes(rng, n, p):
+    """Two unequal classes that overlap widely. With k odd, no vote can tie."""
+    y = rng.permutation(np.arange(n) < 0.4 * n).astype(int)
+    return (rng.normal(size=(n, p)) + 0.6 * y[:, None]) * np.arange(1, p + 1), y
+
+
+def shuffled_codes(rng, sizes):
+    """Codes 0, 1, ... for classes or folds of the given sizes."""
+    return rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+
+
+@pytest.mark.public
+def test_lda_log_odds_with_one_predictor(student, solution):
+    X, y = np.array([[0.0], [1.0], [2.0], [3.0], [7.0]]), np.array([0, 0, 0, 1, 1])
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+@pytest.mark.public
+def test_lda_log_odds_with_two_predictors(student, solution):
+    X = np.array([[4.0, 1.0], [0.0, 0.0], [1.0, 2.0], [2.0, 1.0], [6.0, 5.0]])
+    y = np.array([1, 0, 0, 0, 1])
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+def test_lda_log_odds_works_for_hundreds_of_rows_of_correlated_predictors(student, solution, rng):
+    X, y = gaussian_classes(rng, sizes=(70, 230), p=4)
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+def test_lda_log_odds_works_for_integer_predictors(student, solution, rng):
+    X, y = gaussian_classes(rng, sizes=(19, 8), p=3)
+    X = np.round(10 * X).astype(int)
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+def test_lda_log_odds_works_for_a_single_predictor(student, solution, rng):
+    X, y = gaussian_classes(rng, sizes=(6, 11), p=1)
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+def test_what_lda_and_logistic_share(student, solution):
+    assert_same(student.what_lda_and_logistic_share, solution.what_lda_and_logistic_share)
+
+
+@pytest.mark.public
+def test_knn_predict_with_three_classes_on_a_line(student, solution):
+    case = LINE, np.array([0, 2, 0, 1, 1, 2, 1, 2]), np.array([[0.9], [11], [45]]), 3
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+def test_knn_predict_with_one_neighbour_in_the_plane(student, solution):
+    X_train, y_train = np.array([[3, 3], [5, 0], [0, 20]]), np.array([1, 0, 2])
+    case = X_train, y_train, np.array([[0, 0], [0, 9], [6, 1], [0, 5], [9, 19]]), 1
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+def test_knn_predict_works_for_four_classes_and_any_k(student, solution, rng):
+    X_train, y_train = rng.normal(size=(30, 3)) * [1, 2, 4], shuffled_codes(rng, (5, 10, 7, 8))
+    for k in (1, 4, 7):
+        X_new = without_ties(X_train, y_train, rng.normal(size=(20, 3)) * [1, 2, 4], k)
+        case = X_train, y_train, X_new, k
+        assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+def test_knn_predict_works_for_hundreds_of_rows_of_integers(student, solution, rng):
+    X_train, y_train = rng.integers(-500, 500, (220, 4)), shuffled_codes(rng, (100, 120))
+    X_new = without_ties(X_train, y_train, rng.integers(-500, 500, (12, 4)), 15)
+    case = X_train, y_train, X_new, 15
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+def test_knn_predict_counts_a_training_row_at_distance_zero(student, solution, rng):
+    X_train, y_train = noisy_classes(rng, 12, p=1)
+    case = X_train, y_train, X_train.copy(), 1
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+def test_knn_predict_works_for_one_new_row_when_every_training_row_votes(student, solution, rng):
+    case = rng.normal(size=(9, 2)), shuffled_codes(rng, (2, 4, 3)), rng.normal(size=(1, 2)), 9
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+def test_knn_cv_error_with_two_equal_folds(student, solution):
+    case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), 1, np.array([0, 1, 0, 1, 0, 1, 0, 1])
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
+def test_knn_cv_error_with_three_unequal_folds(student, solution):
+    case = LINE, np.array([0, 0, 1, 0, 1, 1, 0, 1]), 3, np.array([2, 0, 0, 1, 2, 0, 1, 0])
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+def test_knn_cv_error_works_for_hundreds_of_rows_in_unequal_shuffled_folds(student, solution, rng):
+    case = *noisy_classes(rng, 200, p=3), 7, shuffled_codes(rng, (19, 110, 71))
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+def test_knn_cv_error_works_for_three_classes(student, solution, rng):
+    case = rng.normal(size=(36, 2)), shuffled_codes(rng, (14, 8, 14)), 1, rng.permutation(36) % 4
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+def test_knn_cv_error_works_when_each_row_is_its_own_fold(student, solution, rng):
+    case = *noisy_classes(rng, 13, p=1), 3, rng.permutation(13)
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
+def test_choose_k_with_one_best_candidate(student, solution):
+    case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array([1, 3, 7]), np.arange(8)
+    assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+@pytest.mark.public
+def test_choose_k_with_tied_candidates_in_no_order(student, solution):
+    X = np.array([[0], [1], [3], [7], [100], [105], [113], [123]])
+    case = X, np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.array([3, 7, 1, 5]), np.arange(8)
+    assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+def test_choose_k_finds_the_least_error_on_the_given_folds(student, solution, rng):
+    for candidates in ([9, 1, 5], [3, 7]):
+        errors = [0, 0]
+        # Equal errors could differ by round-off, so draw until one candidate stands out.
+        while errors[1] - errors[0] < 1e-9:
+            (X, y), folds = noisy_classes(rng, 24, p=2), shuffled_codes(rng, (10, 14))
+            errors = sorted(solution.knn_cv_error(X, y, k, folds) for k in candidates)
+        case = X, y, np.array(candidates), folds
+        assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+def test_choose_k_takes_the_smallest_of_tied_candidates(student, solution, rng):
+    # Two distant classes. One mislabelled row misleads its close twin at k = 1 and no one else.
+    y, folds = np.repeat([0, 1], 12), np.arange(24) % 2
+    X = rng.normal(size=(24, 2)) + 50 * y[:, None]
+    X[0], y[0] = X[1] + 1e-4, 1
+    smallest = rng.choice([3, 5])
+    case = X, y, np.array([smallest + 2, 1, smallest, smallest + 4]), folds
+    assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+def test_why_not_training_error_for_k(student, solution):
+    assert_same(student.why_not_training_error_for_k, solution.why_not_training_error_for_k)
+
+
+def test_method_for_a_winding_boundary(student, solution):
+    assert_same(student.method_for_a_winding_boundary, solution.method_for_a_winding_boundary)
