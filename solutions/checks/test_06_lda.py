@@ -1,0 +1,348 @@
+import numpy as np
+import pytest
+from inputs import covariance, gaussian_classes, priors
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "lda_threshold": {"points": 3},
+    "class_priors": {"points": 2},
+    "class_means": {"points": 2},
+    "pooled_covariance": {
+        "points": 4,
+        "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+    },
+    "mvn_log_density": {"points": 3},
+    "lda_discriminants": {"points": 4, "up_to": "row constant"},
+    "discriminant_posteriors": {"points": 2},
+    "lda_boundary": {"points": 3},
+    "lda_predict": {
+        "points": 3,
+        "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+    },
+    "fisher_direction": {
+        "points": 3,
+        "up_to": "scale",
+        "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+    },
+    "rarer_class_moves_threshold": {"choices": ["a", "b", "c", "d"]},
+    "why_lda_is_linear": {"choices": ["a", "b", "c", "d"]},
+    "lda_after_changing_units": {"choices": ["a", "b", "c", "d"]},
+}
+
+X_TWO = np.array([[4.0, 1.0], [0.0, 0.0], [6.0, 5.0], [2.0, 2.0], [8.0, 3.0]])
+Y_TWO = np.array([1, 0, 1, 0, 1])
+X_THREE = np.array([[1.0, 6], [0, 0], [4, 1], [2, 2], [3, 8], [6, 5], [8, 3]])
+Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
+PRIORS = np.array([0.5, 0.2, 0.3])
+MEANS = np.array([[1.0, 0.0], [3.0, 1.0], [-1.0, 2.0]])
+COV = np.array([[2.0, 1.0], [1.0, 3.0]])
+
+
+def parameters(rng, K, p):
+    """(priors, means, cov) of an LDA model."""
+    return priors(rng, K), rng.normal(1, 1.5, (K, p)), covariance(rng, p)
+
+
+def integer_parameters(rng, K, p):
+    cov = np.diag(rng.integers(2, 6, p)) + 1
+    return priors(rng, K), rng.integers(-4, 5, (K, p)), cov
+
+
+def integer_classes(rng, sizes, p):
+    X, y = gaussian_classes(rng, sizes, p)
+    return np.rint(10 * X).astype(int), y
+
+
+def spread_out(rng, X, y):
+    """The same classes, moved far enough apart that each wins somewhere."""
+    shifts = rng.permutation(y.max() + 1)[:, None] * X.std(axis=0)
+    centres = np.array([X[y == k].mean(axis=0) for k in range(y.max() + 1)])
+    return X + (2 * shifts - centres / 2)[y]
+
+
+def between(rng, X, m):
+    """m points on segments that join rows of X: many of them lie near a boundary."""
+    share = rng.random((m, 1))
+    return share * rng.choice(X, m) + (1 - share) * rng.choice(X, m)
+
+
+@pytest.mark.public
+def test_lda_threshold_with_a_rare_class_on_the_right(student, solution):
+    given = np.array([0.8, 0.2]), np.array([1.0, 4.0]), 2.0
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+@pytest.mark.public
+def test_lda_threshold_with_class_1_on_the_left(student, solution):
+    given = np.array([0.3, 0.7]), np.array([3.0, -2.0]), 4.0
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+def test_lda_threshold_takes_the_means_in_either_order(student, solution, rng):
+    pi, variance = priors(rng, 2), rng.uniform(1.5, 4)
+    means = np.array([rng.uniform(-2, -1), rng.uniform(3, 5)])
+    for given in [(pi, means, variance), (pi, means[::-1].copy(), variance)]:
+        assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+def test_lda_threshold_works_for_equal_priors_and_integers(student, solution, rng):
+    given = np.array([0.5, 0.5]), 2 * rng.integers(1, 50) + np.array([0, 7]), 3
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+@pytest.mark.public
+def test_class_priors_of_two_classes(student, solution):
+    assert_same(student.class_priors(Y_TWO), solution.class_priors(Y_TWO))
+
+
+@pytest.mark.public
+def test_class_priors_of_three_classes(student, solution):
+    y = np.array([2, 0, 1, 1, 2, 1, 1, 2])
+    assert_same(student.class_priors(y), solution.class_priors(y))
+
+
+def test_class_priors_works_for_any_number_of_classes(student, solution, rng):
+    y = rng.permutation(np.repeat(np.arange(5), rng.permutation([1, 3, 4, 8, 13])))
+    assert_same(student.class_priors(y), solution.class_priors(y))
+
+
+def test_class_priors_works_for_hundreds_of_rows(student, solution, rng):
+    y = rng.permutation(np.repeat([0, 1], [rng.integers(300, 400), 11]))
+    assert_same(student.class_priors(y), solution.class_priors(y))
+
+
+@pytest.mark.public
+def test_class_means_of_two_classes(student, solution):
+    assert_same(student.class_means(X_TWO, Y_TWO), solution.class_means(X_TWO, Y_TWO))
+
+
+@pytest.mark.public
+def test_class_means_of_three_classes(student, solution):
+    assert_same(student.class_means(X_THREE, Y_THREE), solution.class_means(X_THREE, Y_THREE))
+
+
+def test_class_means_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    X, y = gaussian_classes(rng, (40, 5, 170, 90), p=3)
+    assert_same(student.class_means(X, y), solution.class_means(X, y))
+
+
+def test_class_means_works_for_one_predictor(student, solution, rng):
+    X, y = gaussian_classes(rng, (4, 9, 6), p=1)
+    assert_same(student.class_means(X, y), solution.class_means(X, y))
+
+
+def test_class_means_works_for_integers(student, solution, rng):
+    X, y = integer_classes(rng, (7, 13, 11), p=4)
+    assert_same(student.class_means(X, y), solution.class_means(X, y))
+
+
+@pytest.mark.public
+def test_pooled_covariance_of_two_classes(student, solution):
+    assert_same(student.pooled_covariance(X_TWO, Y_TWO), solution.pooled_covariance(X_TWO, Y_TWO))
+
+
+@pytest.mark.public
+def test_pooled_covariance_of_three_classes(student, solution):
+    given = X_THREE, Y_THREE
+    assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
+
+
+def test_pooled_covariance_weights_many_classes_by_their_size(student, solution, rng):
+    X, y = gaussian_classes(rng, (40, 5, 170, 90), p=3, shared=False)
+    assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
+
+
+def test_pooled_covariance_is_a_matrix_for_one_predictor(student, solution, rng):
+    X, y = gaussian_classes(rng, (4, 9, 6), p=1)
+    assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
+
+
+def test_pooled_covariance_works_for_integers(student, solution, rng):
+    X, y = integer_classes(rng, (7, 13), p=4)
+    assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
+
+
+@pytest.mark.public
+def test_mvn_log_density_with_one_predictor(student, solution):
+    given = np.array([[1.0], [3.0]]), np.array([1.0]), np.array([[4.0]])
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.public
+def test_mvn_log_density_with_two_correlated_predictors(student, solution):
+    given = np.array([[1.0, 2.0], [2.0, 3.0], [3.0, 1.0]]), np.array([1.0, 2.0]), COV
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+def test_mvn_log_density_works_for_many_predictors_and_rows(student, solution, rng):
+    given = rng.normal(1, 2, (250, 5)), rng.normal(1, 1, 5), covariance(rng, 5)
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+def test_mvn_log_density_works_for_integers(student, solution, rng):
+    _, means, cov = integer_parameters(rng, K=2, p=3)
+    given = rng.integers(-4, 5, (3, 3)), means[0], cov
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.public
+def test_lda_discriminants_of_two_classes(student, solution):
+    given = X_TWO[:3], np.array([0.8, 0.2]), MEANS[:2], COV
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+@pytest.mark.public
+def test_lda_discriminants_of_three_classes(student, solution):
+    given = X_TWO[:2], PRIORS, MEANS, COV
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+def test_lda_discriminants_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    given = rng.normal(1, 2, (250, 3)), *parameters(rng, K=4, p=3)
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+def test_lda_discriminants_works_for_one_predictor(student, solution, rng):
+    given = rng.normal(1, 2, (6, 1)), *parameters(rng, K=3, p=1)
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+def test_lda_discriminants_works_for_integers(student, solution, rng):
+    given = rng.integers(-4, 5, (7, 4)), *integer_parameters(rng, K=3, p=4)
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+@pytest.mark.public
+def test_discriminant_posteriors_of_two_classes(student, solution):
+    delta = np.array([[1.0, 2.0], [3.0, 0.5]])
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+@pytest.mark.public
+def test_discriminant_posteriors_of_three_classes(student, solution):
+    delta = np.array([[1.0, 2.0, 4.0], [-1.0, -3.0, 0.5]])
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_discriminant_posteriors_of_scores_in_the_thousands(student, solution):
+    delta = np.array([[1000.0, 1001.0], [-1000.0, -1002.0], [3000.0, 0.0]])
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+def test_discriminant_posteriors_works_for_many_classes_and_rows(student, solution, rng):
+    delta = rng.normal(0, 3, (250, 5))
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+def test_discriminant_posteriors_works_for_integers(student, solution, rng):
+    delta = rng.permutation(12).reshape(4, 3) + 1
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+@pytest.mark.minor
+def test_discriminant_posteriors_survives_extreme_scores(student, solution, rng):
+    delta = rng.normal(0, 2, (3, 4)) + np.array([[5000], [-5000], [0]])
+    delta[2, 0] -= 3000
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+@pytest.mark.public
+def test_lda_boundary_of_class_1_against_class_0(student, solution):
+    given = PRIORS, MEANS, COV, 1, 0
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+@pytest.mark.public
+def test_lda_boundary_of_class_1_against_class_2(student, solution):
+    given = PRIORS, MEANS, COV, 1, 2
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+def test_lda_boundary_works_for_any_pair_of_classes(student, solution, rng):
+    model = parameters(rng, K=4, p=3)
+    for k, l in [(3, 1), (0, 2)]:
+        assert_same(student.lda_boundary(*model, k, l), solution.lda_boundary(*model, k, l))
+
+
+def test_lda_boundary_works_for_one_predictor(student, solution, rng):
+    given = *parameters(rng, K=2, p=1), 0, 1
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+def test_lda_boundary_works_for_integers(student, solution, rng):
+    given = *integer_parameters(rng, K=3, p=4), 2, 0
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+@pytest.mark.public
+def test_lda_predict_near_the_threshold_of_one_predictor(student, solution):
+    X, y = np.array([[4.0], [0], [2], [8], [1], [3], [-1]]), np.array([1, 0, 0, 1, 0, 0, 0])
+    given = X, y, np.array([[-9.0], [3.0], [3.7], [4.1], [4.3], [9.0]])
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+@pytest.mark.public
+def test_lda_predict_with_three_classes(student, solution):
+    given = X_THREE, Y_THREE, np.array([[0.0, 1], [7, 2], [2, 7], [5, 7], [2, -2]])
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+def test_lda_predict_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    X, y = gaussian_classes(rng, (40, 15, 150, 70), p=3, shared=False)
+    given = X, y, between(rng, X, 150)
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+def test_lda_predict_uses_the_stated_estimates_on_a_small_sample(student, solution, rng):
+    X, y = gaussian_classes(rng, (3, 9, 4), p=2)
+    X = spread_out(rng, X, y)
+    given = X, y, between(rng, X, 150)
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+def test_lda_predict_works_for_integers(student, solution, rng):
+    X, y = gaussian_classes(rng, (9, 20, 14), p=4)
+    X = np.rint(2 * spread_out(rng, X, y)).astype(int)
+    given = X, y, np.rint(between(rng, X, 80)).astype(int)
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+@pytest.mark.public
+def test_fisher_direction_of_five_rows(student, solution):
+    assert_same(student.fisher_direction(X_TWO, Y_TWO), solution.fisher_direction(X_TWO, Y_TWO))
+
+
+@pytest.mark.public
+def test_fisher_direction_of_seven_rows(student, solution):
+    given = X_THREE, np.array([0, 1, 0, 1, 0, 0, 0])
+    assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
+
+
+def test_fisher_direction_works_for_many_predictors_and_rows(student, solution, rng):
+    X, y = gaussian_classes(rng, (220, 40), p=4, shared=False)
+    assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
+
+
+def test_fisher_direction_works_for_integers(student, solution, rng):
+    X, y = integer_classes(rng, (9, 17), p=3)
+    assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
+
+
+def test_fisher_direction_works_for_one_predictor(student, solution, rng):
+    X, y = gaussian_classes(rng, (6, 11), p=1)
+    assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
+
+
+def test_rarer_class_moves_threshold(student, solution):
+    assert_same(student.rarer_class_moves_threshold, solution.rarer_class_moves_threshold)
+
+
+def test_why_lda_is_linear(student, solution):
+    assert_same(student.why_lda_is_linear, solution.why_lda_is_linear)
+
+
+def test_lda_after_changing_units(student, solution):
+    assert_same(student.lda_after_changing_units, solution.lda_after_changing_units)

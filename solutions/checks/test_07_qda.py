@@ -1,0 +1,199 @@
+import numpy as np
+import pytest
+from inputs import covariance, gaussian_classes, priors
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "class_covariances": {
+        "points": 3,
+        "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
+    },
+    "qda_discriminants": {"points": 4, "up_to": "row constant"},
+    "qda_predict": {
+        "points": 4,
+        "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
+    },
+    "covariance_parameters": {"points": 2},
+    "naive_bayes_covariances": {
+        "points": 3,
+        "ban": ["sklearn.GaussianNB", "course_utils.NaiveBayes"],
+    },
+    "without_the_determinant": {"choices": ["a", "b", "c", "d"]},
+    "qda_parameter_count": {"choices": ["a", "b", "c", "d"]},
+    "qda_when_lda_is_true": {"choices": ["a", "b", "c", "d"]},
+}
+
+X_TWO = np.array([[4.0, 1], [0, 0], [6, 5], [2, 1], [8, 3], [1, 2], [6, 3]])
+Y_TWO = np.array([1, 0, 1, 0, 1, 0, 1])
+X_THREE = np.array([[1.0, 6], [0, 0], [4, 1], [2, 4], [3, 9], [6, 5], [8, 3]])
+Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
+
+
+def unlike_classes(rng, sizes, p):
+    return gaussian_classes(rng, sizes, p, shared=False)
+
+
+def integer_classes(rng, sizes, p):
+    X, y = unlike_classes(rng, sizes, p)
+    return np.rint(10 * X).astype(int), y
+
+
+def parameters(rng, K, p):
+    """(priors, means, covs) of a QDA model whose classes clearly differ in spread."""
+    covs = [scale * covariance(rng, p) for scale in rng.permutation(1.6 ** np.arange(K))]
+    return priors(rng, K), rng.normal(1, 1.5, (K, p)), np.array(covs)
+
+
+def between(rng, X, m):
+    """m points on segments that join rows of X: many of them lie near a boundary."""
+    share = rng.random((m, 1))
+    return share * rng.choice(X, m) + (1 - share) * rng.choice(X, m)
+
+
+@pytest.mark.public
+def test_class_covariances_of_two_classes(student, solution):
+    assert_same(student.class_covariances(X_TWO, Y_TWO), solution.class_covariances(X_TWO, Y_TWO))
+
+
+@pytest.mark.public
+def test_class_covariances_of_three_classes(student, solution):
+    given = X_THREE, Y_THREE
+    assert_same(student.class_covariances(*given), solution.class_covariances(*given))
+
+
+def test_class_covariances_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    X, y = unlike_classes(rng, (40, 6, 170, 90), p=3)
+    assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
+
+
+def test_class_covariances_gives_matrices_for_one_predictor(student, solution, rng):
+    X, y = unlike_classes(rng, (4, 9, 6), p=1)
+    assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
+
+
+def test_class_covariances_works_for_integers(student, solution, rng):
+    X, y = integer_classes(rng, (7, 13), p=4)
+    assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
+
+
+@pytest.mark.public
+def test_qda_discriminants_with_one_predictor(student, solution):
+    model = np.array([0.75, 0.25]), np.array([[0.0], [1.0]]), np.array([[[9.0]], [[2.0]]])
+    given = np.array([[-2.0], [1.0], [6.0]]), *model
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+@pytest.mark.public
+def test_qda_discriminants_of_three_classes(student, solution):
+    means = np.array([[1.0, 0.0], [3.0, 1.0], [-1.0, 2.0]])
+    covs = np.array([[[2.0, 1], [1, 3]], [[1, -1], [-1, 4]], [[4, 2], [2, 3]]])
+    given = X_TWO[:2], np.array([0.5, 0.2, 0.3]), means, covs
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+def test_qda_discriminants_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    given = rng.normal(1, 2, (250, 3)), *parameters(rng, K=4, p=3)
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+def test_qda_discriminants_works_for_integers(student, solution, rng):
+    covs = np.array([np.diag(rng.integers(2, 6, 4)) + k for k in (1, 2)])
+    given = rng.integers(-4, 5, (7, 4)), priors(rng, 2), rng.integers(-4, 5, (2, 4)), covs
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+@pytest.mark.public
+def test_qda_predict_with_a_narrow_class_inside_a_wide_one(student, solution):
+    X = np.array([[1.0], [-6], [2], [0], [6], [3], [-3], [3]])
+    y = np.array([1, 0, 1, 0, 0, 1, 0, 0])
+    given = X, y, np.array([[-5.0], [0.2], [0.6], [2.0], [3.8], [9.0]])
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+@pytest.mark.public
+def test_qda_predict_with_three_classes(student, solution):
+    X, y = np.vstack([X_TWO, [[0, 5], [1, 8], [3, 6]]]), np.append(Y_TWO, [2, 2, 2])
+    given = X, y, np.array([[1.0, 1], [7, 2], [1, 6], [-3, 2], [5, 8]])
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+def test_qda_predict_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    X, y = unlike_classes(rng, (40, 25, 150, 70), p=3)
+    given = X, y, between(rng, X, 150)
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+def test_qda_predict_uses_the_stated_estimates_on_a_small_sample(student, solution, rng):
+    X, y = unlike_classes(rng, (6, 14, 8), p=2)
+    given = X, y, between(rng, X, 150)
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+def test_qda_predict_works_for_integers(student, solution, rng):
+    X, y = unlike_classes(rng, (20, 35, 26), p=4)
+    X = np.rint(2 * X).astype(int)
+    given = X, y, np.rint(between(rng, X, 80)).astype(int)
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+@pytest.mark.public
+def test_covariance_parameters_of_lda(student, solution):
+    given = 4, 3, True
+    assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
+@pytest.mark.public
+def test_covariance_parameters_of_qda(student, solution):
+    given = 5, 2, False
+    assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
+def test_covariance_parameters_works_for_many_classes_and_predictors(student, solution, rng):
+    p, K = rng.integers(6, 60).item(), rng.integers(4, 9).item()
+    for given in [(p, K, True), (p, K, False), (p + 1, K, False)]:
+        assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
+def test_covariance_parameters_works_for_one_predictor(student, solution, rng):
+    given = 1, rng.integers(3, 9).item(), False
+    assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
+@pytest.mark.public
+def test_naive_bayes_covariances_of_two_classes(student, solution):
+    given = X_TWO, Y_TWO
+    assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
+
+
+@pytest.mark.public
+def test_naive_bayes_covariances_of_three_classes(student, solution):
+    given = X_THREE, Y_THREE
+    assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
+
+
+def test_naive_bayes_covariances_works_for_many_classes_predictors_and_rows(student, solution, rng):
+    X, y = unlike_classes(rng, (40, 2, 170, 90), p=3)
+    assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
+
+
+def test_naive_bayes_covariances_gives_matrices_for_one_predictor(student, solution, rng):
+    X, y = unlike_classes(rng, (4, 9, 6), p=1)
+    assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
+
+
+def test_naive_bayes_covariances_works_for_integers(student, solution, rng):
+    X, y = integer_classes(rng, (7, 13), p=4)
+    assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
+
+
+def test_without_the_determinant(student, solution):
+    assert_same(student.without_the_determinant, solution.without_the_determinant)
+
+
+def test_qda_parameter_count(student, solution):
+    assert_same(student.qda_parameter_count, solution.qda_parameter_count)
+
+
+def test_qda_when_lda_is_true(student, solution):
+    assert_same(student.qda_when_lda_is_true, solution.qda_when_lda_is_true)
