@@ -4,13 +4,15 @@ Storing and grading are separate steps, each committed as it goes. Whatever is s
 result is pending, so a run that was killed needs no repair: the next one carries on.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, Refusal
@@ -18,8 +20,10 @@ from grader.gradebook import Gradebook, arrivals, attempts, standings
 from grader.intake.collect import HandIn
 from grader.intake.notebook import read_cells
 from grader.records import Result
-from grader.scoring.pool import Pool
 from grader.text import line
+
+if TYPE_CHECKING:
+    from grader.scoring.pool import Pool
 
 MAX_FAULTS = 10  # after so many the machine is at fault, and going on would only repeat it
 
@@ -53,6 +57,8 @@ def open_pool(
     scheduler: str | None = None,
     secrets: Iterable[Path] = (),
 ) -> Pool:
+    from grader.scoring.pool import Pool
+
     return Pool(
         book.course,
         book.seed,

@@ -120,11 +120,18 @@ def _place(book: Gradebook, stored: list[Stored], asked: str | None) -> None:
     with book.transaction():
         for id, student, notebook in stored:
             if notebook is None:
-                file = book.value("SELECT file FROM attempts WHERE id = ?", id)
-                meant_for = next((name for name in book.course.assignments if name in file), asked)
+                meant_for = _guess(book, id, asked)
             else:
                 meant_for = notebook if student in obliged else asked or notebook
             if meant_for:
                 attempts.introduce(book, book.course.assignment(meant_for))
                 update = "UPDATE attempts SET meant_for = ? WHERE id = ? AND meant_for IS NULL"
                 book.sql.execute(update, (meant_for, id))
+
+
+def _guess(book: Gradebook, attempt: int, asked: str | None) -> str | None:
+    """For a file whose content tells nothing. This decides where it is reported, not a score."""
+    ((student, file),) = book.rows("SELECT student, file FROM attempts WHERE id = ?", attempt)
+    named = next((name for name in book.course.assignments if name in file), None)
+    query = "SELECT notebook FROM attempts WHERE student = ? AND file = ? AND notebook NOT NULL"
+    return named or asked or book.value(f"{query} ORDER BY id DESC", student, file)

@@ -1,0 +1,98 @@
+import csv
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from grader.reports import pages, views
+from tests.gradebook.tiny import work
+
+
+def test_results_json_has_the_documented_fields(teacher):
+    teacher.grades({"ada/hw1.ipynb": work("ada", double="0")})
+    entry = teacher.results()["ada"]
+    assert list(entry.items())[:7] == [
+        ("student", "ada"),
+        ("notebook", "01_double"),
+        ("file", "ada/hw1.ipynb"),
+        ("status", "graded"),
+        ("score", 2),
+        ("max_score", 6),
+        ("flags", []),
+    ]
+    assert entry["exercises"]["double"] == {
+        "score": 0,
+        "max_score": 4,
+        "status": "wrong",
+        "mistake": "constant",
+        "message": "It returns 0.",
+    }
+
+
+def test_the_report_counts_scores_passes_and_mistakes(teacher):
+    teacher.grades({f"s{n}.ipynb": work(n, double="0" if n else "2 * x") for n in range(4)})
+    report = Path("grading/index.html").read_text("utf-8")
+    assert re.findall(r"From (\d+)%: ([1-9])", report) == [("30", "3"), ("90", "1")]
+    assert re.findall(r'"number">(\d+)%', report) == ["25", "100"]
+    assert ">3</b><div><code>double</code> <strong>constant" in report
+
+
+def test_a_long_class_list_is_paged_and_every_link_leads_to_a_file(teacher, monkeypatch):
+    monkeypatch.setattr(views, "PAGE_LENGTH", 2)
+    teacher.grades({f"Zoé #{n}.ipynb": work(n) for n in range(5)})
+    html = "".join(path.read_text("utf-8") for path in Path("grading").glob("index*.html"))
+    links = {link.replace("%2B", "+") for link in re.findall(r'href="([^"#]+)', html)}
+    assert sum(link.startswith("feedback/") for link in links) == 5
+    assert all(Path("grading", link).is_file() for link in links)
+
+
+def test_students_text_stays_text_everywhere(teacher):
+    Path("roster.csv").write_text("id,name\n=1+1,<b>[red]Ada\x1b[2J\n../../up,@cmd\n")
+    attack = "<script>alert(1)</script>"
+    file = work("ada", double=attack, written=attack)
+    output = teacher.grades({"=1+1.ipynb": file}, "--roster", "roster.csv")
+    output += teacher("mark", "01", "=1+1", "why", 1) + teacher("status", "01", "=1+1")
+    assert "<b>[red]Ada" in output
+    assert "\x1b" not in output
+    with Path("grading/grades.csv").open(encoding="utf-8-sig", newline="") as sheet:
+        rows = [(row["student"], row["name"][:4], row["total"]) for row in csv.DictReader(sheet)]
+    assert rows == [("../../up", "'@cm", ""), ("'=1+1", "<b>[", "3")]
+    written = list(teacher.root.rglob("*.html"))
+    assert [path.parent.name for path in written].count("01_double") == 2
+    for path in written:
+        assert not re.search(r"<script|<b>\[", path.read_text("utf-8"))
+
+
+def test_no_two_students_share_a_file_name_on_any_system():
+    ids = ["ada", "Ada", "ADA", "ada ", "a/da", "a-da", "con", "nul.x", "..", "李", "王", "x" * 999]
+    names = [pages.file_name(id) for id in ids]
+    assert len({name.casefold() for name in names}) == len(ids)
+    assert all(re.fullmatch(r"[\w+][\w.@+-]{2,62}", name, re.ASCII) for name in names)
+    assert not {"con", "nul.x"} & set(names)
+
+
+def test_a_deleted_or_damaged_page_is_written_again(teacher):
+    teacher.grades({"ada.ipynb": work("ada")})
+    page = teacher.feedback("ada")
+    Path("grading/feedback/01_double/ada.html").write_text(page[:500])
+    teacher("grade")
+    assert teacher.feedback("ada") == page
+
+
+def test_a_failure_while_writing_leaves_the_last_views_whole(teacher, monkeypatch):
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    teacher.grades({"ada.ipynb": work("ada")})
+    monkeypatch.setattr(views.feedback, "page", full)
+    assert "No space left" in teacher.grades({"bob.ipynb": work("bob")}, status=3)
+    assert list(teacher.results()) == ["ada"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no file modes")
+def test_the_folder_is_private_and_each_has_its_own_seed(teacher):
+    for directory in ("one", "two"):
+        teacher.grades({"ada.ipynb": work("ada")}, "--dir", directory)
+    assert Path("one").stat().st_mode & 0o777 == 0o700
+    assert Path("one/seed").read_text() != Path("two/seed").read_text()

@@ -1,0 +1,123 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from grader.gradebook import Gradebook, staff, standing
+from tests.gradebook.tiny import DOUBLE, QUESTION, work
+
+WHY = "--reason", "Agreed in office hours."
+
+
+def test_the_total_is_unknown_until_what_was_written_is_marked(teacher):
+    teacher.grades({"ada.ipynb": work("ada", written="As $x + x$."), "bob.ipynb": work("bob")})
+    assert (teacher.sees("ada", "total"), teacher.sees("bob", "total")) == (None, 6)
+    teacher("mark", "01", "ada", "why", 3, "--comment", "Nearly: $2x$.")
+    assert teacher.sees("ada", "score", "marks", "total", "max_total") == (6, 3, 9, 10)
+    assert "<mn>2</mn><mi>x</mi>" in teacher.feedback("ada")
+
+
+def test_a_deleted_heading_is_unknown_rather_than_unanswered(teacher):
+    teacher.grades({"ada.ipynb": work("ada", written=None)})
+    assert teacher.sees("ada", "total") is None
+
+
+def test_a_mark_is_flagged_only_when_its_answer_changes(teacher):
+    teacher.uploads("ada", work("ada", written="First.", double="0"), "2026-10-01T12:00Z")
+    teacher("mark", "01", "ada", QUESTION, 3)
+    teacher.uploads("ada", work("ada", written="First."), "2026-10-02T12:00Z")
+    assert teacher.sees("ada", "total", "flags") == (9, [])
+    teacher.uploads("ada", work("ada", written="Second."), "2026-10-03T12:00Z")
+    assert teacher.sees("ada", "flags") == ["answer_changed"]
+    teacher("mark", "01", "ada", QUESTION, 3)
+    assert teacher.sees("ada", "flags") == []
+
+
+def test_of_markers_who_save_at_once_one_wins_and_the_others_are_shown_that_mark(teacher):
+    teacher.grades({"ada.ipynb": work("ada", written="Because.")})
+
+    def save(points):
+        with Gradebook(Path("grading")) as book:
+            try:
+                staff.mark(book, "ada", DOUBLE, QUESTION, points, marker="m", attempt=1, revision=0)
+            except staff.Conflict as conflict:
+                return conflict.theirs.points
+            return points
+
+    with ThreadPoolExecutor(4) as markers, Gradebook(Path("grading")) as book:
+        assert set(markers.map(save, range(4))) == {standing(book, "ada", DOUBLE).marks}
+
+
+def test_an_override_changes_the_total_but_not_the_automatic_score(teacher):
+    teacher.grades({"ada.ipynb": work("ada", double="library(x)")})
+    assert teacher.sees("ada", "flags") == ["delegated"]
+    teacher("override", "01", "ada", "double", 3, *WHY)
+    assert teacher.sees("ada", "score", "total", "flags") == (2, 5, [])
+    assert WHY[1] in teacher.feedback("ada")
+    assert WHY[1] in teacher("status", "01", "ada")
+    teacher("override", "01", "ada", "double", "--undo")
+    assert teacher.sees("ada", "total", "flags") == (2, ["delegated"])
+
+
+def test_new_work_after_an_override_is_flagged(teacher):
+    teacher.grades({"ada.ipynb": b"", "bob.ipynb": work("bob")})
+    teacher("override", "01", "ada", "total", 0, *WHY)
+    assert teacher.sees("ada", "total", "flags") == (0, [])
+    teacher.grades({"ada.ipynb": work("ada")})
+    assert teacher.sees("ada", "total", "flags") == (0, ["old_override"])
+
+
+def test_a_dropped_exercise_leaves_every_score_and_the_maximum(teacher):
+    teacher.grades({"ada.ipynb": work("ada"), "bob.ipynb": work("bob", double="0", written="So.")})
+    teacher("drop", "01", "double", *WHY)
+    teacher("drop", "01", QUESTION, *WHY)
+    assert {teacher.sees(student, "total", "max_total") for student in ("ada", "bob")} == {(2, 2)}
+    teacher("drop", "01", "double", "--undo")
+    assert teacher.sees("ada", "total", "max_total") == (6, 6)
+
+
+def test_a_decided_flag_stays_closed_until_there_is_new_evidence(teacher):
+    teacher.grades({"ada/a.ipynb": work("a"), "ada/b.ipynb": work("b")})
+    teacher("decide", "01", "ada", "several_attempts", *WHY)
+    teacher("grade", "in")
+    assert teacher.sees("ada", "flags") == []
+    teacher.grades({"ada/c.ipynb": work("c")})
+    assert teacher.sees("ada", "flags") == ["several_attempts"]
+
+
+def test_release_can_be_taken_back(teacher):
+    teacher.grades({"ada.ipynb": work("ada")})
+    teacher("release", "01")
+    assert "Released." in teacher("status")
+    teacher("release", "01", "--undo")
+    assert "Not released." in teacher("status")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("override 01 ada double 3", "Give a reason"),
+        ("override 01 ada double 5 --reason r", "from 0 to 4"),
+        ("override 01 ada double nan --reason r", "from 0 to 4"),
+        ("override 01 ada dubble 1 --reason r", "double, triple"),
+        ("override 01 ada days-late 1.5 --reason r", "whole number"),
+        ("override 01 ada attempt 2 --reason r", "not among"),
+        ("override 01 ada total --undo", "no override"),
+        ("override 01 bob double 1 --reason r", "unreadable"),
+        ("override 01 eve total 1 --reason r", "no student"),
+        ("mark 01 ada why 4.5", "from 0 to 4"),
+        ("mark 01 ada how 1", QUESTION),
+        ("mark 01 bob why 1", "unreadable"),
+        ("extend 01 ada tomorrow", "2026-10-05"),
+        ("decide 01 ada late --reason r", "no flag"),
+        ("drop 01 dubble --reason r", "double, triple"),
+        ("release 09", DOUBLE),
+        ("status --dir elsewhere", "no gradebook"),
+    ],
+)
+def test_a_mistaken_command_names_its_cause_and_changes_nothing(teacher, command, cause):
+    teacher.grades({"ada.ipynb": work("ada", written="So."), "bob.ipynb": b""})
+    with Gradebook(Path("grading")) as book:
+        before = list(book.sql.iterdump())
+        assert cause in teacher(*command.split(), status=1)
+        assert list(book.sql.iterdump()) == before
