@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+from inputs import priors
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "zero_one_loss": {"points": 2, "ban": ["sklearn.zero_one_loss", "sklearn.accuracy_score"]},
+    "normal_density": {"points": 2},
+    "posterior": {"points": 3},
+    "bayes_classify": {"points": 2},
+    "bayes_error": {"points": 4},
+    "fraud_among_flagged": {"choices": ["a", "b", "c", "d"]},
+    "below_the_bayes_error": {"choices": ["a", "b", "c", "d"]},
+    "which_model_can_simulate": {"choices": ["a", "b", "c", "d"]},
+}
+
+
+def posteriors_with_winners(rng, winners, K):
+    """Rows led narrowly by the given classes: with K > 2 the winner has less than one half."""
+    weights = rng.uniform(0.8, 1, (len(winners), K))
+    weights[np.arange(len(winners)), winners] = 1.3
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def overlapping_pmf(rng, values, K):
+    """An (m, K) table in which every class is the most probable somewhere, whatever the priors."""
+    weights = rng.uniform(0.5, 1.5, (values, K)) + 30 * np.eye(values, K)
+    return rng.permutation(weights / weights.sum(axis=0))
+
+
+@pytest.mark.public
+def test_zero_one_loss_with_two_classes(student, solution):
+    args = np.array([0, 0, 1, 1, 0]), np.array([0, 1, 0, 1, 0])
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
+@pytest.mark.public
+def test_zero_one_loss_with_three_classes(student, solution):
+    args = np.array([2, 0, 1, 2]), np.array([0, 0, 1, 2])
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
+def test_zero_one_loss_works_for_many_rows_and_unequal_classes(student, solution, rng):
+    y_true = rng.permutation(np.repeat(np.arange(4), [170, 80, 40, 11]))
+    y_pred = y_true.copy()
+    missed = rng.choice(301, rng.integers(40, 120), replace=False)
+    y_pred[missed] = (y_true[missed] + rng.integers(1, 4, len(missed))) % 4
+    assert_same(student.zero_one_loss(y_true, y_pred), solution.zero_one_loss(y_true, y_pred))
+
+
+def test_zero_one_loss_works_when_one_class_is_always_predicted(student, solution, rng):
+    y_true = rng.permutation(np.repeat([0, 1], [rng.integers(20, 40), 3]))
+    args = y_true, np.zeros_like(y_true)
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
+@pytest.mark.public
+def test_normal_density_with_variance_nine(student, solution):
+    args = np.array([-2, 1, 7]), 1, 9
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
+@pytest.mark.public
+def test_normal_density_with_a_small_variance(student, solution):
+    args = np.array([0.0, 0.3]), 0.0, 0.04
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
+def test_normal_density_works_for_many_points(student, solution, rng):
+    args = rng.normal(-3, 2, 300), rng.uniform(-4, -2), rng.uniform(2, 3)
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
+def test_normal_density_accepts_integers(student, solution, rng):
+    args = rng.integers(0, 40, 10), int(rng.integers(15, 25)), int(rng.integers(101, 120))
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
+@pytest.mark.public
+def test_posterior_with_two_rows_and_two_classes(student, solution):
+    args = np.array([0.8, 0.2]), np.array([[0.1, 0.4], [0.5, 0.5]])
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.public
+def test_posterior_with_two_rows_and_three_classes(student, solution):
+    args = np.array([0.5, 0.3, 0.2]), np.array([[0.2, 1.0, 0.5], [0.4, 0.0, 3.0]])
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+def test_posterior_works_for_many_rows_and_classes(student, solution, rng):
+    args = priors(rng, 5), rng.uniform(0.01, 2, (300, 5))
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+def test_posterior_accepts_integers(student, solution, rng):
+    args = priors(rng, 3), rng.integers(1, 6, (3, 3))
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+def test_posterior_works_when_every_density_is_small(student, solution, rng):
+    args = priors(rng, 2), rng.uniform(1e-9, 1e-8, (4, 2))
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.public
+def test_bayes_classify_with_two_classes(student, solution):
+    posteriors = np.array([[0.9, 0.1], [0.3, 0.7], [0.6, 0.4]])
+    assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
+
+
+@pytest.mark.public
+def test_bayes_classify_with_three_classes(student, solution):
+    posteriors = np.array([[0.25, 0.35, 0.4], [0.1, 0.7, 0.2]])
+    assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
+
+
+def test_bayes_classify_works_for_many_rows_and_classes(student, solution, rng):
+    posteriors = posteriors_with_winners(rng, rng.permutation(np.arange(300) % 5), K=5)
+    assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
+
+
+def test_bayes_classify_works_for_a_single_row(student, solution, rng):
+    posteriors = posteriors_with_winners(rng, rng.integers(1, 4, 1), K=4)
+    assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
+
+
+@pytest.mark.public
+def test_bayes_error_with_two_classes(student, solution):
+    args = np.array([0.75, 0.25]), np.array([[0.6, 0.1], [0.3, 0.2], [0.1, 0.7]])
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+@pytest.mark.public
+def test_bayes_error_with_three_classes(student, solution):
+    args = np.array([0.5, 0.3, 0.2]), np.array([[0.9, 0.2, 0.5], [0.1, 0.8, 0.5]])
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+def test_bayes_error_works_for_many_values_and_classes(student, solution, rng):
+    args = priors(rng, 4), overlapping_pmf(rng, values=200, K=4)
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+def test_bayes_error_works_when_a_class_never_takes_some_value(student, solution, rng):
+    pmf = overlapping_pmf(rng, values=3, K=3)
+    pmf[pmf.argmin(axis=0), np.arange(3)] = 0
+    args = priors(rng, 3), pmf / pmf.sum(axis=0)
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+def test_fraud_among_flagged(student, solution):
+    assert_same(student.fraud_among_flagged, solution.fraud_among_flagged)
+
+
+def test_below_the_bayes_error(student, solution):
+    assert_same(student.below_the_bayes_error, solution.below_the_bayes_error)
+
+
+def test_which_model_can_simulate(student, solution):
+    assert_same(student.which_model_can_simulate, solution.which_model_can_simulate)

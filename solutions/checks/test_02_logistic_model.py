@@ -1,0 +1,166 @@
+import numpy as np
+import pytest
+from inputs import logistic_sample
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "add_intercept": {
+        "points": 2,
+        "ban": ["statsmodels.add_constant", "sklearn.add_dummy_feature"],
+    },
+    "sigmoid": {"points": 2},
+    "logit": {"points": 2},
+    "predict_proba": {"points": 3, "ban": ["statsmodels.Logit"]},
+    "marginal_effect": {"points": 4},
+    "trouble_with_three_codes": {"choices": ["a", "b", "c", "d"]},
+    "what_logistic_regression_models": {"choices": ["a", "b", "c", "d"]},
+    "after_doubling_the_odds": {"choices": ["a", "b", "c", "d"]},
+}
+
+
+def one_predictor():
+    return np.array([-1.0, 0.5]), np.array([[1.0, 0.0], [1.0, 3.0], [1.0, 6.0]])
+
+
+def two_predictors():
+    return np.array([0.5, -1.0, 0.25]), np.array([[1, 2, 4], [1, -1, 0]])
+
+
+def whole_numbers(rng):
+    """A square X of integers, where a product taken the wrong way round raises no error."""
+    X = np.column_stack([np.ones(3, dtype=int), rng.permutation([[2, 0], [-1, 3], [0, -2]])])
+    return rng.permutation([1, -1, 2]), X
+
+
+@pytest.mark.public
+def test_add_intercept_with_two_predictors(student, solution):
+    X = np.array([[2.0, 3.5], [4.0, 5.5], [6.0, 7.5]])
+    assert_same(student.add_intercept(X), solution.add_intercept(X))
+
+
+@pytest.mark.public
+def test_add_intercept_with_one_predictor(student, solution):
+    X = np.array([[700], [1500]])
+    assert_same(student.add_intercept(X), solution.add_intercept(X))
+
+
+def test_add_intercept_works_for_many_rows_and_predictors(student, solution, rng):
+    X = rng.normal(size=(300, 5))
+    assert_same(student.add_intercept(X), solution.add_intercept(X))
+
+
+def test_add_intercept_works_for_a_single_row(student, solution, rng):
+    X = rng.integers(2, 9, (1, 4))
+    assert_same(student.add_intercept(X), solution.add_intercept(X))
+
+
+@pytest.mark.public
+def test_sigmoid_of_a_number(student, solution):
+    assert_same(student.sigmoid(2.0), solution.sigmoid(2.0))
+
+
+@pytest.mark.public
+def test_sigmoid_of_an_array(student, solution):
+    z = np.array([-3, 0, 1])
+    assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_sigmoid_at_scores_of_800(student, solution):
+    z = np.array([-800.0, 800.0])
+    assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+def test_sigmoid_keeps_the_shape_of_a_matrix(student, solution, rng):
+    z = rng.uniform(-12, 12, (100, 3))
+    assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+def test_sigmoid_accepts_integers(student, solution, rng):
+    z = rng.permutation(np.arange(-6, 7))
+    assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+@pytest.mark.minor
+def test_sigmoid_stays_exact_at_extreme_scores(student, solution, rng):
+    z = rng.uniform(900, 5000, 4) * [1, -1, -1, 1]
+    assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+@pytest.mark.public
+def test_logit_of_a_number(student, solution):
+    assert_same(student.logit(0.8), solution.logit(0.8))
+
+
+@pytest.mark.public
+def test_logit_of_an_array(student, solution):
+    p = np.array([0.1, 0.5, 0.75])
+    assert_same(student.logit(p), solution.logit(p))
+
+
+def test_logit_keeps_the_shape_of_a_matrix(student, solution, rng):
+    p = rng.uniform(0.02, 0.98, (100, 3))
+    assert_same(student.logit(p), solution.logit(p))
+
+
+def test_logit_works_for_rare_and_for_likely_events(student, solution, rng):
+    small = rng.uniform(1e-4, 5e-4, 3)
+    p = np.concatenate([small, 1 - small])
+    assert_same(student.logit(p), solution.logit(p))
+
+
+@pytest.mark.public
+def test_predict_proba_with_one_predictor(student, solution):
+    assert_same(student.predict_proba(*one_predictor()), solution.predict_proba(*one_predictor()))
+
+
+@pytest.mark.public
+def test_predict_proba_with_two_predictors(student, solution):
+    assert_same(student.predict_proba(*two_predictors()), solution.predict_proba(*two_predictors()))
+
+
+def test_predict_proba_works_for_many_rows_and_predictors(student, solution, rng):
+    beta, X, _ = logistic_sample(rng, n=300, p=4)
+    assert_same(student.predict_proba(beta, X), solution.predict_proba(beta, X))
+
+
+def test_predict_proba_accepts_integers(student, solution, rng):
+    beta, X = whole_numbers(rng)
+    assert_same(student.predict_proba(beta, X), solution.predict_proba(beta, X))
+
+
+@pytest.mark.public
+def test_marginal_effect_of_the_only_predictor(student, solution):
+    beta, X = one_predictor()
+    assert_same(student.marginal_effect(beta, X, 1), solution.marginal_effect(beta, X, 1))
+
+
+@pytest.mark.public
+def test_marginal_effect_of_the_first_of_two_predictors(student, solution):
+    beta, X = two_predictors()
+    assert_same(student.marginal_effect(beta, X, 1), solution.marginal_effect(beta, X, 1))
+
+
+def test_marginal_effect_works_for_any_predictor(student, solution, rng):
+    beta, X, _ = logistic_sample(rng, n=300, p=4)
+    for j in (2, 4):
+        assert_same(student.marginal_effect(beta, X, j), solution.marginal_effect(beta, X, j))
+
+
+def test_marginal_effect_accepts_integers(student, solution, rng):
+    beta, X = whole_numbers(rng)
+    assert_same(student.marginal_effect(beta, X, 2), solution.marginal_effect(beta, X, 2))
+
+
+def test_trouble_with_three_codes(student, solution):
+    assert_same(student.trouble_with_three_codes, solution.trouble_with_three_codes)
+
+
+def test_what_logistic_regression_models(student, solution):
+    assert_same(student.what_logistic_regression_models, solution.what_logistic_regression_models)
+
+
+def test_after_doubling_the_odds(student, solution):
+    assert_same(student.after_doubling_the_odds, solution.after_doubling_the_odds)
