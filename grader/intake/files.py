@@ -25,7 +25,7 @@ from grader.text import printable
 CLUTTER = re.compile(
     r"\..*|__MACOSX|__pycache__|course_utils|site-packages|Thumbs\.db|desktop\.ini"
 )
-LONGEST_PATH = 2_000  # no file system makes a longer one, and patterns would be slow on it
+LONGEST_PATH = 2_000  # a longer one is no real file's, and patterns would be slow on it
 # zipfile lets all of these through from a damaged archive.
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, RuntimeError)
 ENCRYPTED, UTF8_NAME = 0x1, 0x800

@@ -109,7 +109,8 @@ def _place(
             f"for Moodle, this assignment's?{listing([next(iter(matches.values())).question])}"
         )
     placed: dict[Student, Grade] = {}
-    left_out, questions = [], []
+    left_out: list[str] = []
+    questions: list[str] = []
     for grade in grades:
         found = matches[grade.sender.id]
         if grade.score is None:

@@ -57,7 +57,7 @@ def test_a_damaged_download_is_read_or_refused(tmp_path, lms, data):
     people[0].files = {"w.zip": zipped({"w.ipynb": notebook("1")})}
     files = download(lms, people)
     name = data.draw(st.sampled_from(sorted(files)))
-    renamed = data.draw(damaged(name.encode())).decode("utf-8", "replace") or "x"
+    renamed = data.draw(damaged(name.encode())).decode("utf-8", "replace").strip("\0") or "x"
     outside = damaged(zipped(files, 0))
     inside = damaged(files.pop(name)).map(lambda new: zipped(files | {name: new, renamed: new}))
     write(tmp_path, {"in.zip": data.draw(outside | inside)})
