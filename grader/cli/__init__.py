@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli import export, grade, staff, status
+from grader.cli import authoring, export, grade, site, staff, status
 from grader.cli.group import Commands
 
 
@@ -12,11 +12,15 @@ def main() -> None:
     """Build, grade and mark Jupyter assignments. To see it work: grader demo"""
 
 
+main.add_command(authoring.build)
+main.add_command(authoring.init)
 main.add_command(grade.grade)
 main.add_command(grade.demo)
 main.add_command(grade.adopt)
 main.add_command(status.status)
 main.add_command(export.export)
 main.add_command(export.match)
+main.add_command(site.serve)
+main.add_command(site.token_commands)
 for command in (staff.mark, staff.override, staff.extend, staff.decide, staff.drop, staff.release):
     main.add_command(command)

@@ -1,0 +1,1 @@
+"""Judging one answer. `check` and the grader share all of it, so they cannot disagree."""

@@ -1,0 +1,116 @@
+"""`check`: try an answer on the public examples and say what is wrong with it."""
+
+import html
+import inspect
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from IPython.display import display
+
+from course_utils.checking.examples import Sheet, exercises_of, released
+from course_utils.checking.observe import Outcome, is_stub, names_used, observe
+from course_utils.checking.review import form_problem, review
+from course_utils.checking.wire import decode
+
+# A mark as well as a colour, and a see-through background that suits light and dark themes.
+_LOOKS = {"passed": ("✓", "#009E73"), "failed": ("✗", "#D55E00"), "open": ("○", "#888888")}
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    state: Literal["passed", "failed", "open"]
+    name: str
+    message: str
+    example: str = ""
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self.message}\n{self.example}".rstrip()
+
+    def _repr_html_(self) -> str:
+        mark, color = _LOOKS[self.state]
+        message = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(self.message))
+        example = f'<pre style="margin:.6em 0 0;background:none">{html.escape(self.example)}</pre>'
+        return (
+            f'<div style="border-left:4px solid {color};background:{color}1a;padding:.5em .8em">'
+            f"<b>{mark} {html.escape(self.name)}</b>: {message}"
+            f"{example if self.example else ''}</div>"
+        )
+
+
+def check(answer: Any) -> None:
+    """Check a function, `check(sigmoid)`, or the form of a variable, `check("my_choice")`."""
+    frame = inspect.currentframe()
+    namespace = (
+        {**frame.f_back.f_globals, **frame.f_back.f_locals} if frame and frame.f_back else {}
+    )
+    try:
+        report = _report(answer, namespace)
+    except (Exception, KeyboardInterrupt) as error:  # Run All must go on
+        report = Report("open", "check", f"could not finish ({type(error).__name__}).")
+    display(report)
+
+
+def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
+    """This notebook's exercises that are unanswered or failing, each with the reason."""
+    sheets = exercises_of(namespace)
+    reports = [_try(sheet, namespace.get(name)) for name, sheet in sheets.items()]
+    return {report.name: report.message for report in reports if report.state != "passed"}
+
+
+def replay(sheet: Sheet, answer: Any) -> list[Outcome]:
+    outcomes = []
+    with warnings.catch_warnings(action="ignore"):
+        for example in sheet.examples:
+            args, kwargs = decode(example.arguments)
+            outcomes.append(observe(answer, args, kwargs, sheet.ban))
+            if outcomes[-1].error == "KeyboardInterrupt":
+                raise KeyboardInterrupt
+    return outcomes
+
+
+def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
+    notebooks = released()
+    if not notebooks:
+        return Report("open", "check", "cannot find the `examples` folder beside the notebook.")
+    sheets = {name: sheet for found in notebooks.values() for name, sheet in found.items()}
+    if isinstance(answer, str) and answer in sheets:
+        name, answer = answer, namespace.get(answer)
+    elif callable(answer):
+        aliases = [name for name in sheets if namespace.get(name) is answer]
+        own_name = getattr(answer, "__name__", "")
+        name = own_name if own_name in sheets or not aliases else aliases[0]
+    else:
+        usage = 'pass a function, not its result: `check(f)`. For a variable: `check("its_name")`.'
+        return Report("open", "check", usage)
+    if name not in sheets:
+        return Report("open", name, "no exercise has this name. Keep the name that the stub had.")
+    report = _try(sheets[name], answer)
+    if report.state == "failed":
+        # A slip in a helper would be diagnosed as a different slip in its caller.
+        neighbours = next(found for found in notebooks.values() if name in found)
+        used = names_used(getattr(answer, "__code__", None))
+        for helper, sheet in neighbours.items():
+            if helper in used - {name} and _try(sheet, namespace.get(helper)).state != "passed":
+                message = f"it uses `{helper}`, which does not pass yet. Put that right first."
+                return Report("failed", name, message)
+    return report
+
+
+def _try(sheet: Sheet, answer: Any) -> Report:
+    if is_stub(answer):
+        return Report("open", sheet.name, "not answered yet.")
+    if problem := form_problem(sheet, answer):
+        return Report("failed", sheet.name, problem)
+    if not sheet.examples:
+        return Report("passed", sheet.name, "answered. Whether it is right is told after grading.")
+    if not callable(answer):
+        return Report("failed", sheet.name, "this is no longer a function. Run its cell again.")
+    verdict = review(sheet, replay(sheet, answer))
+    if verdict.passed:
+        count = len(sheet.examples)
+        examples = f"all {count} public examples" if count > 1 else "the public example"
+        return Report("passed", sheet.name, f"passes {examples}.")
+    return Report("failed", sheet.name, verdict.advice, verdict.example)

@@ -1,0 +1,160 @@
+"""Is this value the expected one? Both have been through `wire`, so both are plain data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+
+class Match(IntEnum):
+    """Ordered, so that a whole is the `min` of its parts."""
+
+    DIFFERENT = 0
+    MISSHAPEN = 1  # the right values, with an axis of length one too many or too few
+    SAME = 2
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What counts as the same answer to one exercise."""
+
+    tolerance: float = 1e-6
+    floor: float = 1e-9
+    up_to: Literal["row constant", "scale", "curve", "row order"] | None = None
+    choices: Sequence[str] = ()
+    any_overflow: bool = False  # NaN and the infinities all count as one value
+
+
+def choice(answer: Any) -> str | None:
+    """The option that a student meant by " (B)." or the like."""
+    return answer.strip("()[]. \t\n").casefold() if isinstance(answer, str) else None
+
+
+def compare(actual: Any, expected: Any, rule: Rule) -> Match:
+    if rule.choices and isinstance(expected, str):
+        return _verdict(choice(actual) == choice(expected))
+    if rule.up_to == "curve" and _same_curve(actual, expected, rule):
+        return Match.SAME
+    match expected:
+        case pd.DataFrame():
+            return _frames(actual, expected, rule)
+        case dict():
+            actual = actual.to_dict() if isinstance(actual, pd.Series) else actual
+            if not isinstance(actual, dict) or actual.keys() != expected.keys():
+                return Match.DIFFERENT
+            return _all(compare(actual[key], expected[key], rule) for key in expected)
+        case set():
+            return _verdict(isinstance(actual, set) and actual == expected)
+        case None:
+            return _verdict(actual is None)
+    wanted = None if isinstance(expected, tuple) else _array(expected)
+    if wanted is not None:
+        return _arrays(_array(actual), wanted, rule)
+    # A tuple, or a collection of things that make no array: part by part.
+    parts, wanted_parts = _parts(actual), _parts(expected)
+    if parts is None or wanted_parts is None or len(parts) != len(wanted_parts):
+        return Match.DIFFERENT
+    return _all(compare(*pair, rule) for pair in zip(parts, wanted_parts))
+
+
+def _verdict(same: Any) -> Match:
+    return Match.SAME if same else Match.DIFFERENT
+
+
+def _all(matches: Iterable[Match]) -> Match:
+    return min(matches, default=Match.SAME)
+
+
+def _parts(value: Any) -> list[Any] | None:
+    if isinstance(value, pd.DataFrame | pd.Series | pd.Index | pd.Categorical):
+        value = np.asarray(value)
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        return list(value)
+    return None
+
+
+def _array(value: Any) -> np.ndarray | None:
+    """The value as an array of numbers, of dates or of strings (as objects), if it is one."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufcMm":
+        return value
+    try:
+        array = np.asarray(value, dtype=object)
+        items = array.ravel().tolist()
+        if all(isinstance(item, int | float | complex | np.number | np.bool_) for item in items):
+            return np.array(items).reshape(array.shape)
+    except ValueError:  # ragged
+        return None
+    if all(isinstance(item, str) for item in items):
+        return array
+    return np.asarray(value) if getattr(value, "dtype", array.dtype).kind in "Mm" else None
+
+
+def _arrays(actual: np.ndarray | None, expected: np.ndarray, rule: Rule) -> Match:
+    if actual is None or actual.squeeze().shape != expected.squeeze().shape:
+        return Match.DIFFERENT
+    best = Match.SAME if actual.shape == expected.shape else Match.MISSHAPEN
+    actual = actual.reshape(expected.shape)
+    if actual.dtype.kind in "OMm" or expected.dtype.kind in "OMm":
+        return min(best, _verdict(np.array_equal(actual, expected)))
+    if expected.dtype.kind in "biu" and rule.up_to is None:  # counts and codes are exact
+        return min(best, _verdict(_close(actual * 1.0, expected * 1.0, Rule(tolerance=0))))
+    with np.errstate(all="ignore"):
+        actual, expected = actual * 1.0, expected * 1.0
+        if rule.up_to == "row constant" and expected.ndim and expected.size:
+            actual, expected = actual - actual[..., :1], expected - expected[..., :1]
+        if rule.up_to == "scale" and expected.any():
+            largest = np.abs(expected).argmax()
+            actual, expected = actual / actual.flat[largest], expected / expected.flat[largest]
+    return min(best, _verdict(_close(actual, expected, rule)))
+
+
+def _close(actual: np.ndarray, expected: np.ndarray, rule: Rule) -> bool:
+    finite = np.isfinite(expected)
+    if finite.all():
+        with np.errstate(all="ignore"):
+            allowed = rule.floor + rule.tolerance * np.abs(expected)
+            return bool((np.abs(actual - expected) <= allowed).all())
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    if rule.any_overflow:
+        rest = not np.isfinite(actual[~finite]).any()
+    else:
+        rest = np.array_equal(actual[~finite], expected[~finite], equal_nan=True)
+    return rest and _close(actual[finite], expected[finite], rule)
+
+
+def _frames(actual: Any, expected: pd.DataFrame, rule: Rule) -> Match:
+    if not isinstance(actual, pd.DataFrame):
+        return Match.DIFFERENT
+    # Row numbers carry no meaning, but labels do, as after a groupby.
+    labelled = expected.index.names != [None] or expected.index.dtype.kind != "i"
+    if labelled and compare(list(actual.index), list(expected.index), rule) != Match.SAME:
+        return Match.DIFFERENT
+    if actual.shape != expected.shape or set(actual.columns) != set(expected.columns):
+        return Match.DIFFERENT
+    tables = [frame[list(expected.columns)].to_numpy(object) for frame in (actual, expected)]
+    if rule.up_to == "row order":
+        tables = [
+            table[sorted(range(len(table)), key=lambda i: repr(table[i].tolist()))]
+            for table in tables
+        ]
+    return _all(compare(mine, wanted, rule) for mine, wanted in zip(tables[0].T, tables[1].T))
+
+
+def _same_curve(actual: Any, expected: Any, rule: Rule) -> bool:
+    """Two rising curves agree if they have the same ends and the same y at every x + y."""
+    curves = []
+    for value in (actual, expected):
+        points = _array(value)
+        if points is None or points.dtype.kind not in "biuf" or points.ndim != 2:
+            return False
+        if len(points) != 2 or not points.size or not np.isfinite(points).all():
+            return False
+        if (np.diff(points * 1.0) < -rule.floor).any():
+            return False
+        curves.append(points * 1.0)
+    knots = np.concatenate([x + y for x, y in curves])
+    mine, wanted = (np.r_[x[[0, -1]], np.interp(knots, x + y, y)] for x, y in curves)
+    return _close(mine, wanted, rule)

@@ -1,0 +1,80 @@
+"""The public examples that are released beside the notebooks: what `check` knows."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from course_utils.checking.compare import Rule
+from course_utils.checking.observe import Outcome
+from course_utils.checking.wire import Tree
+
+_STARTED_IN = Path.cwd()  # students change directory
+
+
+@dataclass(frozen=True)
+class Example:
+    about: str
+    minor: bool
+    arguments: Tree  # (args, kwargs)
+    expected: Tree
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    message: str
+    outcomes: list[Outcome]  # one for each example
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One exercise's examples, and how each known mistake behaves on them."""
+
+    name: str
+    is_variable: bool
+    parameters: list[str]
+    rule: Rule
+    ban: list[str]
+    examples: list[Example]
+    mistakes: list[Mistake]
+
+
+def released() -> dict[str, dict[str, Sheet]]:
+    """Every sheet within reach, by notebook and exercise. The nearest folder wins."""
+    notebooks: dict[str, dict[str, Sheet]] = {}
+    for base in (_STARTED_IN, Path.cwd(), _STARTED_IN.parent, Path(__file__).parents[2]):
+        for path in sorted(
+            [*base.glob("examples/*.json"), *base.glob("notebooks/examples/*.json")]
+        ):
+            if path.stem not in notebooks and (sheets := _read(path, path.stat().st_mtime_ns)):
+                notebooks[path.stem] = sheets
+    return notebooks
+
+
+def exercises_of(namespace: Mapping[str, Any]) -> dict[str, Sheet]:
+    """The sheets of the notebook that has the most exercises among these names."""
+    return max([{}, *released().values()], key=lambda sheets: len(sheets.keys() & namespace))
+
+
+@lru_cache
+def _read(path: Path, modified: int) -> dict[str, Sheet]:
+    try:
+        entries = json.loads(path.read_bytes())["exercises"]
+        return {entry["name"]: _sheet(**entry) for entry in entries}
+    except (ValueError, KeyError, TypeError):  # someone else's `examples` folder
+        return {}
+
+
+def _sheet(rule: Any, examples: Any, mistakes: Any, **rest: Any) -> Sheet:
+    return Sheet(
+        rule=Rule(**rule),
+        examples=[Example(**example) for example in examples],
+        mistakes=[
+            Mistake(entry["name"], entry["message"], [Outcome(**o) for o in entry["outcomes"]])
+            for entry in mistakes
+        ],
+        **rest,
+    )

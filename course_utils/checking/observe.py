@@ -1,0 +1,113 @@
+"""Call an answer and record what it did: returned, raised, changed its input or delegated."""
+
+import inspect
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from course_utils.checking.wire import Tree, encode
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Tree = None
+    error: str | None = None  # the exception's type
+    detail: str = ""  # the exception's message
+    file: str = ""  # where in the student's own code it was raised
+    line: int = 0
+    mutated: bool = False
+    banned: str | None = None
+
+
+def observe(
+    answer: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
+    ban: Sequence[str] = (),
+    keep: Callable[[Any], int] = id,
+    binary: bool = True,
+) -> Outcome:
+    """Never raises. The arguments must be the caller's own fresh copies."""
+    before = encode([args, kwargs])
+    called: list[str] = []
+    try:
+        with _watching(ban, called), np.errstate(all="ignore"):
+            value = answer(*args, **kwargs)
+        return Outcome(
+            encode(value, keep, binary),
+            mutated=encode([args, kwargs]) != before,
+            banned=next(iter(called), None),
+        )
+    except BaseException as error:  # `exit()` and interrupts too
+        file, line = place(error)
+        return Outcome(
+            None, type(error).__name__, describe(error), file, line, False, next(iter(called), None)
+        )
+
+
+def place(error: BaseException) -> tuple[str, int]:
+    """The innermost line of the traceback that is in the notebook, not in a library."""
+    found = ("", 0)
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == "__main__":
+            found = (frame.f_code.co_filename, line)
+    return found
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return encode(str(error)[:300])
+    except Exception:  # the student's own exception, with a broken __str__
+        return ""
+
+
+def is_stub(answer: Any) -> bool:
+    """Whether this is still what the released notebook had."""
+    if isinstance(answer, type):
+        return any(is_stub(method) for method in vars(answer).values() if callable(method))
+    code = getattr(answer, "__code__", None)
+    return answer is None or getattr(code, "co_names", None) == ("NotImplementedError",)
+
+
+def names_used(code: CodeType | None) -> set[str]:
+    if code is None:
+        return set()
+    inner = [names_used(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*inner)
+
+
+@contextmanager
+def _watching(ban: Sequence[str], called: list[str]) -> Iterator[None]:
+    """Note calls to banned names. Tracing finds them under any alias, and imports nothing."""
+    if not ban:
+        yield
+        return
+    banned = {name.rpartition(".")[2] for name in ban}
+    by_package = {(name.partition(".")[0], name.rpartition(".")[2]): name for name in ban}
+
+    def trace(frame: FrameType, event: str, arg: Any) -> None:
+        code = frame.f_code
+        owner = code.co_qualname.partition(".")[0]
+        if owner not in banned and code.co_name == "fit":  # `fit` may be inherited
+            owner = type(frame.f_locals.get("self")).__name__
+        # Class bodies run at import, which is allowed; only functions have their own locals.
+        if owner in banned and code.co_flags & inspect.CO_OPTIMIZED:
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            if name := by_package.get((package, owner)):
+                called.append(name)
+
+    previous, previous_in_threads = sys.gettrace(), threading.gettrace()
+    threading.settrace(trace)
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)
+        threading.settrace(previous_in_threads)

@@ -1,0 +1,154 @@
+"""From what an answer did on the examples to the name of its mistake, and words for it."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_utils.checking.compare import Match, Rule, choice, compare
+from course_utils.checking.examples import Example, Mistake, Sheet
+from course_utils.checking.observe import Outcome
+from course_utils.checking.wire import decode
+
+
+@dataclass(frozen=True)
+class Review:
+    passed: bool
+    mistake: Mistake | None = None
+    symptom: str = ""  # what went wrong, when no known mistake says it better
+    example: str = ""  # the first failing example, in full
+    outcome: Outcome | None = None  # on that example
+
+    @property
+    def advice(self) -> str:
+        return self.mistake.message if self.mistake else self.symptom
+
+
+def review(sheet: Sheet, outcomes: Sequence[Outcome]) -> Review:
+    """`outcomes` has one entry for each of the sheet's examples."""
+    failed = [
+        (example, outcome)
+        for example, outcome in zip(sheet.examples, outcomes, strict=True)
+        if not _alike(outcome, Outcome(example.expected), sheet.rule) or outcome.mutated
+    ]
+    if not failed:
+        return Review(passed=True)
+    # A negated answer that also overflows is first of all negated.
+    only_minor = all(example.minor for example, _ in failed)
+    example, outcome = min(failed, key=lambda pair: (not pair[1].banned, pair[0].minor))
+    mistake = _recognise(sheet, outcomes, only_minor)
+    symptom, shown = _symptom(sheet, example, outcome), _show(sheet, example, outcome)
+    return Review(False, mistake, symptom, shown, outcome)
+
+
+def form_problem(sheet: Sheet, value: Any) -> str | None:
+    """What is wrong with the form of a variable's value. Says nothing of whether it is right."""
+    choices = sheet.rule.choices
+    if choices and choice(value) not in map(choice, choices):
+        return "Answer with one of " + ", ".join(f'"{c}"' for c in choices) + ", quotes included."
+    return None
+
+
+def _alike(outcome: Outcome, other: Outcome, rule: Rule) -> bool:
+    if outcome.banned or other.banned:
+        return bool(outcome.banned and other.banned)
+    if outcome.error or other.error:
+        return outcome.error == other.error
+    if other.mutated and not outcome.mutated:
+        return False
+    if outcome.value == other.value:
+        return True
+    return compare(decode(outcome.value), decode(other.value), rule) == Match.SAME
+
+
+def _recognise(sheet: Sheet, outcomes: Sequence[Outcome], only_minor: bool) -> Mistake | None:
+    """The one known mistake that behaves like this on every example that matters."""
+    if any(outcome.banned for outcome in outcomes):
+        return next((m for m in sheet.mistakes if any(o.banned for o in m.outcomes)), None)
+    telling = [i for i, example in enumerate(sheet.examples) if only_minor or not example.minor]
+    if all(outcomes[i].error for i in telling):  # a crash alone identifies nothing
+        return None
+    rule = replace(sheet.rule, any_overflow=True)
+    fitting = [
+        mistake
+        for mistake in sheet.mistakes
+        if all(_alike(outcomes[i], mistake.outcomes[i], rule) for i in telling)
+    ]
+    if any(outcome.mutated for outcome in outcomes):
+        # Such an answer also fits any entry that merely returns the same values.
+        fitting = [m for m in fitting if any(o.mutated for o in m.outcomes)] or [
+            m
+            for m in fitting
+            if not all(
+                _alike(m.outcomes[i], Outcome(sheet.examples[i].expected), rule) for i in telling
+            )
+        ]
+    return fitting[0] if len({mistake.name for mistake in fitting}) == 1 else None
+
+
+def _symptom(sheet: Sheet, example: Example, outcome: Outcome) -> str:
+    if outcome.banned:
+        return f"It calls {outcome.banned}, which does the whole job. Write the steps yourself."
+    if outcome.error == "NotImplementedError":
+        return "It reached a `raise NotImplementedError` line. Delete that line once you answer."
+    if outcome.error:
+        return f"It raised {outcome.error}" + (f" on line {outcome.line}." if outcome.line else ".")
+    actual, expected = decode(outcome.value), decode(example.expected)
+    if actual is None and expected is not None:
+        return "It returned nothing. Is the `return` missing? Printing a value does not return it."
+    match = compare(actual, expected, sheet.rule)
+    if match == Match.SAME:
+        return "The result is right, but it changed its arguments. Work on a copy."
+    shapes = f"the shape is {_shape(actual)} and should be {_shape(expected)}"
+    if match == Match.MISSHAPEN:
+        return f"The values are right, but {shapes}."
+    if isinstance(expected, np.ndarray) and _shape(actual) != _shape(expected):
+        return f"The result does not fit: {shapes}."
+    return "The result differs from the expected one. Try this example by hand."
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, tuple):
+        return " and ".join(_shape(part) for part in value[:4])
+    try:
+        return str(np.shape(value))
+    except ValueError:
+        return "ragged"
+
+
+def _show(sheet: Sheet, example: Example, outcome: Outcome) -> str:
+    args, kwargs = decode(example.arguments)
+    names = [*sheet.parameters, *["argument"] * len(args)]
+    rows = [(name, _text(value)) for name, value in [*zip(names, args), *kwargs.items()]]
+    if outcome.error:
+        rows.append(("raised", f"{outcome.error}: {outcome.detail}"))
+    else:
+        rows.append(("returned", _text(decode(outcome.value))))
+    rows.append(("expected", _text(decode(example.expected))))
+    width = max(len(name) for name, _ in rows) + 2
+    lines = [
+        f"{name:<{width}}" + textwrap.indent(text, " " * width).lstrip() for name, text in rows
+    ]
+    allowance = f" (up to {sheet.rule.up_to})" if sheet.rule.up_to else ""
+    return "\n".join([f"Example: {example.about}{allowance}", *lines])
+
+
+def _text(value: Any) -> str:
+    match value:
+        case np.ndarray():
+            text = np.array2string(value, precision=6, separator=", ", threshold=200)
+        case pd.DataFrame() | pd.Series():
+            text = value.to_string(max_rows=30)
+        case tuple():
+            text = "(" + ",\n ".join(_text(part) for part in value[:20]) + ")"
+        case float():
+            text = f"{value:.8g}"
+        case _:
+            try:
+                text = repr(value)
+            except ValueError:  # Python refuses to print enormous integers
+                text = "a number too long to print"
+    return text if len(text) <= 2000 else text[:2000] + " ..."

@@ -1,0 +1,158 @@
+"""Values as plain trees, fit for JSON or MessagePack. Only data crosses; nothing is pickled.
+
+A tree is None, a bool, an int, a float, a str, or a list that starts with a tag.
+"""
+
+import re
+from collections.abc import Callable, Mapping, MappingView
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MAX_DEPTH = 32
+MAX_ITEMS = 2_000_000
+_PLAIN_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
+_CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
+
+Tree = Any
+
+
+class WireError(ValueError):
+    """A value is too large or too deep to send, or a tree is malformed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    """Stands for an object that is not data. It equals nothing."""
+
+    kind: str
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} object>"
+
+
+def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> Tree:
+    """`keep` numbers the objects that stay behind. Without `binary`, arrays are readable lists."""
+
+    def walk(value: Any, depth: int) -> Tree:
+        if depth > MAX_DEPTH:
+            raise WireError(f"the value is nested more than {MAX_DEPTH} deep")
+
+        def each(items: Any) -> list[Tree]:
+            if len(items) > MAX_ITEMS:
+                raise WireError(f"the value has more than {MAX_ITEMS:,} items")
+            return [walk(item, depth + 1) for item in items]
+
+        match value:
+            case np.ndarray():
+                array = np.asarray(value)
+                if array.size > MAX_ITEMS:
+                    raise WireError(f"the array has more than {MAX_ITEMS:,} entries")
+                if array.dtype.kind == "f" and array.itemsize > 8:
+                    array = array.astype(float)
+                shape, dtype = list(array.shape), array.dtype.str
+                if not _PLAIN_DTYPE.fullmatch(dtype):
+                    return ["objects", array.dtype.kind == "U", shape, each(array.ravel().tolist())]
+                if binary:
+                    return ["array", dtype, shape, array.tobytes()]
+                flat = array.ravel()
+                return ["array", dtype, shape, each(flat.view("i8") if "[" in dtype else flat)]
+            case None:
+                return None
+            case bool() | np.bool_():
+                return bool(value)
+            case int() | np.integer():
+                return int(value) if -(2**63) <= value < 2**63 else ["int", hex(value)]
+            case float() | Real() | Decimal():
+                return float(value)
+            case str():
+                return str.encode(value, errors="replace").decode()  # lone surrogates
+            case complex():
+                return ["complex", value.real, value.imag]
+            case tuple():
+                return ["tuple", *each(value)]
+            case list() | range() | MappingView():
+                return ["list", *each(value)]
+            case set() | frozenset():
+                return ["set", *each(value)]
+            case Mapping():
+                return ["dict", *each(value.items())]
+            case pd.DataFrame():
+                columns = [column.array for _, column in value.items()]
+                return ["frame", *each([value.columns, value.index, *columns])]
+            case pd.Series():
+                return ["series", *each([value.array, value.index, value.name])]
+            case pd.Index():
+                return ["index", *each([value.to_numpy(), list(value.names)])]
+            case pd.Categorical():
+                return ["categorical", *each([value.codes, value.categories, value.ordered])]
+            case pd.api.extensions.ExtensionArray():
+                return walk(value.to_numpy(), depth)
+        return ["handle", keep(value), type(value).__name__]
+
+    return walk(value, 0)
+
+
+def decode(tree: Tree, fetch: Callable[[int, str], Any] = lambda _, kind: Opaque(kind)) -> Any:
+    """Rebuild a value from a tree that anyone may have written. `fetch` resolves handles."""
+
+    def walk(tree: Tree, depth: int) -> Any:
+        if tree is None or isinstance(tree, bool | int | float | str):
+            return tree
+        if depth > MAX_DEPTH:
+            raise ValueError("nested too deep")
+        match tree:
+            case ["array", str(dtype), list(shape), data] if _PLAIN_DTYPE.fullmatch(dtype):
+                if isinstance(data, bytes):
+                    return _shaped(np.frombuffer(data, dtype).copy(), shape)
+                return _shaped(np.array([walk(item, depth + 1) for item in data], dtype), shape)
+            case ["objects", bool(text), list(shape), list(items)]:
+                array = np.fromiter((walk(item, depth + 1) for item in items), object, len(items))
+                # Fixed-width text pads every entry to the longest.
+                if text and len(items) * max(map(len, map(str, array)), default=0) <= MAX_ITEMS:
+                    array = array.astype(str)
+                return _shaped(array, shape)
+            case ["handle", int(number), str(kind)]:
+                return fetch(number, kind)
+            case ["int", str(digits)]:
+                return int(digits, 16)
+            case [str(tag), *parts]:
+                return _assemble(tag, [walk(part, depth + 1) for part in parts])
+        raise ValueError("unknown form")
+
+    try:
+        return walk(tree, 0)
+    except Exception as error:  # NumPy and pandas refuse bad parts in many different ways
+        raise WireError(f"malformed value ({type(error).__name__})") from error
+
+
+def _shaped(flat: np.ndarray, shape: list[int]) -> np.ndarray:
+    # An empty array could otherwise claim any number of rows.
+    if np.prod([max(float(length), 1) for length in shape]) > MAX_ITEMS:
+        raise ValueError("too large")
+    return flat.reshape(shape)
+
+
+def _assemble(tag: str, parts: list[Any]) -> Any:
+    match tag, parts:
+        case "dict", _:
+            return dict(parts)
+        case "complex", [real, imaginary]:
+            return complex(real, imaginary)
+        case "index", [np.ndarray() as labels, [name]]:
+            return pd.Index(labels, name=name)
+        case "index", [np.ndarray() as labels, names]:
+            return pd.MultiIndex.from_tuples(labels, names=names)
+        case "categorical", [codes, categories, ordered]:
+            return pd.Categorical.from_codes(codes, categories, ordered)
+        case "series", [np.ndarray() | pd.Categorical() as values, pd.Index() as index, name]:
+            return pd.Series(values, index, name=name)
+        case "frame", [pd.Index() as names, pd.Index() as index, *columns]:
+            if any(np.shape(column) != index.shape for column in columns):
+                raise ValueError("ragged frame")
+            return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
+    return _CONTAINERS[tag](parts)

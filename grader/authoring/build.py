@@ -1,0 +1,83 @@
+"""`grader build`: prove each assignment, then release it."""
+
+import filecmp
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+
+from grader.authoring import release
+from grader.authoring.proof import problems
+from grader.course import Assignment, Course
+from grader.errors import Refusal
+from grader.scoring.bench import Bench
+
+
+def build(course: Course, assignment: Assignment, check: bool, execute: bool) -> list[Path]:
+    """Returns the files that were out of date. With `check`, they are left so."""
+    os.environ.setdefault("MPLBACKEND", "agg")
+    _refuse_shared_names(course, assignment)
+    bench = Bench(assignment, seed="build")
+    if found := list(problems(bench)):
+        raise Refusal("\n".join(found))
+    folder = course.root / "notebooks"
+    notebook, examples = folder / assignment.path.name, folder / f"examples/{assignment.name}.json"
+    stale = []
+
+    def update(path: Path, text: str) -> None:
+        if not release.is_current(path, text):
+            stale.append(path)
+            if not check:
+                if path == notebook:
+                    release.refuse_if_worked_in(path)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8", newline="\n")
+
+    sheets = [bench.sheet(name, public=True) for name in assignment.exercises]
+    update(examples, release.examples_text(sheets))
+    if execute:  # after the examples, which the master's own calls of `check` read
+        _execute(assignment.path)
+    update(notebook, release.notebook_text(assignment))
+    for source in filter(Path.is_file, assignment.data_path.rglob("*")):
+        copy = folder / source.relative_to(assignment.path.parent)
+        if not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
+            stale.append(copy)
+            if not check:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy)
+    return stale
+
+
+def _refuse_shared_names(course: Course, assignment: Assignment) -> None:
+    for other in course.assignments.values():
+        shared: set[str] = set()
+        with suppress(Refusal):  # a slip in another notebook stops the build of that one
+            shared = set() if other is assignment else set(other.exercises)
+        for name in shared & set(assignment.exercises):
+            raise Refusal(
+                f"{assignment.exercises[name].where}: `{name}` is also an exercise in "
+                f"{other.exercises[name].where}. Rename one of them."
+            )
+
+
+def _execute(path: Path) -> None:
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError
+
+    notebook = nbformat.read(path, as_version=4)
+    client = NotebookClient(
+        notebook,
+        kernel_name="python3",
+        resources={"metadata": {"path": str(path.parent)}},
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+    try:
+        client.execute(env=environment)
+    except CellExecutionError as error:
+        raise Refusal(f"{path.name} does not run:\n{error}") from error
+    nbformat.write(notebook, path)

@@ -1,0 +1,103 @@
+"""Write the student notebook and its public examples."""
+
+import hashlib
+import json
+import math
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from course_utils.checking.examples import Sheet
+from course_utils.checking.wire import Tree, decode, encode
+from grader.course import Assignment
+from grader.errors import Refusal
+
+_STAMP = "released_sha256"
+
+
+def notebook_text(assignment: Assignment) -> str:
+    """Lecture cells keep their outputs, so the notebook can be read with no kernel."""
+    notebook = nbformat.read(assignment.path, as_version=4)
+    answers = set(assignment.exercises)
+    for cell, master, released in zip(notebook.cells, assignment.master, assignment.released):
+        cell.source = released.source
+        cell.metadata.pop("execution", None)
+        if master.regions:
+            cell.pop("attachments", None)  # part of a model answer
+        if cell.cell_type == "code":
+            cell.execution_count = None
+            is_widget = any("jupyter.widget" in " ".join(o.get("data", ())) for o in cell.outputs)
+            # Outside illustrations, an output may stem from an answer by way of other names.
+            if not master.is_illustration or is_widget or _reads(master.source, answers):
+                cell.outputs = []
+            for output in cell.outputs:
+                if "execution_count" in output:
+                    output.execution_count = None
+    notebook.metadata.pop("widgets", None)
+    notebook.metadata.get("language_info", {}).pop("version", None)
+    notebook.metadata[_STAMP] = _digest(notebook)
+    return nbformat.writes(notebook) + "\n"
+
+
+def _reads(source: str, names: set[str]) -> bool:
+    from grader.execution.messages import CodeCell
+    from grader.execution.statements import statements
+
+    flows = [statement.flow for statement in statements(CodeCell(0, source))]
+    return any((now | later) & names for _, now, later in flows)
+
+
+def refuse_if_worked_in(path: Path) -> None:
+    if not path.exists():
+        return
+    try:
+        notebook = nbformat.read(path, as_version=4)
+        untouched = notebook.metadata.get(_STAMP) == _digest(notebook)
+    except ValueError:
+        untouched = False
+    if not untouched:
+        raise Refusal(f"Someone has worked in {path}. Move or delete it, then build again.")
+
+
+def _digest(notebook: Any) -> str:
+    sources = [cell.source for cell in notebook.cells if cell.source.strip()]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+
+
+def examples_text(sheets: list[Sheet]) -> str:
+    def readable(tree: Tree) -> Tree:
+        return encode(decode(tree), keep=lambda value: 0, binary=False)
+
+    lines = []
+    for sheet in sheets:
+        examples = [
+            replace(each, arguments=readable(each.arguments), expected=readable(each.expected))
+            for each in sheet.examples
+        ]
+        mistakes = [
+            replace(each, outcomes=[replace(o, value=readable(o.value)) for o in each.outcomes])
+            for each in sheet.mistakes
+        ]
+        lines.append(json.dumps(asdict(replace(sheet, examples=examples, mistakes=mistakes))))
+    return '{"exercises": [\n' + ",\n".join(lines) + "\n]}\n"
+
+
+def is_current(path: Path, text: str) -> bool:
+    """Whether a JSON file says the same, round-off apart: machines differ in the last digits."""
+    try:
+        return _alike(json.loads(path.read_bytes()), json.loads(text))
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+def _alike(old: Any, new: Any) -> bool:
+    match old, new:
+        case dict(), dict():
+            return old.keys() == new.keys() and all(_alike(old[key], new[key]) for key in old)
+        case list(), list():
+            return len(old) == len(new) and all(map(_alike, old, new))
+        case float(), float():
+            return repr(old) == repr(new) or math.isclose(old, new, rel_tol=1e-8, abs_tol=1e-11)
+    return old == new

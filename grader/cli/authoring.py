@@ -1,0 +1,59 @@
+"""The author's commands."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from grader.errors import Refusal
+
+
+@click.command()
+@click.argument("notebooks", nargs=-1)
+@click.option("--check", is_flag=True, help="Write nothing; fail if notebooks/ is out of date.")
+@click.option("--execute", is_flag=True, help="Run each master and save its outputs first.")
+@click.option(
+    "--kit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the students' zip."
+)
+def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | None) -> None:
+    """Turn solutions into student notebooks, after proving their checks."""
+    from grader.authoring import build as builder
+    from grader.authoring.kit import write_kit
+    from grader.course import Course
+
+    if check and execute:
+        raise click.UsageError("--check writes nothing, so it cannot be used with --execute.")
+    course = Course.find()
+    if course.bundled and not (check or kit):
+        raise Refusal("There is no solutions/ folder here. Make one with: grader init DIR")
+    chosen = [course.assignment(name) for name in notebooks] or list(course.assignments.values())
+    for assignment in chosen:
+        # The course inside the package is never written to.
+        read_only = check or course.bundled
+        stale = builder.build(course, assignment, read_only, execute and not read_only)
+        if stale and read_only:
+            raise Refusal(f"{stale[0]} is out of date. Run: grader build {assignment.name}")
+        written = sum(question.points for question in assignment.written.values())
+        click.echo(
+            f"{assignment.name}: {len(assignment.exercises)} exercises, {assignment.max_score:g} "
+            f"points and {written:g} written; {'built' if stale else 'up to date'}"
+        )
+    if kit:
+        write_kit(course, chosen, kit)
+        click.echo(f"Student kit: {kit}")
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(directory: Path) -> None:
+    """Copy the course into a folder of your own."""
+    from grader.course.folder import BUNDLED
+
+    for name in ("solutions", "notebooks"):
+        if (directory / name).exists():
+            raise Refusal(f"{directory / name} already exists. Choose another folder.")
+    litter = shutil.ignore_patterns("__pycache__", ".*")
+    for name in ("solutions", "notebooks"):
+        shutil.copytree(BUNDLED / name, directory / name, ignore=litter)
+    (directory / "solutions").chmod(0o700)
+    click.echo(f"The course is in {directory}. Next: cd there, then grader build --kit kit.zip")

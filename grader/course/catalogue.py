@@ -1,0 +1,84 @@
+"""Read a catalogue of answers as source text, ready to run or to paste into a notebook."""
+
+import ast
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.errors import Refusal
+
+
+class Entry(Struct, frozen=True):
+    kind: Literal["mistake", "wrong", "right"]
+    exercise: str
+    name: str  # a mistake's name, or the description of another entry
+    message: str
+    where: str
+    source: str  # stands alone: the imports and helpers that it needs come first
+
+
+def read_catalogue(path: Path) -> list[Entry]:
+    if not path.exists():
+        return []
+    text = path.read_text(encoding="utf-8")
+    try:
+        body = ast.parse(text).body
+    except SyntaxError as error:
+        raise Refusal(f"{path.name}, line {error.lineno}: {error.msg}.") from error
+    lines = text.split("\n")
+    helpers: list[ast.stmt] = []
+    messages: dict[tuple[str, str], str] = {}
+    entries = []
+    for node in body:
+        match node:
+            case ast.FunctionDef() | ast.ClassDef() if (label := _label(node)) is not None:
+                where = f"{path.name}, line {node.lineno}"
+                try:
+                    name, *message = [ast.literal_eval(argument) for argument in label.args]
+                except ValueError as error:
+                    raise Refusal(f"{where}: give the decorator plain strings.") from error
+                kind = ast.unparse(label.func)
+                words = messages.setdefault((node.name, name), "".join(message))
+                if kind == "mistake" and not words:
+                    raise Refusal(f"{where}: the first entry for a mistake needs its message.")
+                own = "\n".join(lines[label.end_lineno : node.end_lineno])
+                source = "\n".join([*map(ast.unparse, needed_by(node, helpers)), own])
+                entries.append(Entry(kind, node.name, name, words, where, source))  # type: ignore[arg-type]
+            case ast.ImportFrom(module="grader.checks"):
+                pass
+            case _:
+                helpers.append(node)
+    return entries
+
+
+def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements that define, directly or not, a name that this one mentions."""
+    wanted, needed = _mentioned(node), set()
+    defining = [(index, _defined(statement)) for index, statement in enumerate(earlier)]
+    while more := {index for index, names in defining if names & wanted} - needed:
+        needed |= more
+        wanted = wanted.union(*(_mentioned(earlier[index]) for index in more))
+    return [earlier[index] for index in sorted(needed)]
+
+
+def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
+    match node.decorator_list:
+        case [ast.Call(func=ast.Name(id="mistake" | "wrong" | "right")) as label, *_]:
+            return label
+    return None
+
+
+def _mentioned(node: ast.stmt) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _defined(node: ast.stmt) -> set[str]:
+    match node:
+        case ast.FunctionDef() | ast.ClassDef():
+            return {node.name}
+        case ast.Import() | ast.ImportFrom():
+            return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
+        case ast.Assign():
+            return set().union(*(_mentioned(ast.Expr(target)) for target in node.targets))
+    return set()

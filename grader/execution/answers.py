@@ -1,0 +1,104 @@
+"""Remember what each exercise's name was bound to, for students reuse and shadow names."""
+
+import builtins
+from dataclasses import dataclass
+from typing import Any
+
+from course_utils.checking.observe import is_stub, names_used
+from grader.execution.messages import Binding
+
+_LIBRARIES = ("sklearn", "statsmodels", "course_utils")
+_BUILTINS = frozenset(vars(builtins))
+
+
+@dataclass
+class Version:
+    answer: Any
+    surroundings: dict[str, Any]  # the globals as they were then
+
+
+class Answers:
+    def __init__(self, namespace: dict[str, Any], functions: list[str], variables: list[str]):
+        self.namespace = namespace
+        self.functions, self.variables = functions, variables
+        self._seen: dict[str, Any] = {}
+        self._latest: dict[str, Any] = {}
+        self._imported: dict[str, Any] = {}
+        self._written: dict[str, Version] = {}
+        self._checked: dict[str, Version] = {}
+        self._versions: dict[str, list[Version]] = {}
+        self._final: dict[str, Any] = {}
+
+    def answered(self) -> set[str]:
+        return set(self._latest)
+
+    def after_statement(self) -> None:
+        for name in self.variables:
+            if (value := self.namespace.get(name)) is not None:
+                self._latest[name] = value
+        for name in self.functions:
+            value = self.namespace.get(name)
+            if value is self._seen.get(name):
+                continue
+            self._seen[name] = value
+            if not callable(value) or is_stub(value):
+                continue
+            module = str(getattr(value, "__module__", ""))
+            (self._imported if module.startswith(_LIBRARIES) else self._latest)[name] = value
+            if module == "__main__":
+                self._written[name] = Version(value, dict(self.namespace))
+
+    def after_check(self, name: str) -> None:
+        value = self.namespace.get(name)
+        if name in self.functions and callable(value) and not is_stub(value):
+            self._checked[name] = Version(value, dict(self.namespace))
+
+    def settle(self) -> dict[str, Binding]:
+        """Bind every exercise to its answer at once, and list the versions worth checking."""
+        answers = self._imported | self._latest
+        self._final = self.namespace | answers
+        used = {name: self._names_reached(answer) for name, answer in answers.items()}
+        for name, answer in answers.items():
+            versions = self._versions[name] = [Version(answer, self._final)]
+            for earlier in filter(None, (self._checked.get(name), self._written.get(name))):
+                then = self._as_it_was(earlier.surroundings)
+                if all(
+                    earlier.answer is not known.answer
+                    or any(then.get(n) is not known.surroundings.get(n) for n in used[name])
+                    for known in versions
+                ):
+                    versions.append(Version(earlier.answer, then))
+        return {
+            name: Binding(len(versions), [n for n in self.functions if n in used[name] - {name}])
+            for name, versions in self._versions.items()
+        }
+
+    def restore(self, name: str, number: int) -> None:
+        version = self._versions[name][number]
+        self.namespace.update(version.surroundings | {name: version.answer})
+        for shadow in (self.namespace.keys() & _BUILTINS) - version.surroundings.keys():
+            del self.namespace[shadow]
+
+    def _as_it_was(self, snapshot: dict[str, Any]) -> dict[str, Any]:
+        """The snapshot, filled out with what was defined later, bar what hides a built-in."""
+        later = {name: value for name, value in self._final.items() if name not in _BUILTINS}
+        unfinished = {
+            name
+            for name in self.functions
+            if not callable(snapshot.get(name)) or is_stub(snapshot[name])
+        }
+        return later | {name: value for name, value in snapshot.items() if name not in unfinished}
+
+    def _names_reached(self, answer: Any) -> set[str]:
+        """The globals that an answer mentions, itself or through the notebook's other code."""
+        names: set[str] = set()
+        waiting = [answer]
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, type) and value.__module__ == "__main__":
+                waiting.extend(method for method in vars(value).values() if callable(method))
+            elif callable(value) and getattr(value, "__globals__", None) is self.namespace:
+                fresh = names_used(value.__code__) - names
+                names |= fresh
+                waiting.extend(self._final.get(name) for name in fresh)
+        return names

@@ -1,0 +1,61 @@
+"""Length-prefixed MessagePack over a pair of pipes."""
+
+import os
+from typing import Any
+
+import msgspec
+
+MAX_FRAME = 64 * 2**20
+
+
+class Closed(Exception):
+    """The other end went away, or sent something that is no message."""
+
+
+class Channel:
+    def __init__(self, reading: int, writing: int, expecting: Any) -> None:
+        self._reader = os.fdopen(reading, "rb")
+        self._writing = writing
+        self._decoder = msgspec.msgpack.Decoder(expecting)
+
+    @classmethod
+    def from_standard_streams(cls, expecting: Any) -> "Channel":
+        """Take over stdin and stdout, so that nothing printed can be mistaken for a message."""
+        channel = cls(os.dup(0), os.dup(1), expecting)
+        silence(0, 1)
+        return channel
+
+    def send(self, message: Any) -> None:
+        body = msgspec.msgpack.encode(message)
+        frame = memoryview(len(body).to_bytes(4) + body)
+        try:
+            while frame:
+                frame = frame[os.write(self._writing, frame) :]
+        except OSError as error:
+            raise Closed from error
+
+    def receive(self) -> Any:
+        size = int.from_bytes(self._reader.read(4))
+        if size > MAX_FRAME:
+            raise Closed
+        try:
+            return self._decoder.decode(self._reader.read(size))
+        except (ValueError, OverflowError, RecursionError, TypeError) as error:
+            raise Closed from error
+
+    def hang_up(self) -> None:
+        """Tell the other end to stop, while a reader here may still be waiting."""
+        writing, self._writing = self._writing, -1
+        if writing >= 0:
+            os.close(writing)
+
+    def close(self) -> None:
+        self.hang_up()
+        self._reader.close()
+
+
+def silence(*descriptors: int) -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)

@@ -1,0 +1,166 @@
+"""The fork server: it holds the imported stack and no secret, and forks one kernel a student."""
+
+import ast
+import gc
+import os
+import signal
+import socket
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+from typing import NoReturn
+
+from msgspec import Struct
+
+from grader.course.limits import Limits
+from grader.errors import GraderFault
+from grader.execution.channel import Channel, Closed
+from grader.execution.confinement import Confinement
+from grader.execution.messages import CodeCell, Request, Response
+from grader.execution.process import Process
+from grader.execution.statements import binds, statements
+
+_STACK = """numpy pandas scipy.special scipy.stats scipy.optimize matplotlib.pyplot ipywidgets
+    sklearn.discriminant_analysis sklearn.linear_model sklearn.metrics sklearn.model_selection
+    sklearn.naive_bayes sklearn.neighbors sklearn.pipeline sklearn.preprocessing statsmodels.api
+    statsmodels.formula.api course_utils.data course_utils.models course_utils.plots
+    grader.execution.shell"""
+
+
+class Policy(Struct, tag=True):
+    data: str
+    secrets: list[str]
+    limits: Limits
+
+
+class Warm(Struct, tag=True):
+    released: list[str]
+
+
+class Fork(Struct, tag=True):
+    pass
+
+
+class Reap(Struct, tag=True):
+    pass
+
+
+def import_stack() -> None:
+    for module in _STACK.split():
+        import_module(module)
+
+
+class ForkServer:
+    """Create it before this process learns anything that a student must not: it is a copy."""
+
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        self._pid = os.fork()
+        if self._pid == 0:
+            _close_all_but(theirs.fileno())
+            with _never_returning():
+                _serve(theirs)
+        theirs.close()
+        self._channel = _over(self._socket, int | tuple[int, str])
+
+    def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
+        self._channel.send(Policy(str(data), [str(path) for path in secrets], limits))
+
+    def warm(self, released: list[str]) -> None:
+        self._channel.send(Warm(released))
+
+    def start(self) -> Process:
+        try:
+            self._channel.send(Fork())
+            _, (reading, writing), *_ = socket.recv_fds(self._socket, 1, 2)
+            pid, folder = self._channel.receive()
+        except (Closed, ValueError, OSError) as error:
+            raise GraderFault("The fork server has stopped. Is the disk full?") from error
+        return Process(pid, Channel(reading, writing, Response), Path(folder), self._reap)
+
+    def close(self) -> None:
+        self._socket.shutdown(socket.SHUT_RDWR)
+        os.waitpid(self._pid, 0)
+
+    def _reap(self) -> int:
+        try:
+            self._channel.send(Reap())
+            return self._channel.receive()
+        except Closed as error:
+            raise GraderFault("The fork server has stopped.") from error
+
+
+def _over(link: socket.socket, expecting: object) -> Channel:
+    return Channel(os.dup(link.fileno()), os.dup(link.fileno()), expecting)
+
+
+def _close_all_but(*kept: int) -> None:
+    for low, high in pairwise([2, *sorted(kept), 2**16]):
+        os.closerange(low + 1, high)
+
+
+@contextmanager
+def _never_returning() -> Iterator[None]:
+    """A fork must not unwind into its parent's code."""
+    try:
+        yield
+    except (Closed, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def _serve(link: socket.socket) -> NoReturn:
+    import course_utils
+    from grader.execution.shell import open_shell, serve
+
+    orders = _over(link, Policy | Warm | Fork | Reap)
+    policy = orders.receive()
+    data = Path(policy.data)
+    with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
+        shell = open_shell()
+    confinement = Confinement([data], [Path(path) for path in policy.secrets], policy.limits)
+    course_utils.load_default()
+    course_utils.load_smarket()
+    while True:
+        order = orders.receive()
+        if isinstance(order, Warm):
+            _warm(order.released)
+            continue
+        gc.freeze()  # a collection in the fork would otherwise copy every page
+        with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
+            if data.is_dir():
+                Path(folder, "data").symlink_to(data)
+            (requests, to_fork), (from_fork, responses) = os.pipe(), os.pipe()
+            if (pid := os.fork()) == 0:
+                with _never_returning():
+                    _close_all_but(requests, responses)
+                    channel = Channel(requests, responses, Request)
+                    confinement.enter(folder)
+                    serve(shell, channel, folder, policy.limits)
+            try:
+                socket.send_fds(link, [b"!"], [from_fork, to_fork])
+                for descriptor in (requests, to_fork, from_fork, responses):
+                    os.close(descriptor)
+                orders.send((pid, folder))
+                orders.receive()
+            finally:
+                os.kill(pid, signal.SIGKILL)
+                status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        orders.send(status)
+
+
+def _warm(released: list[str]) -> None:
+    """Compile the released cells and do their imports once, rather than in every fork."""
+    for source in released:
+        binds(source)
+        for statement in statements(CodeCell(0, source)):
+            if isinstance(statement.node, ast.Import | ast.ImportFrom):
+                with suppress(Exception):
+                    exec(statement.code, {})

@@ -1,0 +1,136 @@
+"""The trusted side's hold on a student's process, with a watchdog for what no alarm can stop."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from grader.course.limits import Limits
+from grader.errors import GraderFault
+from grader.execution.channel import Channel, Closed
+from grader.execution.messages import CRASH, OUT_OF_TIME, Ran, Reply, Request, Step
+
+TICK = 0.2  # seconds between looks
+GRACE = 1.0  # for the process's own alarm to work first
+
+
+@dataclass
+class Process:
+    pid: int
+    channel: Channel
+    folder: Path
+    reap: Callable[[], int]  # kills it, removes its folder and returns its exit status
+
+
+@dataclass
+class Stopped(Exception):
+    """The process is gone, by the student's doing."""
+
+    error: str
+    detail: str
+
+
+class Watched:
+    def __init__(self, process: Process, limits: Limits, spent: float) -> None:
+        self.spent = spent  # seconds, with those of the submission's earlier processes
+        self._process, self._limits = process, limits
+        self._turn = 0  # changes whenever the process starts on something new
+        self._waiting = False
+        self._verdict: Exception | None = None
+        self._status: int | None = None
+        self._done = threading.Event()
+        self._watchdog = threading.Thread(target=self._watch, daemon=True)
+        self._watchdog.start()
+        try:
+            process.channel.receive()  # no student code has run yet
+        except Closed as error:
+            self.close()
+            raise GraderFault("A student's process could not be started.") from error
+
+    def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
+        self._turn += 1
+        self._waiting = True
+        try:
+            self._process.channel.send(request)
+            while isinstance(response := self._process.channel.receive(), Step):
+                self._turn += 1
+                announce(response)
+            return response
+        except Closed:
+            # Before our own SIGKILL, one can only have come from outside, as from the OOM killer.
+            outside = self._has_died() and self.close() == -9
+            self.close()
+            if self._verdict is None and outside:
+                raise GraderFault("The system killed a student's process.") from None
+            raise self._verdict or Stopped(CRASH, "Python itself exited or crashed") from None
+        finally:
+            self._waiting = False
+
+    def close(self) -> int:
+        if self._status is None:
+            self._status = 0
+            self._done.set()
+            self._watchdog.join()
+            try:
+                self._status = self._process.reap()
+            finally:
+                self._process.channel.close()
+        return self._status
+
+    def _has_died(self) -> bool:
+        """Its pipes close a moment before it can be seen to be dead."""
+        for _ in range(20):
+            try:
+                if psutil.Process(self._process.pid).status() == psutil.STATUS_ZOMBIE:
+                    return True
+            except psutil.NoSuchProcess:
+                return True
+            self._done.wait(0.01)
+        return False
+
+    def _watch(self) -> None:
+        limits, earlier = self._limits, self.spent
+        turn, cpu, turn_began, idle, all_idle, ticks = -1, 0.0, 0.0, 0.0, 0.0, 0
+        with suppress(psutil.Error):
+            while self._verdict is None and not self._done.wait(TICK):
+                process = psutil.Process(self._process.pid)
+                before, cpu = cpu, sum(process.cpu_times()[:2])
+                if turn != self._turn or not self._waiting:
+                    turn, turn_began, idle, ticks = self._turn, cpu, 0, 0
+                elif cpu == before and (os.name == "nt" or process.status() == "sleeping"):
+                    # Waiting on a lock uses no CPU. Waiting for a busy core is not sleeping.
+                    idle, all_idle = idle + TICK, all_idle + TICK
+                ticks += 1
+                self.spent = earlier + cpu + all_idle
+                if self.spent > limits.total_seconds:
+                    self._verdict = out_of_budget(limits)
+                elif cpu - turn_began + idle > limits.step_seconds + GRACE:
+                    self._verdict = Stopped(OUT_OF_TIME, f"stopped after {limits.step_seconds:g} s")
+                elif self._folder_is_full():
+                    most = f"{limits.disk_mb:g} MB or {limits.files:g} files"
+                    self._verdict = Stopped(CRASH, f"stopped for writing more than {most}")
+                elif ticks * TICK > 100 * (limits.step_seconds + GRACE):
+                    self._verdict = GraderFault("The machine is too busy to grade.")
+                if self._verdict:
+                    process.kill()
+
+    def _folder_is_full(self) -> bool:
+        count = size = 0
+        waiting = [str(self._process.folder)]
+        while waiting:
+            with suppress(OSError), os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
+                    if count > self._limits.files or size > self._limits.disk_mb * 2**20:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+        return False
+
+
+def out_of_budget(limits: Limits) -> Stopped:
+    return Stopped(OUT_OF_TIME, f"the notebook as a whole used up its {limits.total_seconds:g} s")

@@ -1,0 +1,58 @@
+"""Kernels as ordinary new processes, unconfined: the way for macOS and Windows."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from grader.course.limits import Limits
+from grader.execution.channel import Channel
+from grader.execution.messages import Request, Response
+from grader.execution.process import Process
+
+
+class Spawner:
+    def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
+        self._data, self._limits = data, limits
+
+    def warm(self, released: list[str]) -> None:
+        """A new interpreter inherits nothing, so there is nothing to prepare."""
+
+    def start(self) -> Process:
+        scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
+        folder = Path(scratch.name)
+        if self._data.is_dir():
+            shutil.copytree(self._data, folder / "data")
+        (requests, to_child), (from_child, responses) = os.pipe(), os.pipe()
+        command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(self._limits).decode()]
+        environment = os.environ | {"IPYTHONDIR": str(folder / ".ipython")}
+        child = subprocess.Popen(
+            command, stdin=requests, stdout=responses, cwd=folder, env=environment
+        )
+        os.close(requests)
+        os.close(responses)
+
+        def reap() -> int:
+            child.kill()
+            status = child.wait()
+            scratch.cleanup()
+            return status
+
+        return Process(child.pid, Channel(from_child, to_child, Response), folder, reap)
+
+    def close(self) -> None:
+        pass
+
+
+if __name__ == "__main__":
+    channel = Channel.from_standard_streams(Request)
+    from grader.execution.shell import open_shell, serve
+
+    # The shell takes over `__main__`, and this module's globals would go with it.
+    this_module = sys.modules[__name__]
+    serve(open_shell(), channel, str(Path.cwd()), msgspec.json.decode(sys.argv[1], type=Limits))
+    os._exit(0)  # without waiting for the student's threads

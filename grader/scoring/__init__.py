@@ -1,0 +1,1 @@
+"""From a running notebook to a score and a reason for each exercise."""

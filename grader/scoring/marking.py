@@ -1,0 +1,165 @@
+"""Grade one notebook, in three rounds whose order keeps the secrets.
+
+Public examples come first, while the process has seen no hidden input that it could echo.
+Follow-through comes last, so that no answer is graded once its solution is in the process.
+"""
+
+from msgspec.structs import replace
+
+from course_utils.checking.compare import choice
+from course_utils.checking.review import Review, form_problem
+from course_utils.checking.wire import decode
+from grader.course.exercises import Exercise
+from grader.execution.messages import OUT_OF_TIME, Selection
+from grader.execution.session import Session
+from grader.records import ExerciseResult, ExerciseStatus, Result
+from grader.scoring import wording
+from grader.scoring.bench import Bench
+from grader.scoring.remote import Caller
+from grader.scoring.trial import FULL, HALF, NONE, Trial, diagnose, run_checks
+
+MAX_VERSIONS = 3
+
+
+def mark(bench: Bench, session: Session) -> Result:
+    return _Marking(bench, session).result()
+
+
+class _Marking:
+    def __init__(self, bench: Bench, session: Session) -> None:
+        self.bench, self.session, self.caller = bench, session, Caller(session)
+        self.exercises = bench.assignment.exercises
+        self.bindings = session.ran.bindings
+        self.results: dict[str, ExerciseResult] = {}
+
+    def result(self) -> Result:
+        answered = [each for each in self.exercises.values() if self._versions(each)]
+        public = {exercise.name: self._public(exercise) for exercise in answered}
+        for name, exercise in self.exercises.items():
+            if name in public:
+                self.results[name] = self._hidden(exercise, *public[name])
+            else:
+                self.results[name] = self._missing(exercise)
+        for exercise in answered:
+            if self.results[exercise.name].status != "correct" and not exercise.is_variable:
+                self.results[exercise.name] = self._follow_through(exercise)
+        return Result(self.results, wording.notes(self.session))
+
+    def _versions(self, exercise: Exercise, right: tuple[str, ...] = ()) -> list[Selection]:
+        binding = self.bindings.get(exercise.name)
+        replacements = tuple((name, self.bench.solution.sources[name]) for name in right)
+        return [
+            Selection(exercise.name, version, tuple(exercise.ban), replacements)
+            for version in range(min(binding.versions, MAX_VERSIONS) if binding else 0)
+        ]
+
+    def _best(self, versions: list[Selection]) -> Trial:
+        trials = []
+        for selection in versions:
+            trials.append(run_checks(self.bench, self.caller, selection))
+            if trials[-1].credit == FULL:
+                break
+        return max(trials, key=lambda trial: trial.credit)
+
+    def _public(self, exercise: Exercise) -> tuple[Review | None, str]:
+        """The verdict on the public examples, if there are any, and what went wrong."""
+        versions = self._versions(exercise)
+        sheet = self.bench.sheet(exercise.name, public=True, with_mistakes=False)
+        if exercise.choices:
+            value = decode(self.caller.call(versions[0], exercise.name, None).value)
+            problem = form_problem(sheet, value)
+            return (Review(False, symptom=problem), problem) if problem else (None, "")
+        if not sheet.examples:
+            return None, ""
+        verdict = diagnose(self.bench, self.caller, versions[0], public=True)
+        if verdict.passed or any(
+            diagnose(self.bench, self.caller, other, public=True).passed for other in versions[1:]
+        ):
+            return Review(True), ""
+        raised = verdict.outcome
+        if raised and raised.error and raised.error != "NotImplementedError" and not raised.banned:
+            return verdict, wording.public_error(self.session, raised)
+        return verdict, verdict.symptom
+
+    def _hidden(self, exercise: Exercise, public: Review | None, symptom: str) -> ExerciseResult:
+        versions = self._versions(exercise)
+        trial = self._best(versions)
+        example = public.example if public else ""
+        advice = public.mistake.message if public and public.mistake else symptom
+        result = ExerciseResult(
+            exercise.points * trial.credit,
+            exercise.points,
+            _status(trial),
+            public_passed=public.passed if public else None,
+            public_message=f"{advice}\n{example}".strip(),
+        )
+        if trial.credit == FULL:
+            return replace(result, message=exercise.explanation)
+        if exercise.choices:
+            value = decode(self.caller.call(versions[0], exercise.name, None).value)
+            verdict = symptom or f'"{choice(value)}" is not the answer.'
+            return replace(result, message=f"{verdict} {exercise.explanation}".strip())
+        mistake = None
+        if trial.outcome is None or trial.outcome.error != OUT_OF_TIME:
+            mistake = diagnose(self.bench, self.caller, versions[0], public=False).mistake
+        if result.status == "delegated" and not symptom:
+            symptom = "It calls a function or class that this exercise bans."
+        advice = (
+            mistake.message if mistake else symptom or wording.failed_check(self.session, trial)
+        )
+        message = f"{advice}\n{example}".strip()
+        return replace(result, mistake=mistake.name if mistake else None, message=message)
+
+    def _missing(self, exercise: Exercise) -> ExerciseResult:
+        status: ExerciseStatus = "unanswered"
+        message = f"No answer was found under the name `{exercise.name}`."
+        if stop := self.session.stopped if not self.bindings else None:
+            status = "timeout" if stop.error == OUT_OF_TIME else "error"
+            message = f"It could not be checked: {stop.detail}."
+        elif cause := wording.why_missing(self.session, exercise.name):
+            status = "timeout" if cause.error == OUT_OF_TIME else "error"
+            message = (
+                f"`{exercise.name}` was never defined. {wording.describe(self.session, cause)}"
+            )
+        full = f"{message} {exercise.explanation}".strip()
+        return ExerciseResult(0, exercise.points, status, None, full, False, message)
+
+    def _follow_through(self, exercise: Exercise) -> ExerciseResult:
+        """Try again with right versions of the earlier exercises. Only the credit leaves this."""
+        result = self.results[exercise.name]
+        names = list(self.exercises)
+        slips = [
+            name
+            for name in names[: names.index(exercise.name)]
+            if self.results[name].status != "correct" and not self.exercises[name].choices
+        ]
+        if not slips:
+            return result
+        score = exercise.points * self._best(self._versions(exercise, tuple(slips))).credit
+        used = [name for name in slips if name in self.bindings[exercise.name].uses]
+        listed = ", ".join(f"`{name}`" for name in used or slips)
+        if score == exercise.points:
+            message = f"Right, given a right {listed}. That slip is not counted twice."
+            return replace(
+                result, score=score, status="follow_through", mistake=None, message=message
+            )
+        if score > result.score:
+            message = f"Nearly right, given a right {listed}. Check its shape and its edge cases."
+            return replace(result, score=score, status="partial", mistake=None, message=message)
+        if any(self.results[name].score == 0 for name in used):
+            # Two slips together can look like a third.
+            message = f"It uses {listed}, and falls short even with that put right."
+            return replace(
+                result, mistake=None, message=f"{message} Mend that first, then run `check`."
+            )
+        return result
+
+
+def _status(trial: Trial) -> ExerciseStatus:
+    if trial.credit != NONE:
+        return "partial" if trial.credit == HALF else "correct"
+    if trial.outcome and trial.outcome.banned:
+        return "delegated"
+    if trial.outcome and trial.outcome.error:
+        return "timeout" if trial.outcome.error == OUT_OF_TIME else "error"
+    return "wrong"

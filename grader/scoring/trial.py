@@ -1,0 +1,67 @@
+"""Put one version of one answer through its checks."""
+
+import warnings
+from dataclasses import dataclass
+
+from course_utils.checking.examples import Sheet
+from course_utils.checking.observe import Outcome
+from course_utils.checking.review import Review, review
+from grader.errors import GraderFault
+from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
+from grader.scoring.bench import Bench
+from grader.scoring.remote import Caller, Remote
+from grader.scoring.suite import Check
+
+FULL, HALF, NONE = 1.0, 0.5, 0.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    credit: float
+    failed: Check | None = None
+    outcome: Outcome | None = None  # of the call that ended the check, if one did
+    misshapen: bool = False
+
+
+def run_checks(bench: Bench, caller: Caller, selection: Selection) -> Trial:
+    name, trial = selection.exercise, Trial(FULL)
+    student = Remote(caller, selection, bench.assignment.exercises)
+    for check in bench.checks[name]:
+        scene = bench.solution.scene(name, bench.seed, student)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                check.run(scene)
+        except (GraderFault, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # credit needs a pass: a skip earns nothing
+            outcome = getattr(error, "outcome", None)
+            if outcome is None and isinstance(error, MemoryError | OSError):
+                raise GraderFault(f"A check could not be run: {error!r}") from error
+            forgivable = check.minor and not (outcome and outcome.banned)
+            trial = Trial(HALF if forgivable else NONE, check, outcome)
+            if not forgivable:
+                break
+        if scene.misshapen and trial.credit == FULL:
+            trial = Trial(HALF, check, misshapen=True)
+    return trial
+
+
+def diagnose(bench: Bench, caller: Caller, selection: Selection, public: bool) -> Review:
+    """Replay the solution's calls, just as `check` does, and compare with the known mistakes."""
+    # Running the catalogue is put off until someone has made a mistake.
+    sheet = bench.sheet(selection.exercise, public, with_mistakes=False)
+    outcomes = _replay(sheet, caller, selection)
+    verdict = review(sheet, outcomes)
+    if not verdict.passed:
+        verdict = review(bench.sheet(selection.exercise, public), outcomes)
+    return verdict
+
+
+def _replay(sheet: Sheet, caller: Caller, selection: Selection) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for example in sheet.examples:
+        if outcomes and outcomes[-1].error in (OUT_OF_TIME, CRASH):
+            outcomes.append(outcomes[-1])  # once is enough
+        else:
+            outcomes.append(caller.call(selection, sheet.name, example.arguments))
+    return outcomes
