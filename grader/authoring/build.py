@@ -72,7 +72,6 @@ def _execute(path: Path) -> None:
         kernel_name="python3",
         resources={"metadata": {"path": str(path.parent)}},
         record_timing=False,
-        store_widget_state=False,
         coalesce_streams=True,
     )
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
@@ -80,4 +79,5 @@ def _execute(path: Path) -> None:
         client.execute(env=environment)
     except CellExecutionError as error:
         raise Refusal(f"{path.name} does not run:\n{error}") from error
+    notebook.metadata.pop("widgets", None)  # nbclient needs the state only while sliders run
     nbformat.write(notebook, path)
