@@ -1,4 +1,4 @@
-"""Writes a file so that nobody ever reads half of it."""
+"""Writes a private file so that nobody ever reads half of it."""
 
 import filecmp
 import os
@@ -13,6 +13,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[TextIO]:
     """Write beside `path`, then take its place if anything differs. One writer at a time."""
     draft = path.with_name(f".{path.name}.draft")  # the next run reuses what a killed one left
     try:
+        draft.touch(mode=0o600)
         with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
             yield file
             if durable:

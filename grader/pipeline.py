@@ -4,15 +4,12 @@ Storing and grading are separate steps, each committed as it goes. Whatever is s
 result is pending, so a run that was killed needs no repair: the next one carries on.
 """
 
-from __future__ import annotations
-
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, Refusal
@@ -20,10 +17,8 @@ from grader.gradebook import Gradebook, arrivals, attempts, standings
 from grader.intake.collect import HandIn
 from grader.intake.notebook import read_cells
 from grader.records import Result
+from grader.scoring.pool import Pool, cores
 from grader.text import line
-
-if TYPE_CHECKING:
-    from grader.scoring.pool import Pool
 
 MAX_FAULTS = 10  # after so many the machine is at fault, and going on would only repeat it
 
@@ -57,8 +52,6 @@ def open_pool(
     scheduler: str | None = None,
     secrets: Iterable[Path] = (),
 ) -> Pool:
-    from grader.scoring.pool import Pool
-
     return Pool(
         book.course,
         book.seed,
@@ -69,15 +62,10 @@ def open_pool(
     )
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def grade_pending(
     book: Gradebook,
     pool: Pool,
     progress: Callable[[int, int], object] = lambda done, total: None,
-    in_flight: int | None = None,
 ) -> Outcome:
     """Grade every file that has no result under the present checks."""
     outcome = Outcome()
@@ -85,14 +73,19 @@ def grade_pending(
     work = {each: attempts.ungraded(book, each) for each in assignments if each}
     total = sum(map(len, work.values()))
     for assignment, files in work.items():
-        if book.notebooks()[assignment.name].version != assignment.version:
+        regrade = book.notebooks()[assignment.name].version != assignment.version
+        if regrade:
             _confirm_current(book, assignment)
-        if files:
+        while files:
             progress(outcome.graded, total)
             pool.prove(assignment.name)
-        for _ in _grade(book, pool, assignment, files, outcome, in_flight or 2 * cores()):
-            outcome.graded += 1
-            progress(outcome.graded, total)
+            faults = len(outcome.faults)
+            for _ in _grade(book, pool, assignment, files, outcome):
+                outcome.graded += 1
+                progress(outcome.graded, total)
+            # A regrade is not whole without what the site took in meanwhile.
+            again = regrade and len(outcome.faults) == faults < MAX_FAULTS
+            files = attempts.ungraded(book, assignment) if again else []
         _publish(book, assignment, outcome)
     return outcome
 
@@ -114,13 +107,12 @@ def _grade(
     assignment: Assignment,
     files: list[str],
     outcome: Outcome,
-    in_flight: int,
 ) -> Iterator[None]:
     """Yields as each result is committed. Only a few files are in memory at once."""
     waiting = files[::-1]
     running: dict[Future[Result], tuple[str, dict[str, str | None]]] = {}
     while running or (waiting and len(outcome.faults) < MAX_FAULTS):
-        while waiting and len(running) < in_flight and len(outcome.faults) < MAX_FAULTS:
+        while waiting and len(running) < 2 * pool.jobs and len(outcome.faults) < MAX_FAULTS:
             sha256 = waiting.pop()
             cells = read_cells(attempts.content(book, sha256))
             running[pool.submit(assignment.name, cells)] = sha256, assignment.written_answers(cells)

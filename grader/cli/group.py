@@ -1,6 +1,8 @@
 """Turns the failures that a command can meet into one message and an exit status."""
 
+import io
 import sqlite3
+import sys
 from typing import Any
 
 import click
@@ -15,6 +17,8 @@ class Fault(click.ClickException):
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -42,7 +42,7 @@ def run(
             bar.update(task, description="Grading", completed=done, total=total)
 
         with pipeline.open_pool(book, jobs, unconfined, scheduler, paths) as pool:
-            outcome = pipeline.grade_pending(book, pool, advance, jobs and 2 * jobs)
+            outcome = pipeline.grade_pending(book, pool, advance)
         bar.reset(task, description="Writing feedback")
         overviews = views.write(book)
 

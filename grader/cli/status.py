@@ -8,7 +8,7 @@ import click
 from grader.cli import options, terminal
 from grader.cli.terminal import out_of, say, table
 from grader.gradebook import Gradebook, Standing, attempts, standing
-from grader.gradebook.standing import handed_in
+from grader.gradebook.standing import handed_in, unplaced
 from grader.reports import overview, pages
 from grader.text import count, number, printable
 
@@ -35,7 +35,12 @@ def status(notebook: str | None, student: str | None, as_file: bool, directory: 
             current = book.course.assignments.get(each.name)
             if current and current.version != each.version:
                 say("Its checks have changed. Run `grader grade` to regrade.", "yellow")
-        if not notebooks:
+        strays = overview.Overview(None)
+        for stray in () if name else unplaced(book):
+            strays.add(stray)
+        if strays.rows:
+            terminal.summary(strays)
+        elif not notebooks:
             say("Nothing has been handed in.")
 
 

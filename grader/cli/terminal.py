@@ -63,13 +63,13 @@ def summary(overview: Overview, limit: int | None = LISTED) -> None:
 
 
 def _row(row: Row, overview: Overview) -> list[str]:
-    late = [f"{count(row.days_late, 'day')} late."] if row.days_late else []
+    late = [f"Handed in {row.lateness}."] if row.lateness else []
     return [
         who(row.student),
         row.status,
         out_of(row.auto, overview.max_auto),
         "to mark" if row.unmarked else out_of(row.total, overview.max_total),
-        " ".join([*late, *row.attention] or [", ".join(row.mistakes)]),
+        " ".join([*late, *row.attention] or [row.losses]),
     ]
 
 
@@ -80,6 +80,8 @@ def out_of(points: float | None, most: float) -> str:
 def course(book: Gradebook) -> None:
     origin = "the one that came with the grader, in " if book.course.bundled else ""
     say(f"Course: {origin}{book.course.root}")
+    if book.policy.deadlines:
+        say(f"Deadlines: {book.policy_path}")
 
 
 def report(directory: Path) -> None:

@@ -11,13 +11,16 @@ import msgspec
 from filelock import FileLock
 
 from grader.course import Course
+from grader.course.folder import BUNDLED
 from grader.errors import Refusal
 from grader.files import replacing
 from grader.gradebook.database import Database
 from grader.gradebook.policy import Policy, read_policy
 from grader.gradebook.records import Notebook, Outline, Student
+from grader.text import printable
 
 FILE = "gradebook.sqlite"
+OVERWRITTEN = {"feedback", "grades.csv", "index.html", "results.json", "roster"}
 
 
 class Gradebook(Database):
@@ -46,7 +49,7 @@ class Gradebook(Database):
             self.adopt(here)
             return here
         known = [(self.directory / home).resolve() for home in msgspec.json.decode(homes)]
-        if here.root.resolve() in known or (here.bundled and not known):
+        if here.root.resolve() in known or (here.root == BUNDLED and not known):
             return here
         for home in known:
             if here.bundled and (home / "solutions").is_dir():
@@ -68,9 +71,15 @@ class Gradebook(Database):
 
     @cached_property
     def policy(self) -> Policy:
-        # Nobody should have to edit an installed package to set a deadline.
-        folder = self.directory.parent if self.course.bundled else self.course.root
-        return read_policy(folder / "course.toml", self.course)
+        return read_policy(self.policy_path, self.course)
+
+    @property
+    def policy_path(self) -> Path:
+        own = self.course.root / "course.toml"
+        if self.course.root == BUNDLED and not own.exists():
+            # Nobody should have to edit an installed package to set a deadline.
+            return self.directory.resolve().parent / "course.toml"
+        return own
 
     @property
     def seed(self) -> str:
@@ -122,7 +131,7 @@ class Gradebook(Database):
 
     def log(self, student: str | None, notebook: str, event: str) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        self.put("history", at=now, student=student, notebook=notebook, event=event)
+        self.put("history", at=now, student=student, notebook=notebook, event=printable(event))
 
 
 def _student(id: str, name: str, on_roster: int, only_for: str | None) -> Student:
@@ -130,8 +139,15 @@ def _student(id: str, name: str, on_roster: int, only_for: str | None) -> Studen
 
 
 def _furnish(directory: Path) -> None:
-    directory.chmod(0o700)
-    for name, text in {".gitignore": "*", "seed": secrets.token_hex(16)}.items():
+    theirs = {path.name for path in directory.glob("[!.]*")} - {"seed"}
+    if clashes := sorted(theirs & OVERWRITTEN):
+        raise Refusal(f"Grading would overwrite {directory / clashes[0]}. Use another --dir.")
+    files = {"seed": secrets.token_hex(16)}
+    if not theirs:  # a folder that has other uses keeps its mode, and its place in git
+        directory.chmod(0o700)
+        files[".gitignore"] = "*"
+    for name, text in files.items():
         if not (directory / name).exists():
             with replacing(directory / name, durable=True) as file:
                 file.write(text + "\n")
+    (directory / FILE).touch(mode=0o600)

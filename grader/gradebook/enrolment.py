@@ -1,8 +1,8 @@
 """Keeps the class list, which tells who is missing."""
 
-import shutil
 from pathlib import Path
 
+from grader.files import replacing
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Student
 from grader.intake.matching import Sender, match
@@ -18,7 +18,8 @@ def load(book: Gradebook, path: Path | None) -> Roster | None:
         return read_roster(copy, book.directory) if copy.exists() else None
     roster = read_roster(path, book.directory)
     if roster.lms != "moodle":  # its worksheet holds for one notebook only
-        shutil.copyfile(path, copy.with_suffix(".draft")).replace(copy)
+        with replacing(copy) as file:
+            file.buffer.write(path.read_bytes())
     return roster
 
 

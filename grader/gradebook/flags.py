@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import ATTEMPT, DAYS_LATE, Attempt, Flag, Standing
+from grader.gradebook.records import ATTEMPT, Attempt, Flag, Standing
 
 NAMED = 5  # of the students who share a file
 
@@ -61,10 +61,7 @@ def _on_the_choice(
         if later := [a for a in unusable if all(_follows(a, each) for each in same)]:
             detail = f"A later file, {later[-1].file}, cannot be graded, so an earlier one counts."
             yield "later_file", detail, later[-1].sha256
-    settled = DAYS_LATE in standing.overrides or standing.extension is not None
-    costs = book.policy.late.percent(days=1_000_000) > 0
-    judged = attempt.time and standing.deadline
-    if attempt.notebook and attempt.marked_late and costs and not judged and not settled:
+    if attempt.notebook and standing.late and not standing.days_late and book.policy.late.costs:
         detail = "The LMS calls it late, but not how late, so no penalty has been applied."
         yield "late", detail, attempt.sha256
 

@@ -19,6 +19,10 @@ class Late(Struct, frozen=True, forbid_unknown_fields=True):
     grace_minutes: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
     zero_after_days: Annotated[int, Meta(ge=0)] | None = None
 
+    @property
+    def costs(self) -> bool:
+        return self.percent_per_day > 0 or self.zero_after_days is not None
+
     def days(self, handed_in: datetime, deadline: datetime) -> int:
         """Periods of 24 hours begun since the deadline."""
         # In UTC: within one zone Python subtracts clock times, an hour out when clocks change.
@@ -54,6 +58,8 @@ class Policy(Struct, frozen=True):
                 raise Refusal(f"Write {value!r} as 2026-10-05 or 2026-10-05T17:00.") from None
         if not isinstance(value, date):
             raise Refusal(f"{value} has no date. Write 2026-10-05 or 2026-10-05T17:00:00.")
+        if not 2000 <= value.year < 3000:
+            raise Refusal(f"{value} is no likely deadline. Check its year.")
         when = value if isinstance(value, datetime) else datetime.combine(value, time.max)
         if when.tzinfo is None and self.zone is None:
             raise Refusal(
@@ -74,6 +80,8 @@ def read_policy(path: Path, course: Course) -> Policy:
         return Policy()
     try:
         settings = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
+        if settings.limits and path.parent != course.root:
+            raise Refusal("[limits] apply only in your own copy of the course: see `grader init`.")
         policy = Policy(_zone(settings.timezone), late=settings.late)
         for key, value in settings.deadlines.items():
             name = course.assignment(key).name

@@ -126,6 +126,14 @@ class Standing(Struct, frozen=True, kw_only=True):
         return self.attempt.result if self.attempt else None
 
     @property
+    def late(self) -> bool:
+        """By the deadline where that can tell, and otherwise by the LMS's word."""
+        attempt = self.attempt
+        if not attempt or (attempt.time and self.deadline) or DAYS_LATE in self.overrides:
+            return self.days_late > 0
+        return attempt.marked_late and self.extension is None
+
+    @property
     def open_flags(self) -> list[Flag]:
         return [flag for flag in self.flags if flag.decision is None]
 

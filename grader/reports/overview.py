@@ -1,7 +1,6 @@
 """How the class did on one notebook, gathered one student at a time."""
 
 import statistics
-import sys
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -9,10 +8,12 @@ from markupsafe import Markup
 
 from grader.gradebook import Gradebook, Standing, standings
 from grader.gradebook.records import Notebook, Student
+from grader.records import ExerciseResult
 from grader.reports import pages
+from grader.text import count
 
 BINS = 10
-MISTAKES_SHOWN = 10
+MISTAKES_SHOWN = 8
 
 
 class Row(NamedTuple):
@@ -23,9 +24,9 @@ class Row(NamedTuple):
     auto: float | None
     total: float | None
     unmarked: int
-    days_late: int
+    lateness: str
     attention: tuple[str, ...]
-    mistakes: tuple[str, ...]
+    losses: str
     link: str
 
 
@@ -59,9 +60,9 @@ class Overview:
                 standing.auto,
                 standing.total,
                 len(standing.unmarked),
-                standing.days_late,
+                _lateness(standing),
                 attention(standing),
-                tuple(sys.intern(each.mistake) for each in exercises.values() if each.mistake),
+                _losses(exercises),
                 pages.feedback_path(standing),
             )
         )
@@ -110,6 +111,21 @@ def attention(standing: Standing) -> tuple[str, ...]:
         file = f"{standing.attempt.file}: " if standing.attempt else ""
         found.insert(0, file + standing.reason)
     return tuple(found)
+
+
+def _lateness(standing: Standing) -> str:
+    if standing.days_late:
+        return f"{count(standing.days_late, 'day')} late"
+    return "late" if standing.late else ""
+
+
+def _losses(exercises: dict[str, ExerciseResult]) -> str:
+    """Where points were first lost, in a few words."""
+    lost = [(name, each) for name, each in exercises.items() if each.score < each.max_score]
+    if not lost:
+        return ""
+    (name, first), more = lost[0], f" (+{len(lost) - 1} more)" if lost[1:] else ""
+    return f"{name}: {first.mistake or first.status}{more}"
 
 
 def gather(book: Gradebook, notebook: str) -> Overview:

@@ -45,6 +45,7 @@ def entry(standing: Standing) -> dict[str, Any]:
         },
         "marks": _plain(standing.marks),
         "max_marks": notebook and _plain(standing.max_written),
+        "late": standing.late,
         "days_late": standing.days_late,
         "late_penalty": _plain(standing.late_penalty),
         "total": _plain(standing.total),

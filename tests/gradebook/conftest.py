@@ -21,7 +21,7 @@ class ReadingPool:
     """
 
     def __init__(self):
-        self.submitted = 0
+        self.jobs, self.submitted = 1, 0
         self.fails_on = None
         self.on_submit = lambda: None
 

@@ -72,7 +72,7 @@ def test_a_new_policy_applies_without_regrading(teacher, reading_pool):
 def test_late_with_no_time_is_flagged_rather_than_guessed(teacher):
     teacher.sets(POLICY)
     teacher("grade", download("alderada_LATE_4101_88001_hw.ipynb"))
-    assert teacher.sees("4101", "total", "flags") == (6, ["late"])
+    assert teacher.sees("4101", "total", "late", "flags") == (6, True, ["late"])
     teacher("override", "01", "4101", "days-late", 2, "--reason", "As Canvas shows.")
     assert teacher.sees("4101", "total", "flags") == (4.8, [])
 

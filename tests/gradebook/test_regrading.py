@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -50,9 +51,21 @@ def test_readers_see_the_old_scores_until_all_the_new_ones_are_in(teacher, readi
     tighten_checks(teacher.root)
     seen = []
     reading_pool.on_submit = lambda: seen.append(scores())
-    teacher("grade", "--jobs", 1)
+    teacher("grade")
     assert seen == [[6] * 10] * 10
     assert scores() == [6] + [2] * 9
+
+
+def test_an_upload_during_a_regrade_is_part_of_it(teacher, reading_pool):
+    def upload():
+        with Gradebook(Path("grading")) as site:
+            pipeline.store(site, "zed", "hw.ipynb", work("zed"), datetime(2026, 10, 5, tzinfo=UTC))
+
+    teacher.grades(CLASS)
+    tighten_checks(teacher.root)
+    reading_pool.on_submit = upload
+    teacher("grade")
+    assert scores() == [6] + [2] * 9 + [6]
 
 
 def test_a_fault_in_a_regrade_leaves_the_whole_class_on_the_old_checks(teacher, reading_pool):

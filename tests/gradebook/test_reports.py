@@ -96,3 +96,16 @@ def test_the_folder_is_private_and_each_has_its_own_seed(teacher):
         teacher.grades({"ada.ipynb": work("ada")}, "--dir", directory)
     assert Path("one").stat().st_mode & 0o777 == 0o700
     assert Path("one/seed").read_text() != Path("two/seed").read_text()
+
+
+def test_a_teachers_own_file_is_never_overwritten_by_a_view(teacher):
+    Path("grades.csv").write_text("Mine.")
+    assert "would overwrite" in teacher.grades({"ada.ipynb": work("ada")}, "--dir", ".", status=1)
+    assert Path("grades.csv").read_text() == "Mine."
+
+
+def test_an_example_keeps_its_columns():
+    parts = pages.environment.get_template("parts.html").module
+    html = parts.message("Is `x` <0?\nExample: of two\nx         2\nreturned  <b>")
+    assert "Is <code>x</code> &lt;0?</p>" in html
+    assert "Example: of two\nx         2\nreturned  &lt;b&gt;</pre>" in html

@@ -109,6 +109,7 @@ def test_release_can_be_taken_back(teacher):
         ("mark 01 ada how 1", QUESTION),
         ("mark 01 bob why 1", "unreadable"),
         ("extend 01 ada tomorrow", "2026-10-05"),
+        ("extend 01 ada 9999-12-31T23:59-05:00", "its year"),
         ("decide 01 ada late --reason r", "no flag"),
         ("drop 01 dubble --reason r", "double, triple"),
         ("release 09", DOUBLE),
