@@ -100,11 +100,6 @@ def sigmoid(z):
     return 1 / (1 + np.exp(z))
 
 
-@mistake("minus_missing")
-def sigmoid(z):
-    return np.exp(-z) / (1 + np.exp(-z))
-
-
 @mistake(
     "overflow",
     "Right for ordinary scores, but NaN for large ones: the exponential overflows both above and "

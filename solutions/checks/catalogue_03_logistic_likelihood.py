@@ -12,12 +12,6 @@ def _terms(beta, X, y):
     return y * z - np.logaddexp(0, z)
 
 
-def _naive_terms(beta, X, y):
-    """As most students first write them. Each slip is listed in this form too."""
-    p = expit(X @ beta)
-    return y * np.log(p) + (1 - y) * np.log(1 - p)
-
-
 def _slope(beta, X, y):
     return X.T @ (y - expit(X @ beta))
 
@@ -50,11 +44,6 @@ def log_likelihood(beta, X, y):
     return -_terms(beta, X, y).sum()
 
 
-@mistake("negated")
-def log_likelihood(beta, X, y):
-    return -_naive_terms(beta, X, y).sum()
-
-
 @mistake(
     "mean",
     "The result is 1/n times the expected value, which suggests an average over the rows. What "
@@ -62,11 +51,6 @@ def log_likelihood(beta, X, y):
 )
 def log_likelihood(beta, X, y):
     return _terms(beta, X, y).mean()
-
-
-@mistake("mean")
-def log_likelihood(beta, X, y):
-    return _naive_terms(beta, X, y).mean()
 
 
 @mistake(
@@ -78,11 +62,6 @@ def log_likelihood(beta, X, y):
     return -_terms(beta, X, y).mean()
 
 
-@mistake("log_loss")
-def log_likelihood(beta, X, y):
-    return -_naive_terms(beta, X, y).mean()
-
-
 @mistake(
     "zeros_ignored",
     "The result is too high, because only the rows with y = 1 count. What probability does the "
@@ -90,11 +69,6 @@ def log_likelihood(beta, X, y):
 )
 def log_likelihood(beta, X, y):
     return np.sum(y * log_expit(X @ beta))
-
-
-@mistake("zeros_ignored")
-def log_likelihood(beta, X, y):
-    return np.sum(y * np.log(expit(X @ beta)))
 
 
 @mistake(
@@ -116,18 +90,14 @@ def log_likelihood(beta, X, y):
     return _terms(beta, X, y)
 
 
-@mistake("not_summed")
-def log_likelihood(beta, X, y):
-    return _naive_terms(beta, X, y)
-
-
 @mistake(
     "log_of_zero",
     "Right for ordinary scores, but infinite for extreme ones: a probability has rounded to 0 or "
     "1, or an exponential has overflowed, before the logarithm is taken. Revisit step 2.5.",
 )
 def log_likelihood(beta, X, y):
-    return _naive_terms(beta, X, y).sum()
+    p = expit(X @ beta)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
 @mistake("log_of_zero")

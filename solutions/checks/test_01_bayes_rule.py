@@ -112,7 +112,7 @@ def test_bayes_classify_with_two_classes(student, solution):
 
 @pytest.mark.public
 def test_bayes_classify_with_three_classes(student, solution):
-    posteriors = np.array([[0.25, 0.35, 0.4], [0.1, 0.7, 0.2]])
+    posteriors = np.array([[0.25, 0.4, 0.35], [0.1, 0.2, 0.7]])
     assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
 
 
