@@ -1,0 +1,417 @@
+import math
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+from scipy.special import expit, gammaincc
+
+from grader.checks import mistake, right, wrong
+
+
+def _information(beta, X):
+    p = expit(X @ beta)
+    return X.T @ (X * (p * (1 - p))[:, None])
+
+
+def _root_of_inverse(matrix):
+    return np.sqrt(np.diag(np.linalg.inv(matrix)))
+
+
+def _ends(beta, margin):
+    return np.exp(beta - margin), np.exp(beta + margin)
+
+
+def _coded(frame):
+    return frame.assign(
+        default=(frame["default"] == "Yes").astype(int),
+        student=(frame["student"] == "Yes").astype(int),
+    )
+
+
+def _logit(response, columns):
+    return sm.Logit(response, sm.add_constant(columns)).fit(disp=0).params
+
+
+@mistake(
+    "variances",
+    "Each entry is the square of the expected one, so these are variances. A standard error is "
+    "in the units of its coefficient. Revisit step 1.4.",
+)
+def standard_errors(beta, X):
+    return np.diag(np.linalg.inv(_information(beta, X)))
+
+
+@mistake(
+    "diagonal_inverted",
+    "These are too small: they come from one over each diagonal entry, which treats the other "
+    "coefficients as known. Invert the whole matrix first. Revisit step 1.4.",
+)
+def standard_errors(beta, X):
+    return 1 / np.sqrt(np.diag(_information(beta, X)))
+
+
+@mistake(
+    "no_weights",
+    "The result does not depend on beta, so every row seems to have weight 1. How much does a "
+    "response with probability p vary? Revisit step 1.1.",
+)
+def standard_errors(beta, X):
+    return _root_of_inverse(X.T @ X)
+
+
+@mistake(
+    "weights_p_alone",
+    "These are too small, as they are when a row's weight is p alone. The weight is the variance "
+    "of a 0/1 response. Revisit step 1.1.",
+)
+def standard_errors(beta, X):
+    return _root_of_inverse(X.T @ (X * expit(X @ beta)[:, None]))
+
+
+@mistake(
+    "not_inverted",
+    "These grow as rows are added, so they come from the information itself. More information "
+    "should mean less variance. Revisit step 1.3.",
+)
+def standard_errors(beta, X):
+    return np.sqrt(np.diag(_information(beta, X)))
+
+
+@mistake(
+    "divided_by_root_n",
+    "Each entry is too small by the square root of n. The information is a sum over the rows, so "
+    "the sample size is already in it. Revisit step 1.4.",
+)
+def standard_errors(beta, X):
+    return _root_of_inverse(_information(beta, X)) / np.sqrt(len(X))
+
+
+@wrong("right only for one predictor")
+def standard_errors(beta, X):
+    information = _information(beta, X)
+    return np.sqrt(np.diag(information)[::-1] / np.linalg.det(information))
+
+
+@wrong("right only for arrays of floats")
+def standard_errors(beta, X):
+    p = expit(X @ beta)
+    weighted = np.zeros_like(X)
+    weighted[:] = X * (p * (1 - p))[:, None]
+    return _root_of_inverse(X.T @ weighted)
+
+
+@wrong("right only for a few rows")
+def standard_errors(beta, X):
+    return _root_of_inverse(_information(beta, X[:100]))
+
+
+@right("a sum of outer products, as a list")
+def standard_errors(beta, X):
+    information = 0
+    for x in X:
+        p = 1 / (1 + math.exp(-x @ beta))
+        information = information + p * (1 - p) * np.outer(x, x)
+    covariance = np.linalg.solve(information, np.eye(len(beta)))
+    return [math.sqrt(covariance[j, j]) for j in range(len(beta))]
+
+
+@right("by the pseudo-inverse of the weighted rows")
+def standard_errors(beta, X):
+    root_weights = 1 / (2 * np.cosh(X @ beta / 2))
+    return np.linalg.norm(np.linalg.pinv(np.diag(root_weights) @ X), axis=1)
+
+
+@mistake(
+    "one_sided",
+    "z is right, but each p-value counts one tail only. An estimate as far from zero on the "
+    "other side would be just as surprising. Revisit step 2.3.",
+)
+def wald_test(beta, se):
+    return beta / se, stats.norm.sf(np.abs(beta / se))
+
+
+@mistake("one_sided")
+def wald_test(beta, se):
+    return beta / se, stats.norm.sf(beta / se)
+
+
+@mistake(
+    "no_absolute_value",
+    "z is right, but for one sign of z the p-value exceeds 1. The tail starts at z's distance "
+    "from zero, whatever its sign. Revisit step 2.3.",
+)
+def wald_test(beta, se):
+    return beta / se, 2 * stats.norm.sf(beta / se)
+
+
+@mistake("no_absolute_value")
+def wald_test(beta, se):
+    return beta / se, 2 * stats.norm.cdf(beta / se)
+
+
+@mistake(
+    "cdf_not_tail",
+    "Your p-values grow as z moves away from zero, so they measure the area up to |z| and not "
+    "the area beyond it. Revisit step 2.3.",
+)
+def wald_test(beta, se):
+    return beta / se, 2 * stats.norm.cdf(np.abs(beta / se))
+
+
+@mistake(
+    "z_without_sign",
+    "The p-values are right, but z has lost its sign. Only the p-value ignores the direction of "
+    "the effect. Revisit step 2.2.",
+)
+def wald_test(beta, se):
+    z = np.abs(beta / se)
+    return z, 2 * stats.norm.sf(z)
+
+
+@wrong("right only for arrays of floats")
+def wald_test(beta, se):
+    z = (beta / se).astype(beta.dtype)
+    return z, 2 * stats.norm.sf(np.abs(z))
+
+
+@wrong("a t distribution")
+def wald_test(beta, se):
+    return beta / se, 2 * stats.t.sf(np.abs(beta / se), 100)
+
+
+@right("lists and the error function")
+def wald_test(beta, se):
+    z = [estimate / error for estimate, error in zip(beta, se)]
+    return z, [math.erfc(abs(value) / math.sqrt(2)) for value in z]
+
+
+@right("z squared against chi-squared")
+def wald_test(beta, se):
+    z = pd.Series(beta) / se
+    return z, 1 - stats.chi2.cdf(z**2, 1)
+
+
+@mistake(
+    "two_missing",
+    "The statistic is half the expected value. Which multiple of the gain in log-likelihood "
+    "matches z squared? Revisit step 3.3.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    return loglik_full - loglik_null, stats.chi2.sf(loglik_full - loglik_null, df)
+
+
+@mistake(
+    "swapped",
+    "The statistic is negative, so the two models have changed places. Which of them can never "
+    "fit worse? Revisit step 3.1.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_null - loglik_full)
+    return statistic, stats.chi2.sf(statistic, df)
+
+
+@mistake(
+    "cdf_not_tail",
+    "The statistic is right, but the p-value is one minus the expected one. It is large gains "
+    "that speak against the null model. Revisit step 3.4.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_full - loglik_null)
+    return statistic, stats.chi2.cdf(statistic, df)
+
+
+@mistake(
+    "tail_doubled",
+    "The p-value is twice the expected one. Squaring has already folded both signs into the one "
+    "upper tail. Revisit step 3.4.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_full - loglik_null)
+    return statistic, 2 * stats.chi2.sf(statistic, df)
+
+
+@mistake(
+    "df_ignored",
+    "The p-value is right only when df is 1. Each extra coefficient adds its own share of chance "
+    "gain. Revisit step 3.4.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_full - loglik_null)
+    return statistic, stats.chi2.sf(statistic, 1)
+
+
+@wrong("right only for a few rows: the likelihoods underflow")
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * np.log(np.exp(loglik_full) / np.exp(loglik_null))
+    return statistic, stats.chi2.sf(statistic, df)
+
+
+@right("a difference of deviances")
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    drop = (-2 * loglik_null) - (-2 * loglik_full)
+    return [drop, 1 - stats.chi2(df).cdf(drop)]
+
+
+@right("the incomplete gamma function")
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    gain = loglik_full - loglik_null
+    return 2 * gain, float(gammaincc(df / 2, gain))
+
+
+@mistake(
+    "log_odds_scale",
+    "This is the interval for the coefficient, in log odds. An odds ratio is a factor, and is "
+    "never negative. Revisit step 5.3.",
+)
+def odds_ratio_interval(beta, se, level):
+    margin = stats.norm.ppf((1 + level) / 2) * se
+    return beta - margin, beta + margin
+
+
+@mistake(
+    "level_ignored",
+    "This is the 95% interval whatever the level. The multiplier 1.96 belongs to that level "
+    "alone. Revisit step 5.2.",
+)
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, 1.96 * se)
+
+
+@mistake("level_ignored")
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.ppf(0.975) * se)
+
+
+@mistake(
+    "one_sided_quantile",
+    "The interval is too narrow: its multiplier leaves all of 1 - level in one tail. An interval "
+    "can miss on either side. Revisit step 5.2.",
+)
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.ppf(level) * se)
+
+
+@mistake(
+    "ends_swapped",
+    "The lower end is above the upper one. The quantile of the lower tail is negative: is that "
+    "the one you took? Revisit step 5.2.",
+)
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.ppf((1 - level) / 2) * se)
+
+
+@mistake(
+    "margin_after_exponential",
+    "The interval is symmetric about the odds ratio, but the standard error is in log odds. Find "
+    "the ends first and change scale last. Revisit step 5.3.",
+)
+def odds_ratio_interval(beta, se, level):
+    margin = stats.norm.ppf((1 + level) / 2) * se
+    return np.exp(beta) - margin, np.exp(beta) + margin
+
+
+@wrong("right only for the usual levels")
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.ppf({0.9: 0.95, 0.99: 0.995}.get(level, 0.975)) * se)
+
+
+@wrong("right only for arrays of floats")
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, (stats.norm.ppf((1 + level) / 2) * se).astype(se.dtype))
+
+
+@right("SciPy's interval")
+def odds_ratio_interval(beta, se, level):
+    lower, upper = stats.norm.interval(level, loc=beta, scale=se)
+    return np.exp(lower), np.exp(upper)
+
+
+@right("divide and multiply by one factor, in lists")
+def odds_ratio_interval(beta, se, level):
+    q = -NormalDist().inv_cdf((1 - level) / 2)
+    pairs = [(math.exp(estimate), math.exp(q * error)) for estimate, error in zip(beta, se)]
+    return [ratio / factor for ratio, factor in pairs], [ratio * factor for ratio, factor in pairs]
+
+
+@mistake(
+    "models_no",
+    "Every sign is flipped, so this is the model for 'No'. Given words or booleans, statsmodels "
+    "models the first level. Revisit step 6.1.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame).assign(default=frame["default"])
+    formula = "default ~ " + " + ".join(predictors)
+    return smf.glm(formula, coded, family=sm.families.Binomial()).fit().params
+
+
+@mistake(
+    "no_intercept",
+    "There is one coefficient too few: the model has no intercept. Without a formula, "
+    "statsmodels fits only the columns that it is given. Revisit step 6.2.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    return sm.Logit(coded["default"], coded[predictors]).fit(disp=0).params
+
+
+@mistake(
+    "least_squares",
+    "These are the coefficients of a straight line through the 0/1 response. OLS fits that, and "
+    "so does a GLM that is given no family. Revisit step 6.3.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    return sm.OLS(coded["default"], sm.add_constant(coded[predictors])).fit().params
+
+
+@mistake(
+    "formula_order",
+    "The values are right, but student has moved forward. A formula puts columns of words before "
+    "columns of numbers. Revisit step 6.4.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame).assign(student=frame["student"])
+    return smf.logit("default ~ " + " + ".join(predictors), coded).fit(disp=0).params
+
+
+@mistake(
+    "intercept_missing_from_result",
+    "The slopes are right, but the intercept is not in the result. It comes first. Revisit "
+    "step 6.2.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    return _logit(coded["default"], coded[predictors]).iloc[1:]
+
+
+@wrong("predictors in alphabetical order")
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    return _logit(coded["default"], coded[sorted(predictors)])
+
+
+@wrong("right only when the first row says No, as in Default")
+def default_coefficients(frame, predictors):
+    coded = frame.assign(student=pd.factorize(frame["student"])[0])
+    return _logit(pd.factorize(frame["default"])[0], coded[predictors])
+
+
+@wrong("overwrites the caller's columns")
+def default_coefficients(frame, predictors):
+    frame[["default", "student"]] = _coded(frame)[["default", "student"]]
+    return _logit(frame["default"], frame[predictors])
+
+
+@right("a formula on 0/1 columns")
+def default_coefficients(frame, predictors):
+    return smf.logit("default ~ " + " + ".join(predictors), _coded(frame)).fit(disp=0).params
+
+
+@right("a binomial GLM on arrays")
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    X = np.column_stack([np.ones(len(frame))] + [coded[name] for name in predictors])
+    return list(sm.GLM(coded["default"].to_numpy(), X, family=sm.families.Binomial()).fit().params)

@@ -1,0 +1,414 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+from grader.checks import mistake, right, wrong
+
+
+def _majority(frame):
+    return frame["Direction"].mode()[0]
+
+
+def _up(frame):
+    return (frame["Direction"] == "Up").astype(int)
+
+
+def _chance_of_up(model, train, test, predictors):
+    return model.fit(train[predictors], train["Direction"]).predict_proba(test[predictors])[:, 1]
+
+
+def _unpenalised(**settings):
+    return LogisticRegression(C=np.inf, solver="newton-cholesky", **settings)
+
+
+def _discriminant(kind, **settings):
+    model = LinearDiscriminantAnalysis if kind == "lda" else QuadraticDiscriminantAnalysis
+    return model(**settings)
+
+
+def _by_bayes_theorem(train, test, predictors, kind, ddof):
+    groups = [train.loc[train["Direction"] == name, predictors] for name in ("Down", "Up")]
+    covs = [group.cov(ddof=ddof) for group in groups]
+    if kind == "lda":
+        scatter = sum(cov * (len(group) - ddof) for cov, group in zip(covs, groups))
+        covs = [scatter / (len(train) - 2 * ddof)] * 2
+    down, up = (
+        len(group) * stats.multivariate_normal(group.mean(), cov).pdf(test[predictors])
+        for group, cov in zip(groups, covs)
+    )
+    return up / (down + up)
+
+
+def _scaled(frame, by, predictors):
+    return (frame[predictors] - by[predictors].mean()) / by[predictors].std()
+
+
+def _vote(known, train, new, k):
+    return KNeighborsClassifier(k).fit(known, train["Direction"]).predict(new)
+
+
+def _neighbours(train, test, predictors, k):
+    return _vote(_scaled(train, train, predictors), train, _scaled(test, train, predictors), k)
+
+
+@mistake(
+    "overlap",
+    "The first test year is in both frames, so a model would be tested on days that it has "
+    "seen. Revisit step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] <= first_test_year], frame[frame["Year"] >= first_test_year]
+
+
+@mistake(
+    "swapped",
+    "The two frames are right, but the later one comes first. We train on the past. Revisit "
+    "step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] >= first_test_year], frame[frame["Year"] < first_test_year]
+
+
+@mistake(
+    "later_years_lost",
+    "The test frame holds the first test year alone. The years after it belong there too. "
+    "Revisit step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] < first_test_year], frame[frame["Year"] == first_test_year]
+
+
+@mistake(
+    "later_years_in_training",
+    "The years after the first test year are in the training frame, so the model would learn "
+    "from the future. Revisit step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] != first_test_year], frame[frame["Year"] == first_test_year]
+
+
+@mistake(
+    "first_test_year_in_training",
+    "The split comes a year late: the first test year is in the training frame. Revisit step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] <= first_test_year], frame[frame["Year"] > first_test_year]
+
+
+@wrong("right only for rows in order of year")
+def split_by_year(frame, first_test_year):
+    n = (frame["Year"] < first_test_year).sum()
+    return frame.iloc[:n], frame.iloc[n:]
+
+
+@wrong("right only for 2005")
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] < 2005], frame[frame["Year"] >= 2005]
+
+
+@wrong("right only for an index without repeats")
+def split_by_year(frame, first_test_year):
+    train = frame[frame["Year"] < first_test_year]
+    return train, frame.drop(train.index)
+
+
+@right("queries, with a new index")
+def split_by_year(frame, first_test_year):
+    train, test = (frame.query(f"Year {side} {first_test_year}") for side in ("<", ">="))
+    return [train.reset_index(drop=True), test.reset_index(drop=True)]
+
+
+@right("sorted, then cut")
+def split_by_year(frame, first_test_year):
+    ordered = frame.sort_values("Year")
+    n = ordered["Year"].searchsorted(first_test_year)
+    return ordered.iloc[:n], ordered.iloc[n:]
+
+
+@mistake(
+    "majority_of_test",
+    "This is never below one half, because the majority is taken from the test days. A forecast "
+    "must be chosen before they are seen. Revisit step 2.2.",
+)
+def baseline_accuracy(train, test):
+    return (test["Direction"] == _majority(test)).mean()
+
+
+@mistake(
+    "always_up",
+    "This is the share of Up days in the test frame, even when most training days were Down. "
+    "Revisit step 2.2.",
+)
+def baseline_accuracy(train, test):
+    return _up(test).mean()
+
+
+@mistake(
+    "scored_on_training",
+    "This is the majority's share of the training days. The forecast is chosen there, but "
+    "scored on the test days. Revisit step 2.3.",
+)
+def baseline_accuracy(train, test):
+    return (train["Direction"] == _majority(train)).mean()
+
+
+@mistake(
+    "error_rate",
+    "This is the share of test days that the forecast gets wrong. Accuracy is the share that it "
+    "gets right. Revisit step 2.3.",
+)
+def baseline_accuracy(train, test):
+    return (test["Direction"] != _majority(train)).mean()
+
+
+@wrong("the majority of both frames together")
+def baseline_accuracy(train, test):
+    return (test["Direction"] == _majority(pd.concat([train, test]))).mean()
+
+
+@wrong("a constant")
+def baseline_accuracy(train, test):
+    return 141 / 252
+
+
+@right("counting in lists")
+def baseline_accuracy(train, test):
+    ((forecast, _),) = Counter(train["Direction"]).most_common(1)
+    return list(test["Direction"]).count(forecast) / len(test)
+
+
+@right("from the shares of Up days")
+def baseline_accuracy(train, test):
+    return _up(test).mean() if _up(train).mean() > 0.5 else 1 - _up(test).mean()
+
+
+@mistake(
+    "default_penalty",
+    "The probabilities are pulled towards the overall share of Up days. scikit-learn penalises "
+    "the coefficients unless it is told not to. Revisit step 3.3.",
+)
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(LogisticRegression(), train, test, predictors)
+
+
+@mistake(
+    "probability_of_down",
+    "Each value is one minus the expected one, so these are probabilities of Down. Which class "
+    "does your library put first? Revisit step 3.2.",
+)
+def logistic_forecast(train, test, predictors):
+    return 1 - _chance_of_up(_unpenalised(), train, test, predictors)
+
+
+@mistake(
+    "fitted_on_test",
+    "These come from a model that was fitted to the test days, so it has seen the answers. "
+    "Revisit step 3.1.",
+)
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(), test, test, predictors)
+
+
+@mistake("fitted_on_test")
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(), pd.concat([train, test]), test, predictors)
+
+
+@mistake(
+    "predicts_training_days",
+    "There is one value for each training day. Ask the fitted model about the test days. Revisit "
+    "step 3.1.",
+)
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(), train, train, predictors)
+
+
+@mistake(
+    "no_intercept",
+    "These come from a model with no intercept. Without a formula, statsmodels fits only the "
+    "columns that it is given. Revisit step 3.4.",
+)
+def logistic_forecast(train, test, predictors):
+    return sm.Logit(_up(train), train[predictors]).fit(disp=0).predict(test[predictors])
+
+
+@mistake(
+    "labels",
+    "These are forecasts of the direction, not probabilities. scikit-learn has one method for "
+    "each. Revisit step 3.2.",
+)
+def logistic_forecast(train, test, predictors):
+    return _unpenalised().fit(train[predictors], train["Direction"]).predict(test[predictors])
+
+
+@wrong("right only for one predictor")
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(), train, test, predictors[:1])
+
+
+@wrong("right only for balanced classes")
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(class_weight="balanced"), train, test, predictors)
+
+
+@right("a statsmodels formula")
+def logistic_forecast(train, test, predictors):
+    formula = "up ~ " + " + ".join(predictors)
+    return smf.logit(formula, train.assign(up=_up(train))).fit(disp=0).predict(test)
+
+
+@right("scikit-learn's default solver, with a negligible penalty")
+def logistic_forecast(train, test, predictors):
+    return list(_chance_of_up(LogisticRegression(C=1e9), train, test, predictors))
+
+
+@mistake(
+    "probability_of_down",
+    "Each value is one minus the expected one, so these are probabilities of Down. The columns "
+    "follow classes_. Revisit step 4.3.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    return 1 - _chance_of_up(_discriminant(kind), train, test, predictors)
+
+
+@mistake(
+    "kind_ignored",
+    "One kind is right, but the other gives the same numbers. Does `kind` choose the model? "
+    "Revisit step 4.2.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    return _chance_of_up(_discriminant("lda"), train, test, predictors)
+
+
+@mistake("kind_ignored")
+def discriminant_forecast(train, test, predictors, kind):
+    return _chance_of_up(_discriminant("qda"), train, test, predictors)
+
+
+@mistake(
+    "kinds_swapped",
+    "Each kind gives the other's probabilities. LDA is the one whose classes share a covariance. "
+    "Revisit step 4.2.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    return _chance_of_up(_discriminant("qda" if kind == "lda" else "lda"), train, test, predictors)
+
+
+@mistake(
+    "both_columns",
+    "There are two probabilities for each day, one for each class. Keep only that of Up. Revisit "
+    "step 4.3.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    model = _discriminant(kind).fit(train[predictors], train["Direction"])
+    return model.predict_proba(test[predictors])
+
+
+@wrong("right only for balanced classes")
+def discriminant_forecast(train, test, predictors, kind):
+    return _chance_of_up(_discriminant(kind, priors=[0.5, 0.5]), train, test, predictors)
+
+
+@wrong("right only for diagonal covariances")
+def discriminant_forecast(train, test, predictors, kind):
+    model = _discriminant(kind) if kind == "lda" else GaussianNB()
+    return _chance_of_up(model, train, test, predictors)
+
+
+@wrong("right only for Lag1 and Lag2")
+def discriminant_forecast(train, test, predictors, kind):
+    return _chance_of_up(_discriminant(kind), train, test, ["Lag1", "Lag2"])
+
+
+@right("Bayes' theorem, with the unbiased divisors")
+def discriminant_forecast(train, test, predictors, kind):
+    return _by_bayes_theorem(train, test, predictors, kind, ddof=1)
+
+
+@right("Bayes' theorem, with the maximum-likelihood divisors")
+def discriminant_forecast(train, test, predictors, kind):
+    return pd.Series(_by_bayes_theorem(train, test, predictors, kind, ddof=0), index=test.index)
+
+
+@mistake(
+    "not_standardised",
+    "These are the votes of the nearest days in the raw units, where the column of widest spread "
+    "decides who is near. Revisit step 5.2.",
+)
+def knn_forecast(train, test, predictors, k):
+    return _vote(train[predictors], train, test[predictors], k)
+
+
+@mistake(
+    "test_scaled_by_itself",
+    "The test days seem to be standardised by their own mean and spread, which puts them on a "
+    "different map from the training days. Revisit step 5.3.",
+)
+def knn_forecast(train, test, predictors, k):
+    return _vote(_scaled(train, train, predictors), train, _scaled(test, test, predictors), k)
+
+
+@mistake(
+    "test_not_scaled",
+    "The training days seem to be standardised, but the test days are still in their raw units. "
+    "Both need the same map. Revisit step 5.3.",
+)
+def knn_forecast(train, test, predictors, k):
+    return _vote(_scaled(train, train, predictors), train, test[predictors], k)
+
+
+@mistake(
+    "scaled_by_both_frames",
+    "The mean and spread seem to come from both frames together, so the test days help to build "
+    "the model. Revisit step 5.3.",
+)
+def knn_forecast(train, test, predictors, k):
+    both = pd.concat([train, test])
+    return _vote(_scaled(train, both, predictors), train, _scaled(test, both, predictors), k)
+
+
+@mistake(
+    "k_ignored",
+    "These are the votes of five neighbours, scikit-learn's default, whatever k is. Revisit "
+    "step 5.1.",
+)
+def knn_forecast(train, test, predictors, k):
+    return _neighbours(train, test, predictors, 5)
+
+
+@wrong("right only for two predictors")
+def knn_forecast(train, test, predictors, k):
+    return _neighbours(train, test, predictors[:2], k)
+
+
+@wrong("right only for one neighbour")
+def knn_forecast(train, test, predictors, k):
+    return _neighbours(train, test, predictors, 1)
+
+
+@wrong("always Up")
+def knn_forecast(train, test, predictors, k):
+    return ["Up"] * len(test)
+
+
+@right("standardised with pandas")
+def knn_forecast(train, test, predictors, k):
+    return pd.Series(_neighbours(train, test, predictors, k), index=test.index)
+
+
+@right("day by day, in NumPy")
+def knn_forecast(train, test, predictors, k):
+    known, ups = train[predictors].to_numpy(), _up(train).to_numpy()
+    forecasts = []
+    for day in test[predictors].to_numpy():
+        distances = np.linalg.norm((known - day) / known.std(axis=0), axis=1)
+        forecasts.append("Up" if ups[np.argsort(distances)[:k]].mean() > 0.5 else "Down")
+    return forecasts

@@ -1,0 +1,182 @@
+import numpy as np
+import pandas as pd
+import pytest
+from inputs import logistic_sample
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "standard_errors": {"points": 4},
+    "wald_test": {"points": 2},
+    "likelihood_ratio_test": {"points": 3},
+    "odds_ratio_interval": {"points": 3},
+    # Wide enough for Logit and GLM, which stop by different rules.
+    "default_coefficients": {"points": 4, "tolerance": 1e-4, "floor": 1e-8},
+    "meaning_of_a_large_p_value": {"choices": ["a", "b", "c", "d"]},
+    "why_the_student_sign_flips": {"choices": ["a", "b", "c", "d"]},
+    "what_income_does_to_student": {"choices": ["a", "b", "c", "d"]},
+}
+
+TEN_CUSTOMERS = pd.DataFrame(
+    [
+        ("Yes", "No", 1500, 41000),
+        ("No", "Yes", 1700, 18000),
+        ("No", "No", 400, 52000),
+        ("Yes", "Yes", 2100, 15000),
+        ("No", "No", 1600, 33000),
+        ("No", "Yes", 900, 21000),
+        ("Yes", "No", 1100, 29000),
+        ("No", "No", 700, 45000),
+        ("Yes", "Yes", 1400, 24000),
+        ("No", "No", 1000, 38000),
+    ],
+    columns=["default", "student", "balance", "income"],
+)
+
+
+def customers(rng, n):
+    """A made-up frame like Default, with a shuffled index and a student in its first row."""
+    _, X, y = logistic_sample(rng, n, p=2)
+    # Every row appears as a student and as a non-student, so `student` cannot separate.
+    extra = rng.integers(n, size=n // 2)
+    X, y = np.vstack([X, X, X[extra]]), np.concatenate([y, y, np.ones(len(extra))])
+    is_student = np.arange(len(y)) < n
+    order = np.concatenate([[0], 1 + rng.permutation(len(y) - 1)])
+    columns = {
+        "default": np.where(y == 1, "Yes", "No"),
+        "student": np.where(is_student, "Yes", "No"),
+        "balance": 1200 + 200 * X[:, 1],
+        "income": 40000 + 6000 * X[:, 2],
+    }
+    return pd.DataFrame(columns).iloc[order].set_axis(rng.permutation(len(y)) + 7)
+
+
+def estimates(rng, m):
+    """m coefficients of both signs and their standard errors, with |z| from 0.3 to 3.5."""
+    se = rng.uniform(0.1, 0.8, m)
+    return se * rng.uniform(0.3, 3.5, m) * rng.permutation(np.resize([1, -1], m)), se
+
+
+@pytest.mark.public
+def test_standard_errors_with_one_predictor(student, solution):
+    beta, X = np.array([-1.0, 0.5]), np.array([[1.0, 0], [1, 1], [1, 3], [1, 4]])
+    assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
+
+
+@pytest.mark.public
+def test_standard_errors_with_two_predictors(student, solution):
+    beta = np.array([0.2, -0.4, 0.8])
+    X = np.array([[1, 0.5, 0], [1, 1, 2], [1, 2, 1], [1, 3, 1.5], [1, -1, 0]])
+    assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
+
+
+def test_standard_errors_works_for_many_rows_and_predictors(student, solution, rng):
+    beta, X, _ = logistic_sample(rng, n=300, p=4)
+    assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
+
+
+def test_standard_errors_accepts_integer_arrays(student, solution, rng):
+    beta = rng.permutation([1, 0, -1])
+    X = np.column_stack([np.ones(15, dtype=int), rng.integers(-2, 3, (15, 2))])
+    X[:3, 1:] = [[0, 0], [1, 0], [0, 1]]  # full rank for every seed
+    assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
+
+
+@pytest.mark.public
+def test_wald_test_of_a_positive_coefficient(student, solution):
+    beta, se = np.array([1.0]), np.array([0.5])
+    assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
+
+
+@pytest.mark.public
+def test_wald_test_of_coefficients_of_both_signs(student, solution):
+    beta, se = np.array([-0.6, 0.1, 1.2]), np.array([0.4, 0.2, 0.4])
+    assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
+
+
+def test_wald_test_works_for_many_coefficients(student, solution, rng):
+    beta, se = estimates(rng, 7)
+    assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
+
+
+def test_wald_test_accepts_integer_arrays(student, solution, rng):
+    beta, se = rng.permutation([-7, -1, 0, 11]), rng.integers(3, 7, 4)
+    assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
+
+
+@pytest.mark.public
+def test_likelihood_ratio_test_of_one_coefficient(student, solution):
+    given = -52.0, -50.0, 1
+    assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
+
+
+@pytest.mark.public
+def test_likelihood_ratio_test_of_three_coefficients(student, solution):
+    given = -120.5, -117.0, 3
+    assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
+
+
+def test_likelihood_ratio_test_works_for_any_degrees_of_freedom(student, solution, rng):
+    for df in (2, int(rng.integers(4, 12))):
+        null = -rng.uniform(30, 90)
+        given = null, null + df * rng.uniform(0.7, 1.4), df
+        assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
+
+
+def test_likelihood_ratio_test_works_for_a_large_sample(student, solution, rng):
+    # The likelihoods themselves, about exp(-1500), are zero in floating point.
+    null = -rng.uniform(1200, 1800)
+    given = null, null + rng.uniform(1, 4), 1
+    assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
+
+
+@pytest.mark.public
+def test_odds_ratio_interval_at_90_per_cent(student, solution):
+    given = np.array([0.5, -1.0, 0.0]), np.array([0.2, 0.5, 0.1]), 0.9
+    assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
+
+
+@pytest.mark.public
+def test_odds_ratio_interval_at_99_per_cent(student, solution):
+    given = np.array([0.4]), np.array([0.1]), 0.99
+    assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
+
+
+def test_odds_ratio_interval_works_at_any_level(student, solution, rng):
+    given = *estimates(rng, 5), rng.uniform(0.55, 0.85)
+    assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
+
+
+def test_odds_ratio_interval_accepts_integer_arrays(student, solution, rng):
+    given = rng.permutation([-2, 0, 1, 3]), rng.integers(1, 3, 4), 0.95
+    assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
+
+
+# Each call fits a model, which takes milliseconds, so three calls cover the whole contract.
+@pytest.mark.public
+def test_default_coefficients_of_balance_and_student(student, solution):
+    given = TEN_CUSTOMERS, ["balance", "student"]
+    assert_same(student.default_coefficients(*given), solution.default_coefficients(*given))
+
+
+@pytest.mark.public
+def test_default_coefficients_of_income_alone(student, solution):
+    given = TEN_CUSTOMERS.iloc[1:], ["income"]
+    assert_same(student.default_coefficients(*given), solution.default_coefficients(*given))
+
+
+def test_default_coefficients_keeps_three_predictors_in_order_on_any_frame(student, solution, rng):
+    given = customers(rng, 100), ["income", "student", "balance"]
+    assert_same(student.default_coefficients(*given), solution.default_coefficients(*given))
+
+
+def test_meaning_of_a_large_p_value(student, solution):
+    assert_same(student.meaning_of_a_large_p_value, solution.meaning_of_a_large_p_value)
+
+
+def test_why_the_student_sign_flips(student, solution):
+    assert_same(student.why_the_student_sign_flips, solution.why_the_student_sign_flips)
+
+
+def test_what_income_does_to_student(student, solution):
+    assert_same(student.what_income_does_to_student, solution.what_income_does_to_student)

@@ -1,0 +1,208 @@
+import numpy as np
+import pytest
+from inputs import covariance
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "multinomial_proba": {"points": 4},
+    "multinomial_log_likelihood": {"points": 3},
+    "change_baseline": {"points": 3},
+    "variance_inflation": {"points": 4, "ban": ["statsmodels.variance_inflation_factor"]},
+    "separates": {"points": 2},
+    "size_of_the_coefficient_matrix": {"choices": ["a", "b", "c", "d"]},
+    "what_collinearity_harms": {"choices": ["a", "b", "c", "d"]},
+    "what_separation_says_of_test_error": {"choices": ["a", "b", "c", "d"]},
+}
+
+B3 = np.array([[0.5, -1.0], [-1.0, 0.5]])
+X4 = np.array([[1.0, 0], [1, 1], [1, 3], [1, -1]])
+
+
+def model(rng, n, p, K):
+    """(B, X, y) with moderate scores, and unequal classes that are all present, shuffled."""
+    B = rng.uniform(0.1, 0.4, (p + 1, K - 1)) * rng.choice([-1, 1], (p + 1, K - 1))
+    X = np.column_stack([np.ones(n), rng.normal(size=(n, p))])
+    shares = np.arange(1, K + 1) / np.arange(1, K + 1).sum()
+    return B, X, rng.permutation(np.concatenate([np.arange(K), rng.choice(K, n - K, p=shares)]))
+
+
+def integer_model(rng, n, p, K):
+    """The same, in integers."""
+    _, _, y = model(rng, n, p, K)
+    X = np.column_stack([np.ones(n, dtype=int), rng.integers(-2, 3, (n, p))])
+    return rng.choice([-1, 1], (p + 1, K - 1)), X, y
+
+
+def separated(rng, n, p):
+    """(beta, X, y) in integers, where beta separates two classes that are both present."""
+    beta = rng.integers(1, 4, p + 1) * rng.choice([-1, 1], p + 1)
+    beta[-1] = 1
+    y = rng.permutation(np.arange(n) < n // 3).astype(int)
+    X = np.column_stack([np.ones(n, dtype=int), rng.integers(-5, 6, (n, p))])
+    X[:, -1] += (2 * y - 1) * rng.integers(1, 6, n) - X @ beta
+    return beta, X, y
+
+
+def with_score(beta, X, row, score):
+    """A copy of a `separated` X in which one row has the given score."""
+    moved = X.copy()
+    moved[row, -1] += score - X[row] @ beta
+    return moved
+
+
+@pytest.mark.public
+def test_multinomial_proba_for_three_classes(student, solution):
+    assert_same(student.multinomial_proba(B3, X4), solution.multinomial_proba(B3, X4))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_multinomial_proba_at_scores_of_a_thousand(student, solution):
+    B, X = np.array([[0.0, 0], [1, 2]]), np.array([[1.0, 500], [1, -500], [1, 1], [1, 0]])
+    assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
+
+
+def test_multinomial_proba_works_for_many_rows_and_classes(student, solution, rng):
+    B, X, _ = model(rng, n=300, p=2, K=5)
+    assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
+
+
+def test_multinomial_proba_works_for_two_classes_and_integer_arrays(student, solution, rng):
+    B, X, _ = integer_model(rng, n=9, p=3, K=2)
+    assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
+
+
+@pytest.mark.minor
+def test_multinomial_proba_does_not_overflow(student, solution, rng):
+    # Huge scores that are close to each other, so that clipping them gives the wrong answer.
+    B = np.vstack([rng.normal(size=3), np.ones(3)])
+    X = np.column_stack([np.ones(4), rng.uniform(900, 1500, 4) * [1, -1, 0, 3]])
+    assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
+
+
+@pytest.mark.public
+def test_multinomial_log_likelihood_for_three_classes(student, solution):
+    given = B3, X4, np.array([1, 0, 2, 1])
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+@pytest.mark.public
+def test_multinomial_log_likelihood_for_two_classes(student, solution):
+    given = np.array([[-1.0], [0.5]]), X4[:3], np.array([0, 1, 1])
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+def test_multinomial_log_likelihood_works_for_many_rows_and_classes(student, solution, rng):
+    given = model(rng, n=250, p=2, K=5)
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+def test_multinomial_log_likelihood_accepts_integer_arrays(student, solution, rng):
+    given = integer_model(rng, n=14, p=3, K=3)
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+@pytest.mark.public
+def test_change_baseline_to_each_of_three_classes(student, solution):
+    B = np.array([[1.0, 4], [2, -3], [0.5, 1.5]])
+    for k in (1, 2, 0):
+        assert_same(student.change_baseline(B, k), solution.change_baseline(B, k))
+
+
+@pytest.mark.public
+def test_change_baseline_among_four_classes(student, solution):
+    B = np.array([[1.0, 3, 7], [-2, 0.5, 4]])
+    assert_same(student.change_baseline(B, 2), solution.change_baseline(B, 2))
+
+
+def test_change_baseline_works_for_many_classes(student, solution, rng):
+    B = rng.normal(size=(4, 5))
+    for k in (0, int(rng.integers(2, 5)), 5):
+        assert_same(student.change_baseline(B, k), solution.change_baseline(B, k))
+
+
+def test_change_baseline_works_for_two_classes_and_integer_arrays(student, solution, rng):
+    B = rng.integers(1, 9, (3, 1))
+    assert_same(student.change_baseline(B, 1), solution.change_baseline(B, 1))
+
+
+@pytest.mark.public
+def test_variance_inflation_of_three_predictors(student, solution):
+    X = np.array([[1.0, 2, 5], [2, 3, 1], [3, 3, 4], [4, 6, 2], [5, 5, 6], [6, 8, 3]])
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_variance_inflation_of_a_single_predictor(student, solution):
+    X = np.array([[1.0], [2], [6]])
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
+def test_variance_inflation_works_for_many_rows_and_predictors(student, solution, rng):
+    X = rng.uniform(2, 6, 4) + rng.normal(size=(200, 4)) @ np.linalg.cholesky(covariance(rng, 4)).T
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
+def test_variance_inflation_accepts_integer_arrays(student, solution, rng):
+    first = rng.permutation(12)
+    X = np.column_stack([first, first + rng.permutation(np.resize([0, 3, 7, 9], 12))])
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
+@pytest.mark.public
+def test_separates_four_points_on_a_line(student, solution):
+    X, y = np.array([[1.0, 1], [1, 2], [1, 4], [1, 5]]), np.array([0, 0, 1, 1])
+    # The boundary: between the classes, just short of class 1, inside each class, and reversed.
+    for beta in np.array([[-3, 1], [-3.75, 1], [-1.5, 1], [-4.5, 1], [3, -1]]):
+        assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
+
+
+@pytest.mark.public
+def test_separates_with_a_point_on_the_boundary(student, solution):
+    X, y = np.array([[1.0, 1], [1, 2], [1, 4], [1, 5]]), np.array([0, 0, 1, 1])
+    for beta in np.array([[-2.0, 1], [-4, 1]]):
+        assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
+
+
+def test_separates_recognises_a_separating_beta_at_any_scale(student, solution, rng):
+    beta, X, y = separated(rng, n=20, p=3)
+    for scaled in (beta, beta / 1000):
+        assert_same(student.separates(scaled, X, y), solution.separates(scaled, X, y))
+
+
+def test_separates_notices_one_wrong_row_among_hundreds(student, solution, rng):
+    beta, X, y = separated(rng, n=240, p=2)
+    for label, score in ((0, 1), (1, -1)):
+        given = beta, with_score(beta, X, np.flatnonzero(y == label)[-1], score), y
+        assert_same(student.separates(*given), solution.separates(*given))
+
+
+def test_separates_rejects_a_row_of_either_class_on_the_boundary(student, solution, rng):
+    beta, X, y = separated(rng, n=15, p=2)
+    for label in (0, 1):
+        given = beta, with_score(beta, X, rng.choice(np.flatnonzero(y == label)), 0), y
+        assert_same(student.separates(*given), solution.separates(*given))
+
+
+def test_size_of_the_coefficient_matrix(student, solution):
+    assert_same(student.size_of_the_coefficient_matrix, solution.size_of_the_coefficient_matrix)
+
+
+def test_what_collinearity_harms(student, solution):
+    assert_same(student.what_collinearity_harms, solution.what_collinearity_harms)
+
+
+def test_what_separation_says_of_test_error(student, solution):
+    assert_same(
+        student.what_separation_says_of_test_error, solution.what_separation_says_of_test_error
+    )

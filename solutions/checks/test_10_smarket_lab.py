@@ -1,0 +1,197 @@
+"""On Smarket itself most mistakes change nothing, so these checks use made-up markets.
+
+A call that fits a library's model takes milliseconds, so each such exercise gets three or four.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from inputs import logistic_sample
+
+from grader.checks import assert_same
+
+EXERCISES = {
+    "split_by_year": {"points": 2, "up_to": "row order"},
+    "baseline_accuracy": {"points": 2},
+    # The floors admit any unpenalised solver at its default settings, and either divisor.
+    "logistic_forecast": {"points": 4, "floor": 0.005},
+    "discriminant_forecast": {"points": 3, "floor": 0.01},
+    "knn_forecast": {"points": 4},
+    "why_not_split_days_at_random": {"choices": ["a", "b", "c", "d"]},
+    "where_the_scaler_learns": {"choices": ["a", "b", "c", "d"]},
+    "what_sixty_per_cent_shows": {"choices": ["a", "b", "c", "d"]},
+}
+
+
+def days(directions, **columns):
+    """A frame of trading days; `directions` has a U or a D for each."""
+    return pd.DataFrame(columns | {"Direction": ["Up" if d == "U" else "Down" for d in directions]})
+
+
+def market(rng, X, y):
+    """Rows of X as Lag1, Lag2 and Volume, beside columns to leave alone, with a shuffled index."""
+    columns = {"Year": rng.integers(2001, 2006, len(y)), "Lag1": X[:, 0], "Lag2": X[:, 1]}
+    columns |= {"Volume": X[:, 2], "Today": (2 * y - 1) * rng.uniform(0.1, 2, len(y))}
+    frame = days(np.where(y == 1, "U", "D"), **columns)
+    return frame.set_axis(rng.permutation(len(y)) + 100)
+
+
+def plain_market(rng, ups, downs):
+    """A market with exactly these numbers of each direction, shuffled."""
+    y = rng.permutation(np.repeat([1, 0], [ups, downs]))
+    return market(rng, rng.normal(size=(len(y), 3)), y)
+
+
+def logistic_market(rng, n, spread):
+    """A market that no predictor separates. The smaller the spread, the more a penalty shows."""
+    _, X, y = logistic_sample(rng, n, p=3)
+    return market(rng, spread * X[:, 1:], y)
+
+
+def normal_market(rng, ups, downs):
+    """Classes of unequal size, with different means and opposite correlations."""
+    y = rng.permutation(np.repeat([1, 0], [ups, downs]))
+    X = rng.normal(size=(len(y), 3))
+    X[:, 1] += np.where(y == 1, 0.7, -0.3) * X[:, 0]
+    return market(rng, X + np.outer(y, [0.7, -0.4, 0.5]), y)
+
+
+def drifting_markets(rng, n, m):
+    """(train, test) with columns on very different scales, and a test period that has drifted."""
+    X = rng.normal(size=(n + m, 3))
+    X[n:] = X[n:] * [0.4, 1.8, 1] + [0.8, 0, -0.8]
+    frame = market(rng, X * [1, 30, 0.05] + [0, 5, 1.5], rng.permutation(np.arange(n + m) % 2))
+    return frame.iloc[:n], frame.iloc[n:]
+
+
+def hundred_and_sixty_days():
+    """The same frame every time: with fewer days, the libraries' divisors disagree too much."""
+    up = np.arange(160) % 5 < 3
+    first, second = np.sin(1.7 * np.arange(160)), np.cos(2.9 * np.arange(160))
+    lag1, lag2 = first + 0.5 * up, second + np.where(up, 0.6, -0.3) * first
+    return days(np.where(up, "U", "D"), Lag1=lag1.round(1) + 0.0, Lag2=lag2.round(1) + 0.0)
+
+
+@pytest.mark.public
+def test_split_by_year_of_four_days(student, solution):
+    frame = days("UDDU", Year=[2003, 2004, 2005, 2005], Lag1=[0.4, -1.2, 0.3, 0.9])
+    assert_same(student.split_by_year(frame, 2005), solution.split_by_year(frame, 2005))
+
+
+@pytest.mark.public
+def test_split_by_year_of_days_out_of_order(student, solution):
+    frame = days("UDUUD", Year=[2004, 2001, 2003, 2005, 2002], Lag1=[0.1, 0.2, 0.3, 0.4, 0.5])
+    assert_same(student.split_by_year(frame, 2003), solution.split_by_year(frame, 2003))
+
+
+def test_split_by_year_works_for_any_years_order_and_index(student, solution, rng):
+    first = int(rng.integers(1980, 1995))
+    frame = plain_market(rng, 70, 50).assign(Year=first + rng.permutation(np.arange(120) % 7))
+    frame = frame.set_axis(rng.integers(40, size=120))  # repeats, as after pd.concat
+    assert_same(student.split_by_year(frame, first + 4), solution.split_by_year(frame, first + 4))
+
+
+def test_split_by_year_works_when_no_row_has_the_first_test_year(student, solution, rng):
+    frame = plain_market(rng, 5, 4).assign(Year=rng.permutation(np.resize([2008, 2011, 2013], 9)))
+    assert_same(student.split_by_year(frame, 2010), solution.split_by_year(frame, 2010))
+
+
+@pytest.mark.public
+def test_baseline_accuracy_when_the_majority_holds(student, solution):
+    given = days("UDU"), days("UUDU")
+    assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+@pytest.mark.public
+def test_baseline_accuracy_when_the_majority_changes(student, solution):
+    for given in [(days("UDD"), days("UUDUU")), (days("DDUDD"), days("UDU"))]:
+        assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+@pytest.mark.public
+def test_baseline_accuracy_when_the_forecast_is_never_right(student, solution):
+    given = days("DUU"), days("DDD")
+    assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+def test_baseline_accuracy_follows_a_narrow_majority_of_down_days(student, solution, rng):
+    given = plain_market(rng, 100, 103), plain_market(rng, rng.integers(25, 40), 17)
+    assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+def test_baseline_accuracy_follows_a_majority_of_up_days(student, solution, rng):
+    given = plain_market(rng, 12, 7), plain_market(rng, 11, rng.integers(20, 30))
+    assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+@pytest.mark.public
+def test_logistic_forecast_from_eight_days(student, solution):
+    train = days("UDUUDUDU", Lag1=[-0.9, 0.8, -0.4, 0.5, -0.2, -0.6, 0.3, 0.1])
+    test = days("DUDU", Lag1=[-0.5, 0.0, 0.4, 1.0])
+    given = train, test, ["Lag1"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+def test_logistic_forecast_has_no_penalty(student, solution, rng):
+    given = logistic_market(rng, 50, 0.4), logistic_market(rng, 20, 0.4), ["Volume", "Lag1"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+def test_logistic_forecast_works_for_many_days_and_predictors(student, solution, rng):
+    given = logistic_market(rng, 200, 1), logistic_market(rng, 30, 1), ["Lag2", "Volume", "Lag1"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+@pytest.mark.public
+def test_discriminant_forecast_of_both_kinds(student, solution):
+    test = days(
+        "UDUDUD", Lag1=[0.8, -0.5, 0.3, 0.6, -0.2, 0.1], Lag2=[0.9, 0.4, -0.3, -0.6, -0.5, 0.7]
+    )
+    for kind in ("lda", "qda"):
+        given = hundred_and_sixty_days(), test, ["Lag1", "Lag2"], kind
+        assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+def test_discriminant_forecast_by_lda_uses_only_the_named_predictor(student, solution, rng):
+    given = normal_market(rng, 70, 130), normal_market(rng, 8, 12), ["Volume"], "lda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+def test_discriminant_forecast_by_qda_works_for_three_predictors(student, solution, rng):
+    train, test = normal_market(rng, 300, 400), normal_market(rng, 12, 8)
+    given = train, test, ["Lag2", "Volume", "Lag1"], "qda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+@pytest.mark.public
+def test_knn_forecast_from_three_of_seven_days(student, solution):
+    train = days(
+        "UDUDDUD",
+        Lag1=[-0.9, 1.7, -0.9, 0.1, -1.6, 0.1, -1.6],
+        Volume=[1.3, 1.5, 1.0, 1.2, 1.7, 1.5, 1.2],
+    )
+    test = days("UDUDU", Lag1=[0.3, -1.0, -1.1, -2.0, -1.1], Volume=[2.0, 2.1, 1.5, 1.4, 2.2])
+    given = train, test, ["Lag1", "Volume"], 3
+    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
+def test_knn_forecast_standardises_by_the_training_days(student, solution, rng):
+    given = *drifting_markets(rng, 60, 80), ["Volume", "Lag2"], 1
+    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
+def test_knn_forecast_works_for_many_neighbours_and_predictors(student, solution, rng):
+    given = *drifting_markets(rng, 200, 60), ["Lag2", "Lag1", "Volume"], 9
+    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
+def test_why_not_split_days_at_random(student, solution):
+    assert_same(student.why_not_split_days_at_random, solution.why_not_split_days_at_random)
+
+
+def test_where_the_scaler_learns(student, solution):
+    assert_same(student.where_the_scaler_learns, solution.where_the_scaler_learns)
+
+
+def test_what_sixty_per_cent_shows(student, solution):
+    assert_same(student.what_sixty_per_cent_shows, solution.what_sixty_per_cent_shows)
