@@ -71,7 +71,9 @@ def test_confusion_matrix_when_no_one_is_flagged(student, solution):
 
 
 def test_confusion_matrix_counts_hundreds_of_shuffled_rows(student, solution, rng):
-    y_true, y_pred = labels(rng, 430, 70), labels(rng, 380, 120)
+    # Mostly right predictions, so that pairing up the wrong rows cannot give the same counts.
+    y_true = labels(rng, 430, 70)
+    y_pred = y_true ^ labels(rng, 420, 80)
     assert_same(student.confusion_matrix(y_true, y_pred), solution.confusion_matrix(y_true, y_pred))
 
 

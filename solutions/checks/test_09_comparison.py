@@ -122,6 +122,12 @@ def test_knn_cv_error_with_two_equal_folds(student, solution):
 
 
 @pytest.mark.public
+def test_knn_cv_error_with_one_row_in_each_fold(student, solution):
+    case = LINE[:5], np.array([0, 0, 1, 1, 0]), 1, np.arange(5)
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
 def test_knn_cv_error_with_three_unequal_folds(student, solution):
     case = LINE, np.array([0, 0, 1, 0, 1, 1, 0, 1]), 3, np.array([2, 0, 0, 1, 2, 0, 1, 0])
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
@@ -144,8 +150,9 @@ def test_knn_cv_error_works_when_each_row_is_its_own_fold(student, solution, rng
 
 @pytest.mark.public
 def test_choose_k_with_one_best_candidate(student, solution):
-    case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array([1, 3, 7]), np.arange(8)
-    assert_same(student.choose_k(*case), solution.choose_k(*case))
+    for candidates in ([1, 3, 7], [1, 5, 7]):
+        case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array(candidates), np.arange(8)
+        assert_same(student.choose_k(*case), solution.choose_k(*case))
 
 
 @pytest.mark.public
