@@ -1,6 +1,7 @@
 """Find the column of an LMS's gradebook that a notebook's grades go in, and fill it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.errors import Refusal
@@ -38,14 +39,16 @@ class Column:
         return float(digits) / max_score if max_score else 0
 
 
-def choose_column(roster: Roster, notebook: str, title: str, wanted: str | None) -> Column:
+def choose_column(
+    roster: Roster, notebook: str, title: str, wanted: str | None, others: Iterable[str] = ()
+) -> Column:
+    """`others` are the names of the course's other notebooks."""
     columns = _grade_columns(roster)
     if wanted is None:
         names = {squash(name) for name in (notebook, notebook.lstrip("0123456789"), title)}
         found = [column for column in columns if squash(column.title) in names]
-        # A sole column under another name is safe to take only while it holds no grades.
-        sole = roster.lms and len(columns) == 1 and not _numbers(roster, columns)
-        found = columns if sole or roster.lms == "moodle" else found
+        if roster.lms == "moodle" or (len(columns) == 1 and _is_free(roster, columns[0], others)):
+            found = columns
     else:
         found = [column for column in columns if column.heading == wanted.strip()]
         found = found or [column for column in columns if squash(column.title) == squash(wanted)]
@@ -84,6 +87,13 @@ def filled(roster: Roster, column: Column, grades: dict[int, float]) -> bytes:
             for row, cells in rows.items()
         }
     return table.rewritten(rows)
+
+
+def _is_free(roster: Roster, column: Column, others: Iterable[str]) -> bool:
+    """Whether an LMS's column holds no grades yet, and is named for no other notebook."""
+    subjects = filter(None, (squash(name.lstrip("0123456789")) for name in others))
+    taken = _numbers(roster, [column]) or any(name in squash(column.title) for name in subjects)
+    return bool(roster.lms) and not taken
 
 
 def _grade_columns(roster: Roster) -> list[Column]:

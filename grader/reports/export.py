@@ -49,7 +49,8 @@ def export(
     if not to.parent.is_dir():
         raise Refusal(f"There is no folder {to.parent} to write {to.name} in.")
     roster = read_roster(into, book.directory)
-    column = choose_column(roster, assignment.name, assignment.title, column_name)
+    others = book.course.assignments.keys() - {assignment.name}
+    column = choose_column(roster, assignment.name, assignment.title, column_name, others)
     archive = to.with_name(f"{to.stem}-feedback.zip")
     # One snapshot, so that the grades and the feedback agree while staff go on marking.
     with book.transaction(write=False), TemporaryDirectory(dir=to.parent) as drafts:
@@ -85,7 +86,12 @@ def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
             sender = Sender(student.id, student.name or student.id, attempt.lms if attempt else "")
             score = standing.auto_total if auto_only else standing.total
             most = standing.max_auto if auto_only else standing.max_total
-            grades.append(Grade(sender, score, most, standing.reason))
+            reason = standing.reason
+            # A Moodle worksheet does not name its assignment, so it could be the wrong one.
+            for flag in standing.open_flags:
+                if flag.kind == "other_notebook" and sender.lms == "moodle":
+                    score, reason = None, flag.detail
+            grades.append(Grade(sender, score, most, reason))
     if pending:
         raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
     if unsettled:

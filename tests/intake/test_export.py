@@ -30,7 +30,7 @@ def book(tmp_path, monkeypatch):
         yield book
 
 
-def hand_in(book, lms, people=None, record=True):
+def hand_in(book, lms, people=None, record=True, asked=None):
     """Student n earns n tenths of the automatic points, and has answered the written question."""
     assignment, people = book.course.assignment(NOTEBOOK), people or small_class()
     cells = [{"cell_type": cell.kind, "source": cell.source} for cell in assignment.solution]
@@ -39,7 +39,7 @@ def hand_in(book, lms, people=None, record=True):
             person.files = {"w.ipynb": notebook(cells=cells, tenths=person.number)}
     download, roster = save(book.directory.parent, lms, people)
     roster = enrolment.load(book, roster)
-    arrivals.store_all(book, collect([download], roster))
+    arrivals.store_all(book, collect([download], roster), asked)
     enrolment.enrol(book, roster)
     for person in people if record else []:
         for attempt in attempts.of(book, person.id(lms)):
@@ -151,6 +151,18 @@ def test_another_assignments_moodle_worksheet_is_refused(book, tmp_path):
     (tmp_path / "class.csv").write_bytes(gradebook("moodle", people))
     assert "this assignment's?" in grader(*EXPORT, "--auto-only").output
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_work_for_another_notebook_is_not_written_in_its_column(book, tmp_path):
+    people = hand_in(book, "canvas")
+    (tmp_path / "class.csv").write_bytes(gradebook("canvas", people, title="Homework: LDA"))
+    assert "Which column" in grader(*EXPORT, "--auto-only").output
+
+
+def test_work_for_another_notebook_is_not_written_in_its_moodle_worksheet(book, tmp_path):
+    people = hand_in(book, "moodle", asked="06_lda")
+    assert "handed in as 06_lda" in grader(*EXPORT, "--auto-only").output
+    assert set(exported(tmp_path / "out.csv", "moodle", people).values()) == {""}
 
 
 def test_a_download_from_one_lms_can_fill_a_plain_roster(book, tmp_path):
