@@ -27,11 +27,10 @@ def notebook_text(assignment: Assignment) -> str:
         if master.regions:
             cell.pop("attachments", None)  # part of a model answer
         if cell.cell_type == "code":
-            cell.execution_count = None
             is_widget = any("jupyter.widget" in " ".join(o.get("data", ())) for o in cell.outputs)
             # Outside illustrations, an output may stem from an answer by way of other names.
             if not master.is_illustration or is_widget or _reads(master.source, answers):
-                cell.outputs = []
+                cell.outputs, cell.execution_count = [], None
             for output in cell.outputs:
                 if "execution_count" in output:
                     output.execution_count = None
