@@ -1,0 +1,126 @@
+"""Find the open notebook's file, and make sure that it holds the work in the kernel."""
+
+import ast
+import json
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+
+from course_utils.checking.examples import exercises_of
+
+PATIENCE = 3  # seconds to wait for the browser to save
+RECENT = 120  # seconds for which a save by hand counts, where the browser cannot be asked
+
+# A kernel cannot save its notebook, but JupyterLab and Notebook 7 obey their own shortcut.
+PRESS_SAVE = """
+document.body.dispatchEvent(new KeyboardEvent("keydown", {
+    key: "s", code: "KeyS", keyCode: 83, bubbles: true,
+    [/Mac|iP/.test(navigator.platform) ? "metaKey" : "ctrlKey"]: true,
+}));
+"""
+SAVE = "Save the notebook (Ctrl+S, or Cmd+S on a Mac), then run submit() again."
+DOWNLOAD = (
+    "There is no notebook file here, as in Colab. Choose File > Download > Download .ipynb, "
+    "then upload that file to your course's site or LMS. If the notebook is a file on this "
+    'computer, name it: submit(file="my_notebook.ipynb").'
+)
+
+
+class NotHandedIn(Exception):
+    """The message tells the student why, and what to do."""
+
+
+def saved_notebook(
+    shell: InteractiveShell, file: str | os.PathLike[str] | None
+) -> tuple[Path, bytes]:
+    """The notebook's file and its bytes, which are up to date."""
+    path = _locate(shell, file)
+    _ask_browser_to_save(path)
+    content = path.read_bytes()
+    try:
+        cells = json.loads(content)["cells"]
+        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    except (ValueError, KeyError, TypeError):
+        raise NotHandedIn(f"{path.name} is empty or only partly saved. {SAVE}") from None
+
+    saved = {ast.dump(statement) for statement in _statements(map(shell.transform_cell, code))}
+    stale = [name for name, ran in _work(shell).items() if ast.dump(ran) not in saved]
+    if stale:
+        raise NotHandedIn(
+            f"{path.name} does not hold the code that you last ran for {', '.join(stale)}. {SAVE} "
+            "If you edited or deleted that cell after running it, check that the notebook has "
+            "the version that you want, and choose Kernel > Restart Kernel and Run All Cells."
+        )
+    # The kernel never sees written answers: only a recent save vouches for them.
+    age = time.time() - path.stat().st_mtime
+    if age > RECENT:
+        raise NotHandedIn(f"{path.name} was last saved {age / 60:.0f} minutes ago. {SAVE}")
+    return path, content
+
+
+def _locate(shell: InteractiveShell, file: str | os.PathLike[str] | None) -> Path:
+    name = file or shell.user_ns.get("__vsc_ipynb_file__") or shell.user_ns.get("__session__")
+    if not name or (not file and "google.colab" in sys.modules):
+        raise NotHandedIn(DOWNLOAD)
+    path = Path(name)
+    # The kernel started beside its notebook, wherever the student has moved it since.
+    for candidate in (path, Path(shell.starting_dir) / path.name):
+        if candidate.is_file():
+            return candidate.absolute()
+    raise NotHandedIn(
+        f"There is no file {path.name}. If you renamed or moved the notebook, give its new name: "
+        'submit(file="my_notebook.ipynb").'
+    )
+
+
+def _ask_browser_to_save(path: Path) -> None:
+    before = _stamp(path)
+    handle = display(
+        {"application/javascript": PRESS_SAVE, "text/plain": "Saving..."}, raw=True, display_id=True
+    )
+    deadline, previous = time.monotonic() + PATIENCE, before
+    while time.monotonic() < deadline:
+        time.sleep(0.2)
+        current = _stamp(path)
+        if current == previous != before:  # written, and no longer growing
+            break
+        previous = current
+    handle.update({"text/plain": ""}, raw=True)  # or opening the notebook would save it
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+def _statements(cells: Iterable[str]) -> Iterator[ast.stmt]:
+    for cell in cells:
+        try:
+            yield from ast.parse(cell).body
+        except (SyntaxError, ValueError):
+            continue  # such a cell defines nothing
+
+
+def _work(shell: InteractiveShell) -> dict[str, ast.stmt]:
+    """The last statement run for each exercise, and for each helper function that one uses."""
+    exercises = list(exercises_of(shell.user_ns))
+    latest: dict[str, ast.stmt] = {}
+    for statement in _statements(shell.user_ns["_ih"]):
+        match statement:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                latest[name] = statement
+            case ast.Assign(targets=[ast.Name(id=name)]) if name in exercises:
+                latest[name] = statement
+    work: dict[str, ast.stmt] = {}
+    wanted = exercises.copy()
+    while wanted:
+        name = wanted.pop(0)
+        if name in latest and name not in work:
+            work[name] = latest[name]
+            wanted += [node.id for node in ast.walk(latest[name]) if isinstance(node, ast.Name)]
+    return work
