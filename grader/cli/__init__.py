@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli import authoring, export, grade, site, staff, status
+from grader.cli import authoring, export, grade, gradescope, site, staff, status
 from grader.cli.group import Commands
 
 
@@ -14,6 +14,7 @@ def main() -> None:
 
 main.add_command(authoring.build)
 main.add_command(authoring.init)
+main.add_command(gradescope.gradescope)
 main.add_command(grade.grade)
 main.add_command(grade.demo)
 main.add_command(grade.adopt)

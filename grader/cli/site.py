@@ -1,0 +1,130 @@
+"""`grader serve`, and `grader tokens` for who may use it."""
+
+import csv
+import os
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.errors import Refusal
+from grader.text import cell, count, line
+
+
+@click.command()
+@options.directory
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@options.jobs
+@options.unconfined
+def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: bool) -> None:
+    """Run the site where students hand in and staff mark."""
+    from grader.cli import terminal
+    from grader.execution import confinement
+    from grader.gradebook import Gradebook
+    from grader.web import server, tokens
+    from grader.web.worker import Worker
+
+    if not (unconfined or confinement.available()):
+        raise Refusal(confinement.WAYS_ON)
+    with Gradebook(directory, create=True) as book:
+        terminal.course(book)
+        book.policy  # noqa: B018 (a slip in course.toml should stop us now, not every page)
+
+        def announce(address: str) -> None:
+            if not book.value("SELECT 1 FROM tokens WHERE role = 'staff'"):
+                token = tokens.issue(book, tokens.User("staff", "staff"))
+                click.echo(f"Staff token, shown only this once: {token}")
+            if host not in ("127.0.0.1", "localhost", "::1"):
+                click.echo("Warning: without an HTTPS proxy, tokens cross the network unencrypted.")
+            click.echo(f"Serving at {address} (Ctrl+C stops it)")
+
+        server.run(Worker(book, jobs, unconfined), host, port, announce)
+
+
+@click.group("tokens")
+def token_commands() -> None:
+    """Issue and revoke the tokens that open the site."""
+
+
+staff_option = click.option("--staff", is_flag=True, help="NAME is a marker, not a student.")
+
+
+@token_commands.command("roster")
+@click.argument("roster_path", metavar="ROSTER", type=options.EXISTING_FILE)
+@click.option(
+    "--to",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="A new CSV file, for a mail merge.",
+)
+@options.directory
+def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
+    """Issue a token to each student on the roster who has never had one."""
+    from grader.gradebook import Gradebook, enrolment
+    from grader.web import tokens
+
+    if to.exists() or not to.parent.is_dir():
+        raise Refusal(f"{to} must be a new file in an existing folder: tokens are written once.")
+    # The file is written inside the transaction, so no token is stored that nobody can read.
+    with Gradebook(directory, create=True) as book, book.transaction():
+        roster = enrolment.load(book, roster_path)
+        assert roster
+        enrolment.enrol(book, roster)
+        served = {name for (name,) in book.rows("SELECT name FROM tokens WHERE role = 'student'")}
+        newcomers = [student for student in roster.students if student.id not in served]
+        if newcomers:
+            private = os.open(to, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            with os.fdopen(private, "w", encoding="utf-8-sig", newline="") as file:
+                sheet = csv.writer(file)
+                sheet.writerow(["id", "name", "email", "token"])
+                for each in newcomers:
+                    token = tokens.issue(book, tokens.User("student", each.id))
+                    sheet.writerow([*map(cell, (each.id, each.name, each.email)), token])
+        holding = {user.name for user in tokens.holders(book) if user.role == "student"}
+    wrote = f"Wrote {count(len(newcomers), 'token')} to {to}. Delete it once they are sent."
+    click.echo(wrote if newcomers else "Nobody on the roster is new.")
+    for id in sorted(holding - {student.id for student in roster.students}):
+        click.echo(line(f"{id} has left the roster but holds a token: see `grader tokens revoke`."))
+
+
+@token_commands.command()
+@click.argument("name")
+@staff_option
+@options.directory
+def issue(name: str, staff: bool, directory: Path) -> None:
+    """Print a new token for one person. Their old one stops working."""
+    from grader.gradebook import Gradebook
+    from grader.web.tokens import User, issue
+
+    with Gradebook(directory, create=staff) as book:
+        user = User("staff", line(name)) if staff else User("student", book.student(name).id)
+        click.echo(issue(book, user))
+
+
+@token_commands.command()
+@click.argument("name")
+@staff_option
+@options.directory
+def revoke(name: str, staff: bool, directory: Path) -> None:
+    """Shut one person out, at once. Their work is kept."""
+    from grader.gradebook import Gradebook
+    from grader.web.tokens import User, revoke
+
+    with Gradebook(directory) as book:
+        user = User("staff", line(name)) if staff else User("student", book.student(name).id)
+        if not revoke(book, user):
+            raise Refusal(f"{user.name} holds no {user.role} token. See `grader tokens list`.")
+    click.echo(line(f"Revoked the token of {user.name}."))
+
+
+@token_commands.command("list")
+@options.directory
+def list_holders(directory: Path) -> None:
+    """List who holds a token."""
+    from grader.gradebook import Gradebook
+    from grader.web.tokens import holders
+
+    with Gradebook(directory) as book:
+        for user in holders(book):
+            click.echo(f"{user.role:8}{line(user.name)}")

@@ -1,0 +1,136 @@
+"""One written question across the class, an answer at a time and with no names."""
+
+import time
+from typing import NamedTuple
+
+from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from grader.course.written import Written
+from grader.errors import Refusal
+from grader.gradebook import attempts, staff, standing, standings
+from grader.intake.notebook import read_cells
+from grader.text import printable
+from grader.web.decisions import number
+from grader.web.staff import known
+from grader.web.student import ID
+
+READING_TIME = 600  # seconds for which other markers are steered past an answer that is open
+
+pages = Blueprint("marking", __name__, url_prefix="/staff/notebooks/<notebook>/mark/<question>")
+
+
+class Entry(NamedTuple):
+    attempt: int
+    score: float | None
+    waiting: bool
+
+
+class Reading(NamedTuple):
+    question: str
+    attempt: int
+    since: float
+
+
+@pages.get("/")
+def answers(notebook: str, question: str) -> str:
+    written = _question(notebook, question)
+    entries = _entries(notebook, question)
+    return render_template(
+        "answers.html", notebook=known(notebook), question=written, entries=entries
+    )
+
+
+@pages.get("/next")
+def next_unmarked(notebook: str, question: str) -> Response:
+    _question(notebook, question)
+    after, others = request.args.get("after", 0, type=int), _open_elsewhere(question)
+    waiting = [entry.attempt for entry in _entries(notebook, question) if entry.waiting]
+    if not waiting:
+        return redirect(url_for(".answers", notebook=notebook, question=question))
+    id = min(waiting, key=lambda id: (id in others, id <= after, id))
+    return redirect(url_for(".answer", notebook=notebook, question=question, id=id))
+
+
+@pages.get(f"/{ID}")
+def answer(notebook: str, question: str, id: int, problem: Refusal | None = None) -> str:
+    written, attempt = _question(notebook, question), attempts.get(g.book, id)
+    theirs = standing(g.book, attempt.student, notebook)
+    if attempt.notebook != notebook or not attempt.result or question not in theirs.written:
+        abort(404, "There is no such answer to mark.")
+    g.readings[g.user.name] = Reading(question, id, time.monotonic())
+    entries, text = _entries(notebook, question), attempt.answers.get(question)
+    query = "SELECT * FROM comments WHERE notebook = ? AND question = ? ORDER BY id"
+    page = {
+        "text": text,
+        "cells": read_cells(attempts.content(g.book, attempt.sha256)) if text is None else [],
+        "now": theirs.written[question],
+        "counting": theirs.attempt and theirs.attempt.id,
+        "earlier": [entry.attempt for entry in entries if entry.attempt < id],
+        "later": [entry.attempt for entry in entries if entry.attempt > id],
+        "comments": g.book.rows(query, notebook, question),
+        "other_marker": _open_elsewhere(question).get(id),
+        "problem": problem,
+    }
+    return render_template(
+        "answer.html", notebook=theirs.notebook, question=written, id=id, entries=entries, **page
+    )
+
+
+@pages.post(f"/{ID}")
+def mark(notebook: str, question: str, id: int) -> ResponseReturnValue:
+    _question(notebook, question)
+    form, student = request.form, attempts.get(g.book, id).student
+    own_words = printable("\n".join(form["comment"].splitlines())).strip()
+    reused = ["\n".join(text.splitlines()) for text in form.getlist("reuse")]
+    comment = "\n\n".join(filter(None, [*reused, own_words]))
+    try:
+        points, revision = number("points"), form.get("revision", 0, type=int)
+        with g.book.transaction():
+            given = student, notebook, question, points, comment
+            staff.mark(g.book, *given, marker=g.user.name, attempt=id, revision=revision)
+            if own_words and "keep" in form:
+                g.book.put(
+                    "comments", notebook=notebook, question=question, text=own_words, points=points
+                )
+    except Refusal as problem:  # the page comes back with all that was typed
+        status = 409 if isinstance(problem, staff.Conflict) else 400
+        return answer(notebook, question, id, problem), status
+    return redirect(url_for(".next_unmarked", notebook=notebook, question=question, after=id), 303)
+
+
+@pages.post(f"/{ID}/forget")
+def forget(notebook: str, question: str, id: int) -> Response:
+    g.book.sql.execute("DELETE FROM comments WHERE id = ?", (request.form["comment"],))
+    flash("The comment is off the list. Marks that used it keep it.")
+    return redirect(url_for(".answer", notebook=notebook, question=question, id=id), 303)
+
+
+def _question(notebook: str, question: str) -> Written:
+    found = g.book.course.assignment(known(notebook).name).written.get(question)
+    return found or abort(404, "This notebook has no such question.")
+
+
+def _entries(notebook: str, question: str) -> list[Entry]:
+    """In order of arrival, which unlike the alphabet gives no name away."""
+    return sorted(
+        Entry(
+            each.attempt.id,
+            written.score,
+            question in each.unmarked or written.changed,
+        )
+        for each in standings(g.book, notebook)
+        if each.attempt and (written := each.written.get(question))
+    )
+
+
+def _open_elsewhere(question: str) -> dict[int, str]:
+    """The markers who are reading an answer now, by attempt."""
+    return {
+        reading.attempt: marker
+        for marker, reading in g.readings.copy().items()
+        if marker != g.user.name
+        and reading.question == question
+        and time.monotonic() - reading.since < READING_TIME
+    }

@@ -1,0 +1,35 @@
+// Keyboard shortcuts for marking. The page works without them.
+const form = document.getElementById("mark");
+const points = form.elements.points;
+let unsaved = false;
+
+// On a phone, focus would raise the keyboard over the answer.
+if (!matchMedia("(pointer: coarse)").matches) {
+  points.focus({ preventScroll: true });
+  points.select();
+}
+
+document.addEventListener("keydown", (event) => {
+  const command = event.ctrlKey || event.metaKey;
+  if (event.key === "Enter" && command) {
+    event.preventDefault();
+    form.requestSubmit();
+  } else if (event.key === "Escape") {
+    points.focus();
+  } else if (/^[a-z]$/.test(event.key) && !command && !event.altKey && !event.target.matches("textarea")) {
+    event.preventDefault();
+    const target = document.querySelector(`[data-key="${event.key}"]`);
+    if (target?.matches("textarea")) target.focus();
+    else target?.click();
+  }
+});
+
+form.addEventListener("input", ({ target }) => {
+  unsaved = true;
+  if (target.checked && target.dataset.points && !points.value) {
+    points.value = target.dataset.points;
+    points.select();
+  }
+});
+form.addEventListener("submit", () => (unsaved = false));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

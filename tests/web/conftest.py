@@ -1,0 +1,39 @@
+import shutil
+
+import pytest
+
+from grader.course import Course
+from grader.gradebook import Gradebook
+from grader.web.worker import Worker
+from tests.gradebook import tiny
+from tests.web.site import Site
+
+
+@pytest.fixture(scope="session")
+def warm_worker(tmp_path_factory):
+    """One real pool for all the tests: starting it is what takes the time."""
+    root = tmp_path_factory.mktemp("course")
+    tiny.write_course(root)
+    tiny.tighten_checks(root)
+    with Gradebook(root / "grading", Course(root), create=True) as book, Worker(book, 2) as worker:
+        yield worker
+
+
+@pytest.fixture
+def site(warm_worker):
+    with Gradebook(warm_worker.directory, warm_worker.course) as book:
+        with book.transaction():
+            book.sql.execute("PRAGMA defer_foreign_keys = ON")
+            for (table,) in book.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                book.sql.execute(f"DELETE FROM {table}")
+        (book.course.root / "course.toml").write_text('timezone = "UTC"')
+        yield Site(book, warm_worker)
+
+
+@pytest.fixture
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
