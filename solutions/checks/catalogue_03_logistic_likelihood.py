@@ -438,6 +438,15 @@ def fit_logistic(X, y):
 
 
 @mistake(
+    "one_coefficient_settled",
+    "The loop stops as soon as one coefficient has settled, while another is still moving. All of "
+    "them must have stopped. Revisit step 6.3.",
+)
+def fit_logistic(X, y):
+    return _climb(X, y, done=lambda step: np.abs(step).min() < 1e-8)
+
+
+@mistake(
     "library_fit",
     "A library does the fitting here. Compare with it in another cell if you like, but build "
     "this function from Newton steps of your own. Revisit step 6.2.",

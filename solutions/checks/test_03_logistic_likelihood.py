@@ -171,6 +171,12 @@ def test_fit_logistic_when_the_classes_barely_overlap(student, solution):
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
+@pytest.mark.public
+def test_fit_logistic_when_the_intercept_is_right_from_the_start(student, solution):
+    X, y = with_ones([-3, -1, 1, 3]), np.array([0, 1, 0, 1])
+    assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
 def test_fit_logistic_works_for_several_predictors(student, solution, rng):
     _, X, y = logistic_sample(rng, n=80, p=3)
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
