@@ -55,10 +55,8 @@ def integer_classes(rng, sizes, p):
 
 
 def spread_out(rng, X, y):
-    """The same classes, moved far enough apart that each wins somewhere."""
-    shifts = rng.permutation(y.max() + 1)[:, None] * X.std(axis=0)
-    centres = np.array([X[y == k].mean(axis=0) for k in range(y.max() + 1)])
-    return X + (2 * shifts - centres / 2)[y]
+    """The same classes, moved further apart so that the rare ones win some ground."""
+    return X + 4 * rng.permutation(y.max() + 1)[y, None]
 
 
 def between(rng, X, m):
@@ -317,7 +315,7 @@ def test_fisher_direction_of_five_rows(student, solution):
 
 @pytest.mark.public
 def test_fisher_direction_of_seven_rows(student, solution):
-    given = X_THREE, np.array([0, 1, 0, 1, 0, 0, 0])
+    given = X_THREE, np.array([1, 1, 0, 1, 0, 0, 0])
     assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
 
 
