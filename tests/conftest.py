@@ -1,4 +1,5 @@
 import json
+import os
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -29,3 +30,11 @@ def solution_of():
         return SimpleNamespace(**namespace)
 
     return load
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report

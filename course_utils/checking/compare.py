@@ -87,8 +87,12 @@ def _array(value: Any) -> np.ndarray | None:
             return np.array(items).reshape(array.shape)
     except ValueError:  # ragged
         return None
-    if all(isinstance(item, str) for item in items):
-        return array
+    # Text with gaps: pandas marks them with None or NaN.
+    if any(isinstance(item, str) for item in items) and all(
+        item is None or isinstance(item, str) or (isinstance(item, float) and np.isnan(item))
+        for item in items
+    ):
+        return np.where(pd.isna(array), None, array)
     return np.asarray(value) if getattr(value, "dtype", array.dtype).kind in "Mm" else None
 
 
@@ -134,13 +138,12 @@ def _frames(actual: Any, expected: pd.DataFrame, rule: Rule) -> Match:
         return Match.DIFFERENT
     if actual.shape != expected.shape or set(actual.columns) != set(expected.columns):
         return Match.DIFFERENT
-    tables = [frame[list(expected.columns)].to_numpy(object) for frame in (actual, expected)]
+    tables = [[frame[name].to_numpy() for name in expected.columns] for frame in (actual, expected)]
     if rule.up_to == "row order":
-        tables = [
-            table[sorted(range(len(table)), key=lambda i: repr(table[i].tolist()))]
-            for table in tables
-        ]
-    return _all(compare(mine, wanted, rule) for mine, wanted in zip(tables[0].T, tables[1].T))
+        for table in tables:
+            rows = [repr(row) for row in zip(*(column.tolist() for column in table))]
+            table[:] = [column[np.argsort(rows)] for column in table]
+    return _all(compare(mine, wanted, rule) for mine, wanted in zip(*tables))
 
 
 def _same_curve(actual: Any, expected: Any, rule: Rule) -> bool:

@@ -6,6 +6,7 @@ A tree is None, a bool, an int, a float, a str, or a list that starts with a tag
 import re
 from collections.abc import Callable, Mapping, MappingView
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -71,6 +72,8 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
                 return float(value)
             case str():
                 return str.encode(value, errors="replace").decode()  # lone surrogates
+            case date() | np.datetime64():
+                return walk(np.asarray(pd.Timestamp(value).to_datetime64()), depth)
             case complex():
                 return ["complex", value.real, value.imag]
             case tuple():

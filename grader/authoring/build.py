@@ -64,12 +64,13 @@ def _refuse_shared_names(course: Course, assignment: Assignment) -> None:
 
 def _execute(path: Path) -> None:
     from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError
+    from nbclient.exceptions import CellExecutionError, CellTimeoutError
 
     notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(
         notebook,
         kernel_name="python3",
+        timeout=600,
         resources={"metadata": {"path": str(path.parent)}},
         record_timing=False,
         coalesce_streams=True,
@@ -77,7 +78,7 @@ def _execute(path: Path) -> None:
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     try:
         client.execute(env=environment)
-    except CellExecutionError as error:
+    except (CellExecutionError, CellTimeoutError) as error:
         raise Refusal(f"{path.name} does not run:\n{error}") from error
     notebook.metadata.pop("widgets", None)  # nbclient needs the state only while sliders run
     nbformat.write(notebook, path)

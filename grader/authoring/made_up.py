@@ -70,7 +70,7 @@ def student(assignment: Assignment, chance: random.Random) -> MadeUp:
 
 
 def as_file(cells: list[Cell]) -> bytes:
-    entries = [
+    entries: list[object] = [
         {"cell_type": cell.kind, "id": f"cell-{index}", "metadata": {}, "source": cell.source}
         | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})
         for index, cell in enumerate(cells)

@@ -63,19 +63,23 @@ class Assignment:
     def illustrations(self) -> list[str]:
         return [cell.source for cell in self.master if cell.is_illustration]
 
-    @cached_property
-    def version(self) -> str:
-        """Changes with anything that could change a score; prose and outputs cannot."""
-        code = [(cell.source, cell.is_illustration) for cell in self.master if cell.kind == "code"]
-        digest = hashlib.sha256(msgspec.json.encode([code, self.limits]))
+    @property
+    def supporting_files(self) -> list[Path]:
+        """Its checks and catalogue, and the helpers and data that all notebooks share."""
         shared = [
             path
             for path in [*self.checks_path.parent.glob("*.*"), *self.data_path.rglob("*")]
             if not path.name.startswith(("test_", "catalogue_", "."))
         ]
-        for path in [self.checks_path, self.catalogue_path, *sorted(shared)]:
-            if path.is_file():
-                digest.update(path.read_bytes())
+        return list(filter(Path.is_file, [self.checks_path, self.catalogue_path, *sorted(shared)]))
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that could change a score; prose and outputs cannot."""
+        code = [(cell.source, cell.is_illustration) for cell in self.master if cell.kind == "code"]
+        digest = hashlib.sha256(msgspec.json.encode([code, self.limits]))
+        for path in self.supporting_files:
+            digest.update(path.read_bytes())
         return digest.hexdigest()[:16]
 
     def is_blank(self, cells: list[Cell]) -> bool:

@@ -54,7 +54,8 @@ def read_catalogue(path: Path) -> list[Entry]:
 
 def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
     """The statements that define, directly or not, a name that this one mentions."""
-    wanted, needed = _mentioned(node), set()
+    wanted = _mentioned(node)
+    needed: set[int] = set()
     defining = [(index, _defined(statement)) for index, statement in enumerate(earlier)]
     while more := {index for index, names in defining if names & wanted} - needed:
         needed |= more

@@ -56,6 +56,8 @@ def find_answers(
     prose = "\n".join(cell.source for cell in released if cell.kind == "markdown")
     headings = {heading.strip() for heading in _ANY_HEADING.findall(prose)}
     text = "\n\n".join(_as_markdown(cell, given, headings) for cell in cells)
+    # A released cell may run on past the heading that ends the answer.
+    pieces = [old for cell in given if len(old := _ANY_HEADING.split(cell)[0].strip()) > 40]
     marks = list(_ANY_HEADING.finditer(text))
     answers: dict[str, str | None] = {}
     for name, question in questions.items():
@@ -67,7 +69,7 @@ def find_answers(
                 m.start() for m in marks if m.start() > mark.start() and m[0].strip() in headings
             )
             part = text[mark.end() : next(ends, len(text))]
-            for piece in [question.prompt, PLACEHOLDER, *(old for old in given if len(old) > 40)]:
+            for piece in [question.prompt, PLACEHOLDER, *pieces]:
                 part = part.replace(piece, "")
             parts.append(part.strip())
         answers[name] = "\n\n".join(filter(None, dict.fromkeys(parts))) if own else None

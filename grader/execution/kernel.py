@@ -40,6 +40,7 @@ class Kernel:
         self.answers = Answers(namespace, [], [])
         self._selection: Selection | None = None
         self._kept: list[Any] = []
+        self._began = time.process_time()
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
         if isinstance(request, Run):
@@ -85,7 +86,7 @@ class Kernel:
 
     def _execute(self, step: Step, statement: Statement) -> Failure | None:
         # Many slow cells must leave time to define the answers below them and to check them.
-        hurry = self.limits and time.process_time() > self.limits.total_seconds / 3
+        hurry = self.limits and time.process_time() - self._began > self.limits.total_seconds / 3
         try:
             with self.alarm.armed(0.05 if hurry else 1):
                 awaited = eval(statement.code, self.namespace)

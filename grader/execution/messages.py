@@ -17,6 +17,10 @@ class CodeCell(Struct, frozen=True):
     skippable: bool = False  # an illustration, unchanged
 
 
+class Ready(Struct, frozen=True, tag=True):
+    cpu: float  # seconds spent starting up, which are not the student's
+
+
 class Step(Struct, frozen=True, tag=True):
     """A statement. Sent just before it runs, so that a crash can be placed."""
 
@@ -73,7 +77,7 @@ class Reply(Struct, frozen=True, tag=True):
 
 
 Request = Run | Call
-Response = Step | Ran | Reply
+Response = Ready | Step | Ran | Reply
 
 
 def filename(source: str) -> str:

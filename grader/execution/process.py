@@ -44,12 +44,14 @@ class Watched:
         self._status: int | None = None
         self._done = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
-        self._watchdog.start()
         try:
-            process.channel.receive()  # no student code has run yet
+            # No student code has run yet, so this much can be believed.
+            self._start_up = process.channel.receive().cpu
         except Closed as error:
-            self.close()
+            process.reap()
+            process.channel.close()
             raise GraderFault("A student's process could not be started.") from error
+        self._watchdog.start()
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
         self._turn += 1
@@ -59,6 +61,8 @@ class Watched:
             while isinstance(response := self._process.channel.receive(), Step):
                 self._turn += 1
                 announce(response)
+            if not isinstance(response, Ran | Reply):
+                raise Closed
             return response
         except Closed:
             # Before our own SIGKILL, one can only have come from outside, as from the OOM killer.
@@ -98,7 +102,7 @@ class Watched:
         with suppress(psutil.Error):
             while self._verdict is None and not self._done.wait(TICK):
                 process = psutil.Process(self._process.pid)
-                before, cpu = cpu, sum(process.cpu_times()[:2])
+                before, cpu = cpu, sum(process.cpu_times()[:2]) - self._start_up
                 if turn != self._turn or not self._waiting:
                     turn, turn_began, idle, ticks = self._turn, cpu, 0, 0
                 elif cpu == before and (os.name == "nt" or process.status() == "sleeping"):

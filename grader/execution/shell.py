@@ -23,9 +23,9 @@ import course_utils
 from grader.course.limits import Limits
 from grader.execution.channel import Channel, Closed, silence
 from grader.execution.kernel import Kernel
-from grader.execution.messages import Step
+from grader.execution.messages import Ready
 
-_IGNORED_MAGICS = """autoreload conda config debug load_ext mamba matplotlib micromamba pdb pinfo
+_IGNORED_MAGICS = """autoreload cd conda config debug load_ext mamba matplotlib micromamba pdb pinfo
     pinfo2 pip psearch reload_ext reset sc sx system uv""".split()  # noqa: SIM905
 
 
@@ -88,7 +88,7 @@ def serve(shell: InteractiveShell, channel: Channel, folder: str, limits: Limits
     np.random.seed(0)
     kernel = Kernel(shell.user_ns, limits)
     try:
-        channel.send(Step(0, 0, 0))  # ready: from here on, a crash is the student's
+        channel.send(Ready(time.process_time()))  # from here on, a crash is the student's
         while True:
             channel.send(kernel.respond(channel.receive(), channel.send))
     except Closed:

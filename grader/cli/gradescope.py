@@ -1,0 +1,31 @@
+"""`grader gradescope`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+
+
+@click.command()
+@click.argument("notebook")
+@click.option(
+    "--to", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The zip to write."
+)
+@options.directory
+def gradescope(notebook: str, to: Path, directory: Path) -> None:
+    """Write a Gradescope autograder that scores as `grade` does with this --dir."""
+    from grader.gradebook import Gradebook
+    from grader.gradescope.autograde import Settings
+    from grader.gradescope.bundle import write_bundle
+
+    with Gradebook(directory, create=True) as book:
+        assignment = book.course.assignment(notebook)
+        known = book.notebooks().get(assignment.name)
+        settings = Settings(assignment.name, book.seed, list(known.dropped) if known else [])
+        write_bundle(book.course, assignment, settings, to)
+    click.echo(f"Wrote {to}. It holds the solution: upload it to Gradescope and nowhere else.")
+    points = sum(
+        e.points for name, e in assignment.exercises.items() if name not in settings.dropped
+    )
+    click.echo(f"Set the autograder's points to {points:g}.")

@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+
+from grader.authoring import made_up
+from grader.course import Course
+from grader.execution import confinement
+from grader.records import Cell
+from grader.scoring.pool import Pool
+from tests.conftest import ROOT
+
+NOTEBOOK = "03_logistic_likelihood"
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """One real notebook, with limits short enough to wait for."""
+    root = tmp_path_factory.mktemp("course")
+    shutil.copytree(ROOT / "solutions/checks", root / "solutions/checks")
+    shutil.copy(ROOT / f"solutions/{NOTEBOOK}.ipynb", root / "solutions")
+    limits = "step_seconds = 0.5\ntotal_seconds = 8\nmemory_mb = 400\ndisk_mb = 5\n"
+    (root / "course.toml").write_text(f"[limits]\n{limits}")
+    (root / "grading").mkdir()
+    (root / "grading/gradebook.sqlite").write_text("grades")
+    return Course(root)
+
+
+@pytest.fixture(scope="session")
+def assignment(course):
+    return course.assignments[NOTEBOOK]
+
+
+@pytest.fixture(scope="session")
+def pool(course):
+    if not confinement.available():
+        pytest.skip("this machine cannot confine a process")
+    with Pool(course, "seed 5f3a", jobs=1, secrets=[course.root / "grading"]) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+def grade(pool, assignment):
+    """Grade the solution with some answers replaced, and with code cells put around it."""
+
+    def run(before=(), after=(), **answers):
+        cells = [
+            *(Cell("code", source) for source in before),
+            *made_up.cells(assignment, answers),
+            *(Cell("code", source) for source in after),
+        ]
+        return pool.submit(NOTEBOOK, cells).result()
+
+    return run

@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from grader.authoring import made_up
+from grader.errors import Refusal
+from grader.records import Cell
+from grader.scoring.pool import Pool
+from tests.scoring.helpers import NEGATED
+
+distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=0, **options) as local:
+        address = local.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
+        command += [
+            "--no-nanny",
+            "--no-dashboard",
+            "--host=127.0.0.1",
+            f"--local-directory={tmp_path}",
+        ]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            local.wait_for_workers(2, timeout=120)
+            yield address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_a_worker_gives_the_same_confined_grades(
+    cluster, pool, course, assignment
+):
+    address, workers = cluster
+    peek = Cell("code", f"open({str(assignment.path)!r})")
+    notebooks = [
+        [
+            peek,
+            Cell("code", f"n = {n}"),
+            *made_up.cells(assignment, {"gradient": NEGATED} if n % 2 else {}),
+        ]
+        for n in range(40)
+    ]
+    with Pool(course, "seed 5f3a", scheduler=address) as remote:
+        futures = [remote.submit(assignment.name, cells) for cells in notebooks]
+        futures[10].result()
+        orphans = psutil.Process(workers[0].pid).children(recursive=True)
+        workers[0].kill()
+        assert not futures[-1].done()
+        results = [future.result() for future in futures]
+    assert results == [pool.submit(assignment.name, cells).result() for cells in notebooks]
+    assert all("PermissionError" in result.notes[0] for result in results)
+    alive = psutil.wait_procs(orphans, timeout=10)[1]
+    assert orphans and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
+def test_a_malformed_scheduler_address_is_refused(course):
+    with pytest.raises(Refusal, match="No Dask scheduler answers"):
+        Pool(course, "seed 5f3a", scheduler="nonsense://127.0.0.1:1")

@@ -1,0 +1,56 @@
+"""Skipping illustrations must save time and change nothing else."""
+
+import random
+
+import pytest
+
+from grader.authoring import made_up
+from grader.course import Course
+from grader.execution import confinement
+from grader.execution.messages import CodeCell
+from grader.execution.statements import worth_running
+from grader.intake.notebook import read_cells
+from grader.records import Cell
+from grader.scoring.pool import Pool
+from tests.conftest import ROOT
+
+COURSE = Course(ROOT)
+
+
+def running(*sources):
+    """Cells that start with `#` stand for unchanged illustrations."""
+    cells = [CodeCell(i, source, source.startswith("#")) for i, source in enumerate(sources)]
+    return [cell.number for cell in worth_running(cells)]
+
+
+def test_an_illustration_is_skipped_unless_a_running_cell_reads_what_it_binds():
+    assert running("#\na = 1", "#\nb = a", "#\nc = 1", "print(b)") == [0, 1, 3]
+    assert running("#\nX = 1", "def f(X): return X.X") == [1]
+    assert running("#\nX = 1", "def f(): return X") == [0, 1]
+    assert running("#\nfig = 1", "fig = 2\nprint(fig)") == [1]
+    assert running("#\nfig = 1", "if flag: fig = 2\nprint(fig)") == [0, 1]
+    assert running("#\na = 1", "eval('a')") == running("#\na = 1", "%time print(a)") == [0, 1]
+
+
+@pytest.mark.parametrize("name", COURSE.assignments)
+def test_the_solution_needs_none_of_its_illustrations(name):
+    master = COURSE.assignments[name].master
+    cells = [
+        CodeCell(i, c.source, c.is_illustration) for i, c in enumerate(master) if c.kind == "code"
+    ]
+    assert [cell.number + 1 for cell in worth_running(cells) if cell.skippable] == []
+
+
+@pytest.fixture(scope="module")
+def whole_course():
+    with Pool(COURSE, "a seed", jobs=1, confined=confinement.available()) as pool:
+        yield pool
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", COURSE.assignments)
+def test_running_every_illustration_changes_no_grade(whole_course, name):
+    cells = read_cells(made_up.student(COURSE.assignments[name], random.Random(name)).file)
+    edited = [Cell(c.kind, c.source + "\n# edited") if c.kind == "code" else c for c in cells]
+    skipped, run = (whole_course.submit(name, each).result() for each in (cells, edited))
+    assert run == skipped
