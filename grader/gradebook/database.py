@@ -9,6 +9,7 @@ from typing import Any, Self
 from grader.errors import Refusal
 
 SCHEMA_VERSION = 1
+PAGE_BYTES = 16_384  # notebooks are large: this takes a quarter of the default's writes
 PATIENCE = 60  # seconds to wait for another writer
 
 
@@ -16,10 +17,9 @@ class Database:
     """One connection, for one thread at a time."""
 
     def __init__(self, path: Path) -> None:
-        self.sql = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
-        self.sql.row_factory = sqlite3.Row
+        self._connect(path)
         try:
-            version = self.value("PRAGMA user_version")
+            version = self._version(path)
             if version > SCHEMA_VERSION:
                 raise Refusal(
                     f"{path} was written by a newer grader (format {version}; this one reads "
@@ -29,7 +29,7 @@ class Database:
             if version == 0:
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
                 self.sql.executescript(
-                    f"PRAGMA journal_mode = WAL; BEGIN; {schema}; "
+                    f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL; BEGIN; {schema}; "
                     f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT"
                 )
         except BaseException as error:
@@ -37,6 +37,22 @@ class Database:
             if type(error) is sqlite3.DatabaseError:
                 raise Refusal(f"{path} is damaged ({error}). Restore it from a copy.") from error
             raise
+
+    def _connect(self, path: Path) -> None:
+        self.sql = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
+        self.sql.row_factory = sqlite3.Row
+
+    def _version(self, path: Path) -> int:
+        try:
+            return self.value("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
+                raise
+        # A full disk has no room for the index that connections share. One alone needs none.
+        self.close()
+        self._connect(path)
+        self.sql.execute("PRAGMA locking_mode = EXCLUSIVE")
+        return self.value("PRAGMA user_version")
 
     def value(self, query: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""

@@ -24,10 +24,17 @@ class Row(NamedTuple):
     auto: float | None
     total: float | None
     unmarked: int
-    lateness: str
+    late: bool
+    days_late: int
     attention: tuple[str, ...]
     losses: str
     link: str
+
+    @property
+    def lateness(self) -> str:
+        if self.days_late:
+            return f"{count(self.days_late, 'day')} late"
+        return "late" if self.late else ""
 
 
 class Mistake(NamedTuple):
@@ -60,7 +67,8 @@ class Overview:
                 standing.auto,
                 standing.total,
                 len(standing.unmarked),
-                _lateness(standing),
+                standing.late,
+                standing.days_late,
                 attention(standing),
                 _losses(exercises),
                 pages.feedback_path(standing),
@@ -111,12 +119,6 @@ def attention(standing: Standing) -> tuple[str, ...]:
         file = f"{standing.attempt.file}: " if standing.attempt else ""
         found.insert(0, file + standing.reason)
     return tuple(found)
-
-
-def _lateness(standing: Standing) -> str:
-    if standing.days_late:
-        return f"{count(standing.days_late, 'day')} late"
-    return "late" if standing.late else ""
 
 
 def _losses(exercises: dict[str, ExerciseResult]) -> str:

@@ -109,14 +109,15 @@ def test_kills_at_random_moments_of_grading_and_regrading_change_no_grade(real_t
 def test_a_disk_that_fills_is_a_fault_and_the_next_run_completes(real_teacher):
     import resource
 
-    def fill_at_a_megabyte():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, resource.RLIM_INFINITY))
+    def full_at(size):
+        return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     real_teacher.receives({name: file + b" " * 100_000 for name, file in CLASS.items()})
-    output = finish(grade(preexec_fn=fill_at_a_megabyte), status=3)
+    output = finish(grade(preexec_fn=full_at(2**21)), status=3)
     assert "disk" in output
     assert "Traceback" not in output
-    assert 0 < stored("attempts") < 24
+    assert 0 < (kept := stored("attempts")) < 24
+    assert f"{kept} pending" in finish(start("status", preexec_fn=full_at(0)))
     finish(grade())
     assert totals(real_teacher) == EXPECTED
 
