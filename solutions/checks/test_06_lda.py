@@ -146,6 +146,12 @@ def test_pooled_covariance_of_three_classes(student, solution):
     assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
 
 
+@pytest.mark.public
+def test_pooled_covariance_of_one_column(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
+
+
 def test_pooled_covariance_weights_many_classes_by_their_size(student, solution, rng):
     X, y = gaussian_classes(rng, (40, 5, 170, 90), p=3, shared=False)
     assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))

@@ -62,6 +62,12 @@ def test_class_covariances_of_three_classes(student, solution):
     assert_same(student.class_covariances(*given), solution.class_covariances(*given))
 
 
+@pytest.mark.public
+def test_class_covariances_of_one_column(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.class_covariances(*given), solution.class_covariances(*given))
+
+
 def test_class_covariances_works_for_many_classes_predictors_and_rows(student, solution, rng):
     X, y = unlike_classes(rng, (40, 6, 170, 90), p=3)
     assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
