@@ -73,12 +73,17 @@ def _execute(path: Path) -> None:
         timeout=600,
         resources={"metadata": {"path": str(path.parent)}},
         record_timing=False,
+        store_widget_state=False,
         coalesce_streams=True,
     )
+    # When nbclient plays the browser's part for a slider, it now and then waits for ever.
+    client.comm_open_handlers.clear()
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     try:
         client.execute(env=environment)
     except (CellExecutionError, CellTimeoutError) as error:
         raise Refusal(f"{path.name} does not run:\n{error}") from error
-    notebook.metadata.pop("widgets", None)  # nbclient needs the state only while sliders run
+    for cell in notebook.cells:
+        if release.shows_widget(cell):
+            cell.outputs = []  # a slider is dead without its kernel
     nbformat.write(notebook, path)

@@ -13,6 +13,8 @@ from course_utils.checking.examples import Sheet
 from course_utils.checking.wire import Tree, decode, encode
 from grader.course import Assignment
 from grader.errors import Refusal
+from grader.execution.messages import CodeCell
+from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
 
@@ -27,9 +29,8 @@ def notebook_text(assignment: Assignment) -> str:
         if master.regions:
             cell.pop("attachments", None)  # part of a model answer
         if cell.cell_type == "code":
-            is_widget = any("jupyter.widget" in " ".join(o.get("data", ())) for o in cell.outputs)
             # Outside illustrations, an output may stem from an answer by way of other names.
-            if not master.is_illustration or is_widget or _reads(master.source, answers):
+            if not master.is_illustration or shows_widget(cell) or _reads(master.source, answers):
                 cell.outputs, cell.execution_count = [], None
             for output in cell.outputs:
                 if "execution_count" in output:
@@ -40,10 +41,12 @@ def notebook_text(assignment: Assignment) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
-def _reads(source: str, names: set[str]) -> bool:
-    from grader.execution.messages import CodeCell
-    from grader.execution.statements import statements
+def shows_widget(cell: Any) -> bool:
+    kinds = (kind for output in cell.get("outputs", []) for kind in output.get("data", {}))
+    return any("jupyter.widget" in kind for kind in kinds)
 
+
+def _reads(source: str, names: set[str]) -> bool:
     flows = [statement.flow for statement in statements(CodeCell(0, source))]
     return any((now | later) & names for _, now, later in flows)
 

@@ -87,5 +87,5 @@ class Assignment:
         return all(cell.source.strip() in released for cell in cells)
 
     def written_answers(self, cells: list[Cell]) -> dict[str, str | None]:
-        """Each answer as Markdown: empty if untouched, None if its heading is gone."""
+        """Each answer as Markdown: empty if untouched, None if it cannot be located."""
         return find_answers(self.written, self.released, cells)

@@ -73,6 +73,11 @@ def find_answers(
                 part = part.replace(piece, "")
             parts.append(part.strip())
         answers[name] = "\n\n".join(filter(None, dict.fromkeys(parts))) if own else None
+    # An answer may have been written in the wrong place, so a blank is not known to be one.
+    placed = "\n\n".join(filter(None, answers.values()))
+    theirs = {cell.source.strip() for cell in cells if cell.kind != "code"} - set(given)
+    if any(text[-20:] not in placed for text in theirs):
+        return {name: answer or None for name, answer in answers.items()}
     return answers
 
 

@@ -28,6 +28,7 @@ def test_a_written_answer_is_found_however_its_cells_were_handled(assignment):
             == ANSWER
         )
     assert assignment.written_answers([*cells[: at - 1], mine, *cells[at + 1 :]])[name] is None
+    assert assignment.written_answers([*cells, mine])[name] is None
 
 
 @pytest.mark.parametrize("assignment", COURSE.assignments.values(), ids=COURSE.assignments)

@@ -25,6 +25,13 @@ IS_ROOT = sys.platform == "linux" and os.geteuid() == 0
 # Root's own Python may lie where nobody else can read it.
 PYTHON = "/usr/bin/python3" if IS_ROOT else sys.executable
 AS_USER = {"user": 65534, "group": 65534, "extra_groups": []} if IS_ROOT else {}
+RUN_ALL = """
+import sys, nbclient, nbformat
+for name in sys.argv[1:]:
+    client = nbclient.NotebookClient(nbformat.read(name, 4), timeout=300, store_widget_state=False)
+    client.comm_open_handlers.clear()  # its imitation of a browser can hang on a slider
+    print("passes all" in str(client.execute()))
+"""
 ASSIGNMENT = Course(ROOT).assignment("03")
 
 
@@ -104,20 +111,8 @@ def test_the_kit_runs_from_its_own_instructions_in_an_ascii_locale(home):
     install(home, ["-r", kit / "requirements.txt"])
     kit.chmod(0o777)
     (kit / "answered.ipynb").write_bytes(made_up.notebook(ASSIGNMENT))
-    (kit / "answered.ipynb").chmod(0o666)
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     notebooks = sorted(path.name for path in kit.glob("[0-9]*.ipynb"))
     assert notebooks == [each.path.name for each in Course(ROOT).assignments.values()]
-    run(home, kit, "jupyter", "execute", *notebooks, **ascii_only)
-    page = run(
-        home,
-        kit,
-        "jupyter",
-        "nbconvert",
-        "--execute",
-        "--to=notebook",
-        "--inplace",
-        "answered.ipynb",
-        **ascii_only,
-    )
-    assert "passes all" in (kit / "answered.ipynb").read_text(encoding="utf-8"), page
+    passing = run(home, kit, "python", "-c", RUN_ALL, *notebooks, "answered.ipynb", **ascii_only)
+    assert passing.split() == ["False"] * len(notebooks) + ["True"]
