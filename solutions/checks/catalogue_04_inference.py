@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from scipy.special import expit, gammaincc
 
+import course_utils
 from grader.checks import mistake, right, wrong
 
 
@@ -385,6 +386,11 @@ def default_coefficients(frame, predictors):
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
     return _logit(coded["default"], coded[predictors]).iloc[1:]
+
+
+@mistake("course_model", "This calls the course's own model. Use statsmodels. Revisit step 6.3.")
+def default_coefficients(frame, predictors):
+    return course_utils.LogisticRegression().fit(frame[predictors], frame["default"]).beta_
 
 
 @wrong("predictors in alphabetical order")

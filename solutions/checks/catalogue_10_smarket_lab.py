@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
+import course_utils
 from grader.checks import mistake, right, wrong
 
 
@@ -249,6 +250,14 @@ def logistic_forecast(train, test, predictors):
     return _unpenalised().fit(train[predictors], train["Direction"]).predict(test[predictors])
 
 
+@mistake(
+    "course_model",
+    "This calls the course's own model. Use statsmodels or scikit-learn. Revisit step 3.3.",
+)
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(course_utils.LogisticRegression(), train, test, predictors)
+
+
 @wrong("right only for one predictor")
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(_unpenalised(), train, test, predictors[:1])
@@ -310,6 +319,12 @@ def discriminant_forecast(train, test, predictors, kind):
 def discriminant_forecast(train, test, predictors, kind):
     model = _discriminant(kind).fit(train[predictors], train["Direction"])
     return model.predict_proba(test[predictors])
+
+
+@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit step 4.2.")
+def discriminant_forecast(train, test, predictors, kind):
+    model = course_utils.LDA() if kind == "lda" else course_utils.QDA()
+    return _chance_of_up(model, train, test, predictors)
 
 
 @wrong("right only for balanced classes")
@@ -382,6 +397,12 @@ def knn_forecast(train, test, predictors, k):
 )
 def knn_forecast(train, test, predictors, k):
     return _neighbours(train, test, predictors, 5)
+
+
+@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit step 5.1.")
+def knn_forecast(train, test, predictors, k):
+    model = course_utils.KNN(k=k, standardise=True).fit(train[predictors], train["Direction"])
+    return model.predict(test[predictors])
 
 
 @wrong("right only for two predictors")

@@ -11,7 +11,12 @@ EXERCISES = {
     "likelihood_ratio_test": {"points": 3},
     "odds_ratio_interval": {"points": 3},
     # Wide enough for Logit and GLM, which stop by different rules.
-    "default_coefficients": {"points": 4, "tolerance": 1e-4, "floor": 1e-8},
+    "default_coefficients": {
+        "points": 4,
+        "tolerance": 1e-4,
+        "floor": 1e-8,
+        "ban": ["course_utils.LogisticRegression"],
+    },
     "meaning_of_a_large_p_value": {"choices": ["a", "b", "c", "d"]},
     "why_the_student_sign_flips": {"choices": ["a", "b", "c", "d"]},
     "what_income_does_to_student": {"choices": ["a", "b", "c", "d"]},

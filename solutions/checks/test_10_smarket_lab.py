@@ -1,6 +1,7 @@
 """On Smarket itself most mistakes change nothing, so these checks use made-up markets.
 
-A call that fits a library's model takes milliseconds, so each such exercise gets three or four.
+A call that fits a library's model takes milliseconds, so each such exercise gets only two
+calls (for each `kind`): one public and one hidden.
 """
 
 import numpy as np
@@ -14,9 +15,13 @@ EXERCISES = {
     "split_by_year": {"points": 2, "up_to": "row order"},
     "baseline_accuracy": {"points": 2},
     # The floors admit any unpenalised solver at its default settings, and either divisor.
-    "logistic_forecast": {"points": 4, "floor": 0.005},
-    "discriminant_forecast": {"points": 3, "floor": 0.01},
-    "knn_forecast": {"points": 4},
+    "logistic_forecast": {"points": 4, "floor": 0.005, "ban": ["course_utils.LogisticRegression"]},
+    "discriminant_forecast": {
+        "points": 3,
+        "floor": 0.01,
+        "ban": ["course_utils.LDA", "course_utils.QDA"],
+    },
+    "knn_forecast": {"points": 4, "ban": ["course_utils.KNN"]},
     "why_not_split_days_at_random": {"choices": ["a", "b", "c", "d"]},
     "where_the_scaler_learns": {"choices": ["a", "b", "c", "d"]},
     "what_sixty_per_cent_shows": {"choices": ["a", "b", "c", "d"]},
@@ -42,10 +47,10 @@ def plain_market(rng, ups, downs):
     return market(rng, rng.normal(size=(len(y), 3)), y)
 
 
-def logistic_market(rng, n, spread):
-    """A market that no predictor separates. The smaller the spread, the more a penalty shows."""
+def logistic_market(rng, n):
+    """A market that no predictor separates. Small spreads need large slopes, so a penalty shows."""
     _, X, y = logistic_sample(rng, n, p=3)
-    return market(rng, spread * X[:, 1:], y)
+    return market(rng, 0.3 * X[:, 1:], y)
 
 
 def normal_market(rng, ups, downs):
@@ -132,13 +137,8 @@ def test_logistic_forecast_from_eight_days(student, solution):
     assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
 
 
-def test_logistic_forecast_has_no_penalty(student, solution, rng):
-    given = logistic_market(rng, 50, 0.4), logistic_market(rng, 20, 0.4), ["Volume", "Lag1"]
-    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
-
-
 def test_logistic_forecast_works_for_many_days_and_predictors(student, solution, rng):
-    given = logistic_market(rng, 200, 1), logistic_market(rng, 30, 1), ["Lag2", "Volume", "Lag1"]
+    given = logistic_market(rng, 200), logistic_market(rng, 30), ["Lag2", "Volume", "Lag1"]
     assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
 
 
@@ -175,13 +175,8 @@ def test_knn_forecast_from_three_of_seven_days(student, solution):
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
 
-def test_knn_forecast_standardises_by_the_training_days(student, solution, rng):
-    given = *drifting_markets(rng, 60, 80), ["Volume", "Lag2"], 1
-    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
-
-
-def test_knn_forecast_works_for_many_neighbours_and_predictors(student, solution, rng):
-    given = *drifting_markets(rng, 200, 60), ["Lag2", "Lag1", "Volume"], 9
+def test_knn_forecast_standardises_by_train_for_any_k_and_predictors(student, solution, rng):
+    given = *drifting_markets(rng, 200, 100), ["Lag2", "Lag1", "Volume"], 9
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
 
