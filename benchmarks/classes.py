@@ -40,7 +40,7 @@ def make_class(assignment: Assignment, size: int, folder: Path, bare: bool = Fal
 def grade(submitted: Path, grading: Path, cores: list[int] = CORES) -> Cost:
     """All of `grader grade`: start-up, confinement, the proof, the gradebook and the feedback."""
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
-    options = ["--dir", grading, "--jobs", str(len(cores))]
+    options = ["--dir", str(grading), "--jobs", str(len(cores))]
     cost = metered([*pinned, *GRADER, "grade", submitted, *options], ROOT)
     if ungraded := [each for each in results(grading).values() if each["status"] != "graded"]:
         raise RuntimeError(f"{len(ungraded)} files were not graded, such as {ungraded[0]}.")

@@ -20,11 +20,12 @@ def measure(scratch: Path, quick: bool) -> Iterator[Bound]:
     roster.write_text("id,name\n" + "".join(f"{file.stem},{file.stem}\n" for file in files))
     grade(submitted, grading)
     export = ["--into", roster, "--to", scratch / "upload.csv", "--dir", grading, "--auto-only"]
-    for what, arguments in {
+    commands: dict[str, list] = {
         "`grader --help`": ["--help"],
         "`grader export`": ["export", "03", *export],
         "`grader grade` with nothing new": ["grade", submitted, "--dir", grading],
-    }.items():
+    }
+    for what, arguments in commands.items():
         env, start = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, time.perf_counter()
         run = subprocess.run(
             [*GRADER, *arguments], cwd=ROOT, env=env, capture_output=True, text=True

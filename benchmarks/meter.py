@@ -2,16 +2,23 @@
 
 import re
 import signal
-import subprocess
 import sys
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, TimeoutExpired
 
 import psutil
 
 REAPER = Path(__file__).with_name("reaper.py")
+INTERVAL = 0.5  # seconds between samples
+IDLE_SAMPLES = 40
+
+
+class Stalled(RuntimeError):
+    """The command stopped using the CPU without ending."""
 
 
 @dataclass(frozen=True)
@@ -21,27 +28,42 @@ class Cost:
     megabytes: float  # the highest sample of the summed proportional set sizes
 
 
-def metered(
-    command: Sequence[str | Path],
-    cwd: Path,
-    env: Mapping[str, str] | None = None,
-    every: float = 0.5,
-) -> Cost:
-    """Run a command to its end, sampling its memory `every` so many seconds."""
-    peak, log = 0, b""
-    reaper = [sys.executable, "-I", "-S", REAPER, *command]
-    with psutil.Popen(
-        reaper, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as p:
-        while p.returncode is None:
-            try:
-                times, log = p.communicate(timeout=every)
-            except subprocess.TimeoutExpired:
-                peak = max(peak, sum(map(_memory, p.children(recursive=True))))
-    if p.returncode:
+def metered(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None) -> Cost:
+    arguments: list[str | Path] = [sys.executable, "-I", "-S", REAPER, *command]
+    peak, recent = 0, deque[float](maxlen=IDLE_SAMPLES)
+    with psutil.Popen(arguments, cwd=cwd, env=env, stdout=PIPE, stderr=PIPE) as reaper:
+        try:
+            while (output := _ended(reaper)) is None:
+                peak = max(peak, sum(map(_memory, reaper.children(recursive=True))))
+                recent.append(cpu_so_far(reaper))
+                if len(recent) == IDLE_SAMPLES and max(recent) - min(recent) < 0.3:
+                    raise Stalled(f"{command} hung.")
+        except BaseException:
+            with suppress(psutil.NoSuchProcess):
+                for process in reaper.children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+            raise
+    times, log = output
+    if reaper.returncode:
         raise RuntimeError(f"{command} failed:\n{log.decode(errors='replace')[-3000:]}")
     wall, cpu = map(float, times.split())
     return Cost(wall, cpu, peak / 1e6)
+
+
+def cpu_so_far(root: psutil.Process) -> float:
+    """Good enough to tell busy from idle."""
+    total = 0.0
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def _ended(reaper: psutil.Popen) -> tuple[bytes, bytes] | None:
+    with suppress(TimeoutExpired):
+        return reaper.communicate(timeout=INTERVAL)
+    return None
 
 
 def _memory(process: psutil.Process) -> int:

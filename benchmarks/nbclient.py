@@ -15,7 +15,10 @@ from benchmarks.table import Row
 EXECUTE = """
 import pathlib, sys, time, nbclient, nbformat
 pathlib.Path("start-up").write_text(str(time.process_time()))
-nbclient.execute(nbformat.read("work.ipynb", 4), allow_errors=True)
+notebook = nbformat.read("work.ipynb", 4)
+client = nbclient.NotebookClient(notebook, allow_errors=True, store_widget_state=False)
+client.comm_open_handlers.clear()  # following a slider's output can hang it
+client.execute()
 """
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.classes import CORES, COURSE, grade, make_class
-from benchmarks.peers.graders import GRADERS
+from benchmarks.peers.graders import GRADERS, run_peer
 from benchmarks.site import serving, token
 from benchmarks.table import Row
 
@@ -23,7 +23,7 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row]:
 
     batch = grade(scratch / "class", grading)
     cold = grade(files[0], scratch / "alone")
-    peers = {name: run(assignment, files[:1], scratch / name)[0] for name, run in GRADERS.items()}
+    peers = {name: run_peer(name, assignment, files[:1], scratch / name)[0] for name in GRADERS}
     faster = min(peers, key=lambda name: peers[name].wall)
     yield Row("03, one file from a cold start", cold.wall, faster, peers[faster].wall, 1, "s")
 

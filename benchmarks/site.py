@@ -4,12 +4,13 @@ import re
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 from benchmarks.classes import GRADER
+from benchmarks.meter import cpu_so_far
 from benchmarks.peers.environments import ROOT
 from grader.gradebook import Gradebook
 from grader.web import tokens
@@ -18,14 +19,14 @@ from grader.web import tokens
 @contextmanager
 def serving(grading: Path) -> Iterator[str]:
     """The address of `grader serve`, once it has finished warming up."""
-    command = [*GRADER, "serve", "--dir", grading, "--port", "0"]
+    command = [*GRADER, "serve", "--dir", str(grading), "--port", "0"]
     with psutil.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as site:
         try:
             addresses = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in site.stdout)
             if not (address := next(filter(None, addresses), None)):
                 raise RuntimeError("The site did not start.")
             before = -1.0
-            while abs((used := _cpu(site)) - before) > 0.02:
+            while abs((used := cpu_so_far(site)) - before) > 0.02:
                 before = used
                 time.sleep(1)
             yield address[0]
@@ -36,11 +37,3 @@ def serving(grading: Path) -> Iterator[str]:
 def token(grading: Path, role: tokens.Role, name: str) -> str:
     with Gradebook(grading) as book:
         return tokens.issue(book, tokens.User(role, name))
-
-
-def _cpu(site: psutil.Process) -> float:
-    total = 0.0
-    for process in [site, *site.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total

@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.classes import COURSE, grade, make_class, results
 from benchmarks.peers.environments import install
-from benchmarks.peers.graders import GRADERS, Scores
+from benchmarks.peers.graders import GRADERS, Scores, run_peer
 from benchmarks.peers.recording import record
 from benchmarks.table import Row
 from grader.course import Assignment
@@ -43,8 +43,8 @@ def _peer(
     peer: str, assignment: Assignment, files: list[Path], sample: int, folder: Path
 ) -> tuple[float, Scores]:
     """CPU time a submission for the whole class: start-up is paid once, as it is by us."""
-    one, first = GRADERS[peer](assignment, files[:1], folder / "one")
-    several, others = GRADERS[peer](assignment, files[1 : sample + 2], folder / "several")
+    one, first = run_peer(peer, assignment, files[:1], folder / "one")
+    several, others = run_peer(peer, assignment, files[1 : sample + 2], folder / "several")
     each_further = (several.cpu - one.cpu) / sample
     return (one.cpu + each_further * (len(files) - 1)) / len(files), first | others
 

@@ -5,12 +5,13 @@ import re
 import subprocess
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from benchmarks.meter import Cost, metered
+from benchmarks.meter import Cost, Stalled, metered
 from benchmarks.peers.environments import install, variables
 from benchmarks.peers.recording import record
 from grader.course import Assignment
@@ -67,6 +68,16 @@ def nbgrader(assignment: Assignment, files: Sequence[Path], folder: Path) -> tup
 
 
 GRADERS = {"nbgrader": nbgrader, "otter": otter}
+
+
+def run_peer(
+    peer: str, assignment: Assignment, files: Sequence[Path], folder: Path
+) -> tuple[Cost, Scores]:
+    """nbclient, inside both peers, now and then hangs on a slider. That run is not counted."""
+    for attempt in range(3):
+        with suppress(Stalled):
+            return GRADERS[peer](assignment, files, folder / str(attempt))
+    raise Stalled(f"{peer} hung three times on {assignment.name}.")
 
 
 def _nbgrader_test(name: str, points: float) -> nbformat.NotebookNode:
