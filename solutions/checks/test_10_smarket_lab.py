@@ -165,12 +165,17 @@ def test_discriminant_forecast_by_qda_works_for_three_predictors(student, soluti
 
 @pytest.mark.public
 def test_knn_forecast_from_three_of_seven_days(student, solution):
+    # Twelve forecasts, so that an unknown mistake seldom matches a known one by chance.
     train = days(
         "UDUDDUD",
-        Lag1=[-0.9, 1.7, -0.9, 0.1, -1.6, 0.1, -1.6],
-        Volume=[1.3, 1.5, 1.0, 1.2, 1.7, 1.5, 1.2],
+        Lag1=[1.0, -0.7, -1.3, -1.7, -0.1, 2.0, -1.6],
+        Volume=[1.5, 1.5, 1.2, 1.1, 1.1, 1.1, 1.1],
     )
-    test = days("UDUDU", Lag1=[0.3, -1.0, -1.1, -2.0, -1.1], Volume=[2.0, 2.1, 1.5, 1.4, 2.2])
+    test = days(
+        "UDUDUUDDUDUU",
+        Lag1=[1.2, -1.6, -0.6, 0.9, 0.0, -1.6, -1.0, 0.7, 0.5, -0.4, -0.1, 0.5],
+        Volume=[1.6, 1.4, 1.8, 1.2, 1.9, 1.1, 1.4, 1.9, 1.4, 1.9, 1.8, 1.2],
+    )
     given = train, test, ["Lag1", "Volume"], 3
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
