@@ -13,7 +13,7 @@ from IPython.display import display
 
 from course_utils.checking.examples import exercises_of
 
-PATIENCE = 3  # seconds to wait for the browser to save
+PATIENCE = 5  # seconds to wait for the browser to save
 RECENT = 120  # seconds for which a save by hand counts, where the browser cannot be asked
 
 # A kernel cannot save its notebook, but JupyterLab and Notebook 7 obey their own shortcut.
@@ -40,7 +40,7 @@ def saved_notebook(
 ) -> tuple[Path, bytes]:
     """The notebook's file and its bytes, which are up to date."""
     path = _locate(shell, file)
-    _ask_browser_to_save(path)
+    just_saved = _ask_browser_to_save(path)
     content = path.read_bytes()
     try:
         cells = json.loads(content)["cells"]
@@ -60,6 +60,10 @@ def saved_notebook(
     age = time.time() - path.stat().st_mtime
     if age > RECENT:
         raise NotHandedIn(f"{path.name} was last saved {age / 60:.0f} minutes ago. {SAVE}")
+    if not just_saved:
+        print(
+            f"Last saved {age:.0f} seconds ago. If you have typed since, save and run this again."
+        )
     return path, content
 
 
@@ -78,7 +82,8 @@ def _locate(shell: InteractiveShell, file: str | os.PathLike[str] | None) -> Pat
     )
 
 
-def _ask_browser_to_save(path: Path) -> None:
+def _ask_browser_to_save(path: Path) -> bool:
+    """Whether it did."""
     before = _stamp(path)
     handle = display(
         {"application/javascript": PRESS_SAVE, "text/plain": "Saving..."}, raw=True, display_id=True
@@ -91,6 +96,7 @@ def _ask_browser_to_save(path: Path) -> None:
             break
         previous = current
     handle.update({"text/plain": ""}, raw=True)  # or opening the notebook would save it
+    return _stamp(path) != before
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -75,7 +75,7 @@ def _tidy(math: Element) -> None:
         if node.tag in ("mi", "mo") and len(node.text) > 1 and node.text.isalpha():
             node.tag = "mo"  # so that "log x" does not read "logx"
             node.attrib |= {"lspace": "0.1em", "rspace": "0.15em"}
-        elif node.text in ("|", "\N{DOUBLE VERTICAL LINE}"):
+        elif node.text in ("/", "|", "\N{DOUBLE VERTICAL LINE}"):
             node.attrib |= {"lspace": "0.05em", "rspace": "0.05em"}
         elif node.tag == "mi" and "Α" <= node.text <= "Ω":
             node.attrib.setdefault("mathvariant", "normal")  # TeX sets Greek capitals upright

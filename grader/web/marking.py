@@ -31,6 +31,7 @@ class Reading(NamedTuple):
     question: str
     attempt: int
     since: float
+    entries: list[Entry] | None = None  # handed from `next` to the page that it leads to
 
 
 @pages.get("/")
@@ -46,10 +47,12 @@ def answers(notebook: str, question: str) -> str:
 def next_unmarked(notebook: str, question: str) -> Response:
     _question(notebook, question)
     after, others = request.args.get("after", 0, type=int), _open_elsewhere(question)
-    waiting = [entry.attempt for entry in _entries(notebook, question) if entry.waiting]
+    entries = _entries(notebook, question)
+    waiting = [entry.attempt for entry in entries if entry.waiting]
     if not waiting:
         return redirect(url_for(".answers", notebook=notebook, question=question))
     id = min(waiting, key=lambda id: (id in others, id <= after, id))
+    g.readings[g.user.name] = Reading(question, id, time.monotonic(), entries)
     return redirect(url_for(".answer", notebook=notebook, question=question, id=id))
 
 
@@ -59,8 +62,10 @@ def answer(notebook: str, question: str, id: int, problem: Refusal | None = None
     theirs = standing(g.book, attempt.student, notebook)
     if attempt.notebook != notebook or not attempt.result or question not in theirs.written:
         abort(404, "There is no such answer to mark.")
+    led_here = g.readings.get(g.user.name)
     g.readings[g.user.name] = Reading(question, id, time.monotonic())
-    entries, text = _entries(notebook, question), attempt.answers.get(question)
+    entries = led_here.entries if led_here and led_here[:2] == (question, id) else None
+    entries, text = entries or _entries(notebook, question), attempt.answers.get(question)
     query = "SELECT * FROM comments WHERE notebook = ? AND question = ? ORDER BY id"
     page = {
         "text": text,

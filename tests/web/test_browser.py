@@ -107,13 +107,13 @@ def test_in_jupyterlab_submit_saves_the_notebook_itself(browser, course, tmp_pat
         page.goto(f"{found[1]}/tree/mine.ipynb{found[2]}")
         page.get_by_text("| Idle").wait_for()
         page.get_by_text("Not yet.").last.dblclick()
-        page.keyboard.type("Typed but never saved. ")
-        for _ in range(4):
-            page.keyboard.press("Shift+Enter")
+        page.locator(".jp-MarkdownCell [contenteditable=true]").fill("Typed but never saved.")
+        page.get_by_role("menuitem", name="Run").click()
+        page.get_by_text("Run All Cells", exact=True).click()
         page.locator("input[type=password]").fill(course.tokens["ada"])
         page.keyboard.press("Enter")
         page.get_by_text("Handed in: 01_double, for ada").wait_for()
-        page.keyboard.press("Control+s")
+        page.locator("[data-command='docmanager:save']").first.click()
         eventually(lambda: b"Handed in" in notebook.read_bytes())
     finally:
         lab.terminate()
