@@ -1,6 +1,6 @@
 """Grades behind the site, on one pool that stays warm.
 
-Each upload is graded on its own as it arrives, so one student's endless loop delays nobody else.
+Each upload is graded on its own as it arrives, so an endless loop holds up only one core.
 The gradebook is the only queue: a round every so often takes up whatever a restart, a fault or a
 change of the checks has left, and refreshes the files in the grading folder.
 """
