@@ -5,6 +5,7 @@ from numbers import Integral
 
 import numpy as np
 from scipy.spatial import KDTree
+from sklearn.neighbors import NearestNeighbors
 
 from course_utils.models.base import Classifier
 from course_utils.models.moments import mean_and_scatter, spreads
@@ -46,7 +47,7 @@ class KNN(Classifier):
         self.k_ = min(self.cv_errors_, key=self.cv_errors_.__getitem__, default=self.k or 0)
         if not isinstance(self.k_, Integral) or not 1 <= self.k_ <= len(X):
             raise ValueError(f"k must be a whole number from 1 to the {len(X)} rows, not {self.k}.")
-        self._tree: KDTree = _tree(X)
+        self._index: _Index = _Index(X)
         self._y: np.ndarray = y
 
     def _cross_validate(self, X: np.ndarray, y: np.ndarray) -> dict[int, float]:
@@ -61,21 +62,31 @@ class KNN(Classifier):
         # One search for the largest k serves every smaller one: the votes accumulate.
         voters = np.empty((n, ks[-1]), dtype=int)
         for held_out in fold == np.unique(fold)[:, None]:
-            voters[held_out] = y[~held_out][_nearest(_tree(X[~held_out]), X[held_out], ks[-1])]
+            voters[held_out] = y[~held_out][_Index(X[~held_out]).nearest(X[held_out], ks[-1])]
         votes = np.array([(voters == k).cumsum(axis=1) for k in range(len(self.classes_))])
         missed = votes[:, :, ks - 1].argmax(axis=0) != y[:, None]
         return dict(zip(ks.tolist(), missed.mean(axis=0).tolist()))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        voters = self._y[_nearest(self._tree, X / self._scale, self.k_).T]
+        voters = self._y[self._index.nearest(X / self._scale, self.k_).T]
         with np.errstate(divide="ignore"):  # no votes: probability zero
             return np.log([(voters == k).sum(axis=0) for k in range(len(self.classes_))])
 
 
-def _tree(X: np.ndarray) -> KDTree:
-    return KDTree(X, leafsize=32, balanced_tree=False)
+class _Index:
+    """Finds the rows of X that lie nearest to new points."""
 
+    def __init__(self, X: np.ndarray) -> None:
+        # With many predictors a tree rules out too little, and trying every pair is quicker.
+        self._wide = X.shape[1] > 15
+        if self._wide:
+            self._origin = X[0].copy()  # that search expands (a - b)^2, which an offset would swamp
+            self._search = NearestNeighbors(algorithm="brute").fit(X - self._origin)
+        else:
+            self._search = KDTree(X, leafsize=32, balanced_tree=False)
 
-def _nearest(tree: KDTree, X: np.ndarray, k: int) -> np.ndarray:
-    """(m, k) training rows, nearest first."""
-    return tree.query(X, k)[1].reshape(len(X), k)
+    def nearest(self, X: np.ndarray, k: int) -> np.ndarray:
+        """(m, k) row numbers, nearest first."""
+        if self._wide:
+            return self._search.kneighbors(X - self._origin, k, return_distance=False)
+        return self._search.query(X, k)[1].reshape(len(X), k)

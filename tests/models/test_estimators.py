@@ -103,3 +103,11 @@ def test_knn_takes_the_smallest_k_on_a_tie():
     y = np.arange(60) % 2
     model = KNN(candidates=[7, 3, 5]).fit((100 * y + np.linspace(0, 1, 60))[:, None], y)
     assert (model.k_, model.cv_errors_) == (3, {3: 0, 5: 0, 7: 0})
+
+
+def test_knn_finds_the_same_neighbours_among_many_columns_with_an_offset():
+    X, y = three_classes()
+    wide = np.column_stack([X, np.zeros((len(X), 20))]) + 1e9
+    np.testing.assert_array_equal(
+        KNN().fit(wide, y).predict_proba(wide + 0.25), KNN().fit(X, y).predict_proba(X + 0.25)
+    )
