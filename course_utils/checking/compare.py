@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from enum import IntEnum
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+
+_LABELS = str | bytes | pd.Interval | pd.Period
 
 
 class Match(IntEnum):
@@ -41,13 +44,16 @@ def compare(actual: Any, expected: Any, rule: Rule) -> Match:
     match expected:
         case pd.DataFrame():
             return _frames(actual, expected, rule)
+        case pd.Series() if _is_labelled(expected) and _is_labelled(actual):
+            if compare(actual.index, expected.index, Rule()) != Match.SAME:
+                return Match.DIFFERENT
         case dict():
             actual = actual.to_dict() if isinstance(actual, pd.Series) else actual
             if not isinstance(actual, dict) or actual.keys() != expected.keys():
                 return Match.DIFFERENT
             return _all(compare(actual[key], expected[key], rule) for key in expected)
-        case set():
-            return _verdict(isinstance(actual, set) and actual == expected)
+        case set() | frozenset():
+            return _verdict(isinstance(actual, set | frozenset) and actual == expected)
         case None:
             return _verdict(actual is None)
     wanted = None if isinstance(expected, tuple) else _array(expected)
@@ -68,6 +74,13 @@ def _all(matches: Iterable[Match]) -> Match:
     return min(matches, default=Match.SAME)
 
 
+def _is_labelled(value: Any) -> bool:
+    """Row numbers carry no meaning, but labels do, as after a groupby."""
+    return isinstance(value, pd.Series | pd.DataFrame) and (
+        value.index.names != [None] or value.index.dtype.kind != "i"
+    )
+
+
 def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, pd.DataFrame | pd.Series | pd.Index | pd.Categorical):
         value = np.asarray(value)
@@ -77,7 +90,7 @@ def _parts(value: Any) -> list[Any] | None:
 
 
 def _array(value: Any) -> np.ndarray | None:
-    """The value as an array of numbers, of dates or of strings (as objects), if it is one."""
+    """The value as an array of numbers, of times or of labels (as objects), if it is one."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufcMm":
         return value
     try:
@@ -85,15 +98,19 @@ def _array(value: Any) -> np.ndarray | None:
         items = array.ravel().tolist()
         if all(isinstance(item, int | float | complex | np.number | np.bool_) for item in items):
             return np.array(items).reshape(array.shape)
+        if all(isinstance(item, date | np.datetime64) or item is pd.NaT for item in items):
+            return pd.to_datetime(items, utc=True).tz_localize(None).to_numpy().reshape(array.shape)
+        if all(isinstance(item, timedelta | np.timedelta64) or item is pd.NaT for item in items):
+            return pd.to_timedelta(items).to_numpy().reshape(array.shape)
     except ValueError:  # ragged
         return None
     # Text with gaps: pandas marks them with None or NaN.
-    if any(isinstance(item, str) for item in items) and all(
-        item is None or isinstance(item, str) or (isinstance(item, float) and np.isnan(item))
+    if any(isinstance(item, _LABELS) for item in items) and all(
+        item is None or isinstance(item, _LABELS) or (isinstance(item, float) and np.isnan(item))
         for item in items
     ):
-        return np.where(pd.isna(array), None, array)
-    return np.asarray(value) if getattr(value, "dtype", array.dtype).kind in "Mm" else None
+        return np.where(pd.isna(array), np.array(None), array)
+    return None
 
 
 def _arrays(actual: np.ndarray | None, expected: np.ndarray, rule: Rule) -> Match:
@@ -101,7 +118,11 @@ def _arrays(actual: np.ndarray | None, expected: np.ndarray, rule: Rule) -> Matc
         return Match.DIFFERENT
     best = Match.SAME if actual.shape == expected.shape else Match.MISSHAPEN
     actual = actual.reshape(expected.shape)
-    if actual.dtype.kind in "OMm" or expected.dtype.kind in "OMm":
+    kinds = {actual.dtype.kind, expected.dtype.kind}
+    if kinds & {"M", "m"}:
+        same = len(kinds) == 1 and np.array_equal(actual, expected, equal_nan=True)
+        return min(best, _verdict(same))
+    if "O" in kinds or (kinds <= {"i", "u"} and rule.up_to is None):  # floats would round these
         return min(best, _verdict(np.array_equal(actual, expected)))
     if expected.dtype.kind in "biu" and rule.up_to is None:  # counts and codes are exact
         return min(best, _verdict(_close(actual * 1.0, expected * 1.0, Rule(tolerance=0))))
@@ -132,18 +153,22 @@ def _close(actual: np.ndarray, expected: np.ndarray, rule: Rule) -> bool:
 def _frames(actual: Any, expected: pd.DataFrame, rule: Rule) -> Match:
     if not isinstance(actual, pd.DataFrame):
         return Match.DIFFERENT
-    # Row numbers carry no meaning, but labels do, as after a groupby.
-    labelled = expected.index.names != [None] or expected.index.dtype.kind != "i"
-    if labelled and compare(list(actual.index), list(expected.index), rule) != Match.SAME:
-        return Match.DIFFERENT
     if actual.shape != expected.shape or set(actual.columns) != set(expected.columns):
         return Match.DIFFERENT
     tables = [[frame[name].to_numpy() for name in expected.columns] for frame in (actual, expected)]
-    if rule.up_to == "row order":
-        for table in tables:
-            rows = [repr(row) for row in zip(*(column.tolist() for column in table))]
-            table[:] = [column[np.argsort(rows)] for column in table]
+    for table, frame in zip(tables, (actual, expected)):
+        if _is_labelled(expected):
+            table.insert(0, frame.index.to_numpy())
+        if rule.up_to == "row order":
+            rows = list(zip(*(map(_sort_key, column) for column in table)))
+            order = sorted(range(len(rows)), key=rows.__getitem__)
+            table[:] = [column[order] for column in table]
     return _all(compare(mine, wanted, rule) for mine, wanted in zip(*tables))
+
+
+def _sort_key(entry: Any) -> str:
+    """Neither round-off nor 1 against 1.0 may change the order."""
+    return f"{entry:.9g}" if isinstance(entry, np.number) else str(entry)
 
 
 def _same_curve(actual: Any, expected: Any, rule: Rule) -> bool:

@@ -1,9 +1,11 @@
 """Call an answer and record what it did: returned, raised, changed its input or delegated."""
 
+import dis
 import inspect
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,7 +40,7 @@ def observe(
     before = encode([args, kwargs])
     called: list[str] = []
     try:
-        with _watching(ban, called), np.errstate(all="ignore"):
+        with _watching(ban, called), _quietly():
             value = answer(*args, **kwargs)
         return Outcome(
             encode(value, keep, binary),
@@ -47,9 +49,16 @@ def observe(
         )
     except BaseException as error:  # `exit()` and interrupts too
         file, line = place(error)
-        return Outcome(
-            None, type(error).__name__, describe(error), file, line, False, next(iter(called), None)
-        )
+        # A check knows the notebook's own exceptions only by what they derive from.
+        kind = next(each.__name__ for each in type(error).__mro__ if each.__module__ != "__main__")
+        return Outcome(None, kind, describe(error), file, line, False, next(iter(called), None))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Whatever the notebook has set, no warning becomes an error."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        yield
 
 
 def place(error: BaseException) -> tuple[str, int]:
@@ -73,7 +82,10 @@ def is_stub(answer: Any) -> bool:
     if isinstance(answer, type):
         return any(is_stub(method) for method in vars(answer).values() if callable(method))
     code = getattr(answer, "__code__", None)
-    return answer is None or getattr(code, "co_names", None) == ("NotImplementedError",)
+    if not isinstance(code, CodeType) or code.co_names != ("NotImplementedError",):
+        return answer is None
+    # `return p / (1 - p)` above a forgotten `raise` mentions no other name either.
+    return not {"RETURN_VALUE", "RETURN_CONST"} & {op.opname for op in dis.get_instructions(code)}
 
 
 def names_used(code: CodeType | None) -> set[str]:

@@ -114,7 +114,7 @@ def _shape(value: Any) -> str:
     if isinstance(value, tuple):
         return " and ".join(_shape(part) for part in value[:4])
     try:
-        return str(np.shape(value))
+        return str(np.asarray(value, dtype=object).shape)  # text would be padded to its longest
     except ValueError:
         return "ragged"
 

@@ -4,9 +4,10 @@ A tree is None, a bool, an int, a float, a str, or a list that starts with a tag
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Mapping, MappingView
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -15,9 +16,19 @@ import numpy as np
 import pandas as pd
 
 MAX_DEPTH = 32
-MAX_ITEMS = 2_000_000
+MAX_ITEMS = 2_000_000  # in one value, all its parts together
 _PLAIN_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
-_CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
+_CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
+_ATOMS: dict[str, Any] = {
+    "bytes": bytes.fromhex,
+    "complex": complex,
+    "date": date.fromisoformat,
+    "datetime": pd.Timestamp,
+    "int": lambda digits: int(digits, 16),
+    "interval": pd.Interval,
+    "period": pd.Period,
+    "timedelta": pd.Timedelta,
+}
 
 Tree = Any
 
@@ -38,50 +49,71 @@ class Opaque:
 
 def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> Tree:
     """`keep` numbers the objects that stay behind. Without `binary`, arrays are readable lists."""
+    entries = 0
+
+    def count(more: int) -> None:
+        nonlocal entries
+        if (entries := entries + more) > MAX_ITEMS:
+            raise WireError(f"the value has more than {MAX_ITEMS:,} entries")
 
     def walk(value: Any, depth: int) -> Tree:
         if depth > MAX_DEPTH:
             raise WireError(f"the value is nested more than {MAX_DEPTH} deep")
 
         def each(items: Any) -> list[Tree]:
-            if len(items) > MAX_ITEMS:
-                raise WireError(f"the value has more than {MAX_ITEMS:,} items")
+            count(len(items))
             return [walk(item, depth + 1) for item in items]
 
         match value:
+            case np.ma.MaskedArray() if np.ma.is_masked(value):
+                return walk(np.where(value.mask, np.nan, value.data), depth)
             case np.ndarray():
                 array = np.asarray(value)
-                if array.size > MAX_ITEMS:
-                    raise WireError(f"the array has more than {MAX_ITEMS:,} entries")
                 if array.dtype.kind == "f" and array.itemsize > 8:
                     array = array.astype(float)
                 shape, dtype = list(array.shape), array.dtype.str
                 if not _PLAIN_DTYPE.fullmatch(dtype):
-                    return ["objects", array.dtype.kind == "U", shape, each(array.ravel().tolist())]
+                    return ["objects", array.dtype.kind == "U", shape, each(array.ravel())]
+                count(array.size)
                 if binary:
                     return ["array", dtype, shape, array.tobytes()]
-                flat = array.ravel()
-                return ["array", dtype, shape, each(flat.view("i8") if "[" in dtype else flat)]
+                numbers = array.ravel().view("i8" if "[" in dtype else dtype)
+                return ["array", dtype, shape, [walk(n, depth) for n in numbers]]
             case None:
                 return None
             case bool() | np.bool_():
                 return bool(value)
+            case _ if value is pd.NA or value is pd.NaT:
+                return np.nan
+            case timedelta() | np.timedelta64():  # NumPy's is also an integer
+                return ["timedelta", str(pd.Timedelta(value))]
             case int() | np.integer():
                 return int(value) if -(2**63) <= value < 2**63 else ["int", hex(value)]
             case float() | Real() | Decimal():
                 return float(value)
             case str():
                 return str.encode(value, errors="replace").decode()  # lone surrogates
-            case date() | np.datetime64():
-                return walk(np.asarray(pd.Timestamp(value).to_datetime64()), depth)
+            case bytes():
+                return ["bytes", value.hex()]
+            case datetime() | np.datetime64():
+                return ["datetime", pd.Timestamp(value).isoformat()]
+            case date():
+                return ["date", value.isoformat()]
+            case pd.Period():
+                return ["period", str(value), value.freqstr]
+            case pd.Interval():
+                return ["interval", *each([value.left, value.right, value.closed])]
             case complex():
                 return ["complex", value.real, value.imag]
             case tuple():
                 return ["tuple", *each(value)]
-            case list() | range() | MappingView():
+            case list() | range() | deque() | MappingView():
                 return ["list", *each(value)]
             case set() | frozenset():
-                return ["set", *each(value)]
+                return ["set" if isinstance(value, set) else "frozenset", *each(value)]
+            case _ if type(value).__module__.startswith("scipy.sparse._"):
+                count(np.prod(value.shape, dtype=float))  # before it is made dense
+                return walk(value.toarray(), depth)
             case Mapping():
                 return ["dict", *each(value.items())]
             case pd.DataFrame():
@@ -121,8 +153,6 @@ def decode(tree: Tree, fetch: Callable[[int, str], Any] = lambda _, kind: Opaque
                 return _shaped(array, shape)
             case ["handle", int(number), str(kind)]:
                 return fetch(number, kind)
-            case ["int", str(digits)]:
-                return int(digits, 16)
             case [str(tag), *parts]:
                 return _assemble(tag, [walk(part, depth + 1) for part in parts])
         raise ValueError("unknown form")
@@ -142,10 +172,6 @@ def _shaped(flat: np.ndarray, shape: list[int]) -> np.ndarray:
 
 def _assemble(tag: str, parts: list[Any]) -> Any:
     match tag, parts:
-        case "dict", _:
-            return dict(parts)
-        case "complex", [real, imaginary]:
-            return complex(real, imaginary)
         case "index", [np.ndarray() as labels, [name]]:
             return pd.Index(labels, name=name)
         case "index", [np.ndarray() as labels, names]:
@@ -158,4 +184,4 @@ def _assemble(tag: str, parts: list[Any]) -> Any:
             if any(np.shape(column) != index.shape for column in columns):
                 raise ValueError("ragged frame")
             return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
-    return _CONTAINERS[tag](parts)
+    return _ATOMS[tag](*parts) if tag in _ATOMS else _CONTAINERS[tag](parts)

@@ -7,6 +7,8 @@ from course_utils.checking.compare import Match, Rule, compare
 SAME, MISSHAPEN, DIFFERENT = Match.SAME, Match.MISSHAPEN, Match.DIFFERENT
 V, M = np.array([1.0, 2.0]), np.array([[1.0, 2.0], [3.0, 5.0]])
 TABLE = pd.DataFrame({"year": [2001, 2002], "move": ["Up", "Down"]})
+SUMS = pd.DataFrame({"x": [3, 7]}, index=["north", "south"])
+DAYS = pd.to_datetime(["2001-01-02", None])
 STAIR = (np.array([0, 0, 1.0]), np.array([0, 1, 1.0]))
 
 
@@ -40,6 +42,13 @@ STAIR = (np.array([0, 0, 1.0]), np.array([0, 1, 1.0]))
         (TABLE[::-1], TABLE, None, DIFFERENT),
         (TABLE[::-1], TABLE, "row order", SAME),
         (TABLE.set_index("move").set_axis(["a", "b"]), TABLE.set_index("move"), None, DIFFERENT),
+        (SUMS[::-1] - 1e-13, SUMS, "row order", SAME),
+        (SUMS["x"].set_axis(["south", "north"]), SUMS["x"], None, DIFFERENT),
+        (pd.Series([3, 7]), SUMS["x"], None, SAME),
+        (2**60 + 1, 2**60, None, DIFFERENT),
+        (list(DAYS), pd.Series(DAYS), None, SAME),
+        (DAYS[0] + pd.Timedelta(1, "s"), DAYS[0], None, DIFFERENT),
+        (DAYS[0].value, DAYS[0], None, DIFFERENT),
     ],
 )
 def test_values_match_only_as_the_rule_allows(actual, expected, up_to, match):

@@ -2,6 +2,7 @@ import json
 import os
 from collections import namedtuple
 from contextlib import suppress
+from datetime import date
 
 import msgspec
 import numpy as np
@@ -32,6 +33,8 @@ VALUES = [
     np.arange(6).reshape(2, 3).T, np.array([np.inf, np.nan]), np.array(["Up", "Down"]),
     np.zeros((0, 3)), np.array(2.0), np.array([True]), FRAME, FRAME["word"], FRAME["day"],
     FRAME.groupby(["word", "kind"], observed=True)["x"].sum(),
+    {date(2001, 1, 2): b"\xff"}, pd.Timestamp("2001-01-02 03:04Z"), pd.Timedelta(90, "s"),
+    pd.Period("2001Q2"), pd.cut(FRAME["x"], [0, 2]), {frozenset([1])}, FRAME.set_index("day"),
 ]  # fmt: skip
 RULES = [Rule(up_to=each) for each in (None, "row constant", "scale", "curve", "row order")]
 SEEDED = settings(max_examples=400, derandomize=True, deadline=None, database=None)
