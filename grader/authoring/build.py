@@ -40,7 +40,7 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
     if execute:  # after the examples, which the master's own calls of `check` read
         _execute(assignment.path)
     update(notebook, release.notebook_text(assignment))
-    for source in filter(Path.is_file, assignment.data_path.rglob("*")):
+    for source in assignment.data_files:
         copy = folder / source.relative_to(assignment.path.parent)
         if not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
             stale.append(copy)

@@ -13,8 +13,9 @@ def write_kit(course: Course, assignments: list[Assignment], to: Path) -> None:
     for assignment in assignments:
         for name in (assignment.path.name, f"examples/{assignment.name}.json"):
             files[name] = released / name
-    for path in filter(Path.is_file, (released / "data").rglob("*")):
-        files[path.relative_to(released).as_posix()] = path
+        # Not notebooks/data, which may still hold a file that the author has withdrawn.
+        for path in assignment.data_files:
+            files[path.relative_to(assignment.path.parent).as_posix()] = path
     for path in package.rglob("*"):
         if path.suffix in (".py", ".csv", ".md", ".txt"):
             files[path.relative_to(package.parent).as_posix()] = path

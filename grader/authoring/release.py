@@ -14,7 +14,7 @@ from course_utils.checking.wire import Tree, decode, encode
 from grader.course import Assignment
 from grader.errors import Refusal
 from grader.execution.messages import CodeCell
-from grader.execution.statements import statements
+from grader.execution.statements import binds, statements
 
 _STAMP = "released_sha256"
 
@@ -22,15 +22,17 @@ _STAMP = "released_sha256"
 def notebook_text(assignment: Assignment) -> str:
     """Lecture cells keep their outputs, so the notebook can be read with no kernel."""
     notebook = nbformat.read(assignment.path, as_version=4)
-    answers = set(assignment.exercises)
+    telling = set(assignment.exercises)  # and, further down, what was computed from them
     for cell, master, released in zip(notebook.cells, assignment.master, assignment.released):
         cell.source = released.source
         cell.metadata.pop("execution", None)
         if master.regions:
             cell.pop("attachments", None)  # part of a model answer
         if cell.cell_type == "code":
-            # Outside illustrations, an output may stem from an answer by way of other names.
-            if not master.is_illustration or shows_widget(cell) or _reads(master.source, answers):
+            if tells := _reads(master.source, telling):
+                telling |= binds(master.source)
+            # Outside illustrations, an answer may also reach an output by changing an object.
+            if tells or not master.is_illustration or shows_widget(cell):
                 cell.outputs, cell.execution_count = [], None
             for output in cell.outputs:
                 if "execution_count" in output:

@@ -68,10 +68,15 @@ class Assignment:
         """Its checks and catalogue, and the helpers and data that all notebooks share."""
         shared = [
             path
-            for path in [*self.checks_path.parent.glob("*.*"), *self.data_path.rglob("*")]
-            if not path.name.startswith(("test_", "catalogue_", "."))
+            for path in _files_in(self.checks_path.parent)
+            if not path.name.startswith(("test_", "catalogue_")) or path.suffix != ".py"
         ]
-        return list(filter(Path.is_file, [self.checks_path, self.catalogue_path, *sorted(shared)]))
+        own = filter(Path.is_file, [self.checks_path, self.catalogue_path])
+        return [*own, *shared, *self.data_files]
+
+    @property
+    def data_files(self) -> list[Path]:
+        return _files_in(self.data_path)
 
     @cached_property
     def version(self) -> str:
@@ -89,3 +94,12 @@ class Assignment:
     def written_answers(self, cells: list[Cell]) -> dict[str, str | None]:
         """Each answer as Markdown: empty if untouched, None if it cannot be located."""
         return find_answers(self.written, self.released, cells)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Without what Python, Jupyter and the desktop leave behind."""
+    return sorted(
+        path
+        for path in filter(Path.is_file, folder.rglob("*"))
+        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+    )

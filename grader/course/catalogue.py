@@ -54,7 +54,7 @@ def read_catalogue(path: Path) -> list[Entry]:
 
 def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
     """The statements that define, directly or not, a name that this one mentions."""
-    wanted = _mentioned(node)
+    wanted = _mentioned(node) | {"*"}  # a star import may define anything
     needed: set[int] = set()
     defining = [(index, _defined(statement)) for index, statement in enumerate(earlier)]
     while more := {index for index, names in defining if names & wanted} - needed:
@@ -70,16 +70,23 @@ def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
     return None
 
 
-def _mentioned(node: ast.stmt) -> set[str]:
+def _mentioned(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _defined(node: ast.stmt) -> set[str]:
+def _defined(node: ast.AST) -> set[str]:
+    """The names that a statement binds, or whose objects it seems to change."""
     match node:
         case ast.FunctionDef() | ast.ClassDef():
             return {node.name}
         case ast.Import() | ast.ImportFrom():
             return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-        case ast.Assign():
-            return set().union(*(_mentioned(ast.Expr(target)) for target in node.targets))
-    return set()
+        case ast.Name(name, ast.Store()):
+            return {name}
+        case ast.Subscript(owner, ctx=ast.Store()) | ast.Attribute(owner, ctx=ast.Store()):
+            return _mentioned(owner)
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):  # as in `table.update(...)`
+            return {name}
+        case ast.comprehension():  # its names are its own
+            return set()
+    return set().union(*map(_defined, ast.iter_child_nodes(node)))

@@ -53,7 +53,12 @@ def read_master(path: Path) -> list[MasterCell]:
         raise Refusal(f"{path.name} is no notebook ({error}). Save it from JupyterLab.") from error
     cells = []
     for number, cell in enumerate(notebook.cells, 1):
-        where, source = f"{path.name}, cell {number}", "".join(cell.source)
+        where, source = f"{path.name}, cell {number}", "".join(cell.source).replace("\r\n", "\n")
+        if other := re.search(r"BEGIN (HIDDEN TESTS|MARK SCHEME)", source):  # nbgrader's
+            raise Refusal(
+                f"{where}: what follows {other[0]} would be released. "
+                "Move tests to the checks file, and a rubric between the solution markers."
+            )
         regions = _regions(where, source) if "solution" in source.lower() else []
         is_illustration = "illustration" in cell.metadata.tags and cell.cell_type == "code"
         if regions and is_illustration:
@@ -68,7 +73,7 @@ def _regions(where: str, source: str) -> list[range]:
         marker = _MARKER.fullmatch(line)
         if marker is None:
             # A misspelt pair would release the answer between them.
-            if re.search(r"(BEGIN|END)\W*_?SOLUTION", line):
+            if re.search(r"(BEGIN|END)\W*_?SOLUTION|(?i:#\s*(begin|end)[ _-]*solution)", line):
                 raise Refusal(f"{where}, line {index + 1}: put the marker on a line of its own.")
         elif marker[1].upper() == "BEGIN":
             if start is not None:

@@ -1,7 +1,10 @@
 """Remember what each exercise's name was bound to, for students reuse and shadow names."""
 
 import builtins
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from types import FunctionType
 from typing import Any
 
 from course_utils.checking.observe import is_stub, names_used
@@ -22,6 +25,7 @@ class Answers:
         self.namespace = namespace
         self.functions, self.variables = functions, variables
         self._seen: dict[str, Any] = {}
+        self._stubs: list[Any] = []
         self._latest: dict[str, Any] = {}
         self._imported: dict[str, Any] = {}
         self._written: dict[str, Version] = {}
@@ -32,7 +36,8 @@ class Answers:
     def answered(self) -> set[str]:
         return set(self._latest)
 
-    def after_statement(self) -> None:
+    def after_statement(self, in_stub: bool) -> None:
+        """`in_stub`: the cell is untouched, though given lines may make it look like an answer."""
         for name in self.variables:
             if (value := self.namespace.get(name)) is not None:
                 self._latest[name] = value
@@ -41,16 +46,18 @@ class Answers:
             if value is self._seen.get(name):
                 continue
             self._seen[name] = value
-            if not callable(value) or is_stub(value):
+            if in_stub:
+                self._stubs.append(value)
+            if not self._is_answer(value):
                 continue
             module = str(getattr(value, "__module__", ""))
             (self._imported if module.startswith(_LIBRARIES) else self._latest)[name] = value
-            if module == "__main__":
+            if _is_the_notebooks(value):
                 self._written[name] = Version(value, dict(self.namespace))
 
     def after_check(self, name: str) -> None:
         value = self.namespace.get(name)
-        if name in self.functions and callable(value) and not is_stub(value):
+        if name in self.functions and self._is_answer(value):
             self._checked[name] = Version(value, dict(self.namespace))
 
     def settle(self) -> dict[str, Binding]:
@@ -68,6 +75,9 @@ class Answers:
                     for known in versions
                 ):
                     versions.append(Version(earlier.answer, then))
+            if name in self._written and not _is_the_notebooks(answer):
+                # As after `from numpy import *`: among equals, feedback is about their own work.
+                versions.append(versions.pop(0))
         return {
             name: Binding(len(versions), [n for n in self.functions if n in used[name] - {name}])
             for name, versions in self._versions.items()
@@ -79,26 +89,45 @@ class Answers:
         for shadow in (self.namespace.keys() & _BUILTINS) - version.surroundings.keys():
             del self.namespace[shadow]
 
+    def _is_answer(self, value: Any) -> bool:
+        return callable(value) and not is_stub(value) and all(value is not s for s in self._stubs)
+
     def _as_it_was(self, snapshot: dict[str, Any]) -> dict[str, Any]:
         """The snapshot, filled out with what was defined later, bar what hides a built-in."""
         later = {name: value for name, value in self._final.items() if name not in _BUILTINS}
-        unfinished = {
-            name
-            for name in self.functions
-            if not callable(snapshot.get(name)) or is_stub(snapshot[name])
-        }
+        unfinished = {name for name in self.functions if not self._is_answer(snapshot.get(name))}
         return later | {name: value for name, value in snapshot.items() if name not in unfinished}
 
     def _names_reached(self, answer: Any) -> set[str]:
         """The globals that an answer mentions, itself or through the notebook's other code."""
         names: set[str] = set()
-        waiting = [answer]
+        waiting, seen = [answer], {}
         while waiting:
             value = waiting.pop()
-            if isinstance(value, type) and value.__module__ == "__main__":
-                waiting.extend(method for method in vars(value).values() if callable(method))
-            elif callable(value) and getattr(value, "__globals__", None) is self.namespace:
+            if not callable(value) or id(value) in seen:
+                continue
+            seen[id(value)] = value
+            waiting.extend(_wrapped_by(value))
+            if getattr(value, "__globals__", None) is self.namespace:
                 fresh = names_used(value.__code__) - names
                 names |= fresh
                 waiting.extend(self._final.get(name) for name in fresh)
         return names
+
+
+def _is_the_notebooks(value: Any) -> bool:
+    return isinstance(value, partial) or getattr(value, "__module__", "") == "__main__"
+
+
+def _wrapped_by(value: Any) -> list[Any]:
+    """The code inside a class, a partial or a decorated function."""
+    if isinstance(value, type):
+        return list(vars(value).values()) if value.__module__ == "__main__" else []
+    if isinstance(value, partial):
+        return [value.func, *value.args, *value.keywords.values()]
+    inner = [getattr(value, "__dict__", {}).get("__wrapped__")]
+    if isinstance(value, FunctionType):
+        for cell in value.__closure__ or ():
+            with suppress(ValueError):  # not bound yet
+                inner.append(cell.cell_contents)
+    return inner

@@ -5,7 +5,8 @@ import builtins
 import inspect
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +31,7 @@ from grader.execution.statements import Statement, parse, worth_running
 
 _LOOKS_BOUND = re.compile(r"(?m)(?:\b(?:def|class|import|as) +(\w+)|^(\w+) *=)")
 MAX_FAILURES = 200
+LONG_CELL = 5000  # characters
 
 
 class Kernel:
@@ -60,9 +62,11 @@ class Kernel:
                 failures[step] = failure
                 if failure.error == "NameError":
                     too_early[step] = statement
+            self.answers.after_statement(in_stub=step.cell in run.stubs)
 
-        for cell in worth_running(run.cells):
-            parsed = parse(cell.source)
+        postponed = any("from __future__ import" in cell.source for cell in run.cells)
+        for cell in worth_running(list(_readable(run, announce))):
+            parsed = parse(cell.source, postponed)
             if isinstance(parsed, SyntaxError):
                 failure = _unparsed(cell, parsed)
                 failures[failure.step] = failure
@@ -101,8 +105,6 @@ class Kernel:
             if self.alarm.rang and self.alarm.seconds:
                 detail = f"stopped after {self.alarm.seconds * (0.05 if hurry else 1):g} s of CPU"
             return Failure(step, type(error).__name__, detail, sorted(statement.binds))
-        finally:
-            self.answers.after_statement()
 
     def _call(self, call: Call) -> Outcome:
         if call.selection != self._selection:
@@ -125,8 +127,9 @@ class Kernel:
         for name, source in selection.replacements:
             # In a namespace of its own, where the student's slips cannot reach it.
             apart = {"__name__": "solution", "__builtins__": builtins}
-            exec(source, apart)
-            self.namespace[name] = apart[name]
+            with suppress(Exception):  # the other replacements may be enough
+                exec(source, apart)
+                self.namespace[name] = apart[name]
 
     def _keep(self, value: Any) -> int:
         self._kept.append(value)
@@ -134,6 +137,17 @@ class Kernel:
 
     def _fetch(self, number: int, kind: str) -> Any:
         return self._kept[number]
+
+
+def _readable(run: Run, announce: Callable[[Step], None]) -> Iterator[CodeCell]:
+    """Merely reading pasted output can take minutes, so for a long cell that is a step too."""
+    for cell in run.cells:
+        if len(cell.source) > LONG_CELL:
+            if (reading := Step(cell.number, -1, 1)) in run.avoid:
+                continue
+            announce(reading)
+            parse(cell.source, False)  # remembered
+        yield cell
 
 
 def _unparsed(cell: CodeCell, error: SyntaxError) -> Failure:

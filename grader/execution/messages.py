@@ -41,6 +41,7 @@ class Run(Struct, frozen=True, tag=True):
     functions: list[str]
     variables: list[str]
     avoid: list[Step]  # these brought an earlier process down
+    stubs: list[int] = []  # the exercises' cells that are still as they were released
 
 
 class Binding(Struct, frozen=True):

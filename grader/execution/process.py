@@ -1,5 +1,6 @@
 """The trusted side's hold on a student's process, with a watchdog for what no alarm can stop."""
 
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -24,6 +25,7 @@ class Process:
     channel: Channel
     folder: Path
     reap: Callable[[], int]  # kills it, removes its folder and returns its exit status
+    most_memory: float = math.inf  # resident bytes, where no rlimit holds it back
 
 
 @dataclass
@@ -114,6 +116,8 @@ class Watched:
                     self._verdict = out_of_budget(limits)
                 elif cpu - turn_began + idle > limits.step_seconds + GRACE:
                     self._verdict = Stopped(OUT_OF_TIME, f"stopped after {limits.step_seconds:g} s")
+                elif process.memory_info().rss > self._process.most_memory:
+                    self._verdict = Stopped(CRASH, f"stopped for using {limits.memory_mb:g} MB")
                 elif self._folder_is_full():
                     most = f"{limits.disk_mb:g} MB or {limits.files:g} files"
                     self._verdict = Stopped(CRASH, f"stopped for writing more than {most}")

@@ -119,6 +119,8 @@ class Session:
             for number, cell in enumerate(self.cells, 1)
             if cell.kind == "code"
         ]
+        blanks = {assignment.released[e.cell].source.strip() for e in assignment.exercises.values()}
+        stubs = [cell.number for cell in cells if cell.source.strip() in blanks]
         variables = [name for name, each in assignment.exercises.items() if each.is_variable]
         functions = [name for name in assignment.exercises if name not in variables]
         while self._spent <= limits.total_seconds and self._replays <= MAX_REPLAYS:
@@ -129,7 +131,7 @@ class Session:
             else:
                 self._link = Watched(self._start(), limits, self._spent)
             try:
-                run = Run(cells, functions, variables, list(self._fatal))
+                run = Run(cells, functions, variables, list(self._fatal), stubs)
                 ran = self._link.respond(run, steps.append)
                 if not isinstance(ran, Ran):
                     raise Stopped(CRASH, _GARBLED)

@@ -55,6 +55,13 @@ def open_shell() -> InteractiveShell:
         # Background threads really sleep, or a polling loop would use up the CPU time.
         real_sleep(0 if threading.current_thread() is threading.main_thread() else seconds)
 
+    real_kill = os.kill
+
+    def kill(pid: int, number: int) -> None:
+        # A common way to restart a kernel, which would pass for the system's own doing.
+        if (pid, number) != (os.getpid(), 9):
+            real_kill(pid, number)
+
     stand_ins: list[tuple[Any, str, Any]] = [
         (shell, "system showtraceback", _nothing),
         (shell, "getoutput", lambda *args, **kwargs: []),
@@ -68,6 +75,7 @@ def open_shell() -> InteractiveShell:
         (matplotlib.pyplot, "pause savefig show tight_layout", _nothing),
         (matplotlib.figure.Figure, "savefig show tight_layout", _nothing),
         (time, "sleep", sleep),
+        (os, "kill", kill),
     ]
     for owner, names, stand_in in stand_ins:
         for name in names.split():

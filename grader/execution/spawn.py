@@ -14,6 +14,8 @@ from grader.execution.channel import Channel
 from grader.execution.messages import Request, Response
 from grader.execution.process import Process
 
+STACK_MB = 300  # room for the libraries, which are not the student's doing
+
 
 class Spawner:
     def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
@@ -42,7 +44,8 @@ class Spawner:
             scratch.cleanup()
             return status
 
-        return Process(child.pid, Channel(from_child, to_child, Response), folder, reap)
+        most = (STACK_MB + self._limits.memory_mb) * 2**20
+        return Process(child.pid, Channel(from_child, to_child, Response), folder, reap, most)
 
     def close(self) -> None:
         pass

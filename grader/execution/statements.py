@@ -1,5 +1,7 @@
 """Split cells into statements, and work out which illustrations nobody needs."""
 
+import __future__
+
 import ast
 import dis
 import re
@@ -15,6 +17,7 @@ from grader.execution.messages import CodeCell, filename
 
 # These run their body as ordinary code; taking them off keeps its statements separate.
 _WRAPPERS = re.compile(r"\A\s*%%(?:time|timeit|capture|prun|debug)\b.*")
+_TIMED = re.compile(r"(?m)^([ \t]*)%time +(?!-)")
 _AUTOMAGIC = re.compile(r"(?m)^(?=(?:pip|conda|cd|ls|matplotlib) +[\w/.~-])")
 _INDIRECT = {"eval", "exec", "globals", "locals", "vars", "run_cell_magic"}
 _CONDITIONAL = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
@@ -29,7 +32,7 @@ class Statement:
     def mentions(self) -> set[str]:
         """Names and attributes alike: a quick superset of what it reads."""
         names = names_used(self.code)
-        if "run_line_magic" in names:  # `%time f(x)` holds its code as text
+        if "run_line_magic" in names:  # `%timeit f(x)` holds its code as text
             names |= set(re.findall(r"\w+", ast.unparse(self.node)))
         return names
 
@@ -61,13 +64,15 @@ class Statement:
 
 
 @lru_cache(maxsize=1024)
-def parse(source: str) -> list[Statement] | SyntaxError:
-    name, flags = filename(source), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+def parse(source: str, postponed: bool) -> list[Statement] | SyntaxError:
+    """`postponed`: some cell has `from __future__ import annotations`."""
+    name = filename(source)
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | postponed * __future__.annotations.compiler_flag
     try:
         try:
             tree = ast.parse(source, name)
         except SyntaxError:  # IPython's translation is slow, and most cells are plain Python
-            python = _AUTOMAGIC.sub("%", _WRAPPERS.sub("pass", source))
+            python = _AUTOMAGIC.sub("%", _TIMED.sub(r"\1", _WRAPPERS.sub("pass", source)))
             # It drops leading blank lines, which would shift the line numbers.
             blank = "\n" * python[: len(python) - len(python.lstrip())].count("\n")
             tree = ast.parse(blank + TransformerManager().transform_cell(python), name)
@@ -82,7 +87,7 @@ def parse(source: str) -> list[Statement] | SyntaxError:
 
 
 def statements(cell: CodeCell) -> list[Statement]:
-    parsed = parse(cell.source)
+    parsed = parse(cell.source, False)
     return parsed if isinstance(parsed, list) else []
 
 

@@ -1,7 +1,6 @@
 """All that is known of an assignment before any student: checks, solution, examples, mistakes."""
 
 import ast
-import warnings
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -123,20 +122,23 @@ class Bench:
                     examples.append((by, Example(by.about, by.minor, arguments, outcome.value)))
 
             scene = self.solution.scene(name, self.seed, self.solution.as_student(name, record))
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    check.run(scene)
-                assert not scene.misshapen, "the values are right, but their shape is not"
-            except KeyboardInterrupt:
-                raise
-            except BaseException as error:  # pytest's skips are no Exceptions
-                reason = getattr(error, "outcome", None) or error
+            if (error := check.failure(scene)) or scene.misshapen:
                 raise Refusal(
                     f"{self.assignment.exercises[name].where}: the solution to `{name}` fails "
-                    f"{check.item.name} ({type(error).__name__}: {str(reason)[:500]}). "
-                    "Correct the solution or the check."
+                    f"{check.item.name} ({_reason(error)}). Correct the solution or the check."
                 ) from error
         return examples
+
+
+def _reason(error: BaseException | None) -> str:
+    if error is None:
+        return "the values are right, but their shape is not"
+    outcome = getattr(error, "outcome", Outcome())
+    if outcome.mutated:
+        return "it changes its arguments, which no check can see: return a changed copy"
+    if outcome.banned:
+        return f"it calls {outcome.banned}, which is banned"
+    return f"{outcome.error or type(error).__name__}: {str(error)[:500]}"
 
 
 def define(entry: Entry) -> Any:
@@ -150,9 +152,8 @@ def define(entry: Entry) -> Any:
 
 def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Outcome]:
     answer, outcomes = define(entry), []
-    with warnings.catch_warnings(action="ignore"):
-        for example in examples:
-            args, kwargs = decode(example.arguments)
-            outcome = observe(answer, args, kwargs, ban, keep=lambda value: 0)
-            outcomes.append(replace(outcome, detail=""))  # libraries reword their messages
+    for example in examples:
+        args, kwargs = decode(example.arguments)
+        outcome = observe(answer, args, kwargs, ban, keep=lambda value: 0)
+        outcomes.append(replace(outcome, detail=""))  # libraries reword their messages
     return outcomes

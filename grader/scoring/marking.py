@@ -19,6 +19,7 @@ from grader.scoring.remote import Caller
 from grader.scoring.trial import FULL, HALF, NONE, Trial, diagnose, run_checks
 
 MAX_VERSIONS = 3
+Public = tuple[Review | None, str]  # the verdict on the public examples, if any, and the symptom
 
 
 def mark(bench: Bench, session: Session) -> Result:
@@ -34,10 +35,10 @@ class _Marking:
 
     def result(self) -> Result:
         answered = [each for each in self.exercises.values() if self._versions(each)]
-        public = {exercise.name: self._public(exercise) for exercise in answered}
+        public = {exercise.name: self._public_round(exercise) for exercise in answered}
         for name, exercise in self.exercises.items():
             if name in public:
-                self.results[name] = self._hidden(exercise, *public[name])
+                self.results[name] = self._hidden(exercise, public[name])
             else:
                 self.results[name] = self._missing(exercise)
         for exercise in answered:
@@ -61,29 +62,34 @@ class _Marking:
                 break
         return max(trials, key=lambda trial: trial.credit)
 
-    def _public(self, exercise: Exercise) -> tuple[Review | None, str]:
-        """The verdict on the public examples, if there are any, and what went wrong."""
+    def _public_round(self, exercise: Exercise) -> dict[Selection, Public]:
+        """Each version's verdict. The first that passes leads, and speaks for those after it."""
         versions = self._versions(exercise)
+        failed: dict[Selection, Public] = {}
+        for index, version in enumerate(versions):
+            verdict, symptom = self._public(exercise, version)
+            if verdict is None or verdict.passed:
+                return dict.fromkeys(versions[index:], (verdict, symptom)) | failed
+            failed[version] = (verdict, symptom)
+        return failed
+
+    def _public(self, exercise: Exercise, version: Selection) -> Public:
         sheet = self.bench.sheet(exercise.name, public=True, with_mistakes=False)
         if exercise.choices:
-            value = decode(self.caller.call(versions[0], exercise.name, None).value)
+            value = decode(self.caller.call(version, exercise.name, None).value)
             problem = form_problem(sheet, value)
             return (Review(False, symptom=problem), problem) if problem else (None, "")
         if not sheet.examples:
             return None, ""
-        verdict = diagnose(self.bench, self.caller, versions[0], public=True)
-        if verdict.passed or any(
-            diagnose(self.bench, self.caller, other, public=True).passed for other in versions[1:]
-        ):
-            return Review(True), ""
+        verdict = diagnose(self.bench, self.caller, version, public=True)
         raised = verdict.outcome
         if raised and raised.error and raised.error != "NotImplementedError" and not raised.banned:
             return verdict, wording.public_error(self.session, raised)
         return verdict, verdict.symptom
 
-    def _hidden(self, exercise: Exercise, public: Review | None, symptom: str) -> ExerciseResult:
-        versions = self._versions(exercise)
-        trial = self._best(versions)
+    def _hidden(self, exercise: Exercise, verdicts: dict[Selection, Public]) -> ExerciseResult:
+        trial = self._best(list(verdicts))
+        public, symptom = verdicts[trial.selection]
         example = public.example if public else ""
         advice = public.mistake.message if public and public.mistake else symptom
         result = ExerciseResult(
@@ -96,12 +102,12 @@ class _Marking:
         if trial.credit == FULL:
             return replace(result, message=exercise.explanation)
         if exercise.choices:
-            value = decode(self.caller.call(versions[0], exercise.name, None).value)
+            value = decode(self.caller.call(trial.selection, exercise.name, None).value)
             verdict = symptom or f'"{choice(value)}" is not the answer.'
             return replace(result, message=f"{verdict} {exercise.explanation}".strip())
         mistake = None
         if trial.outcome is None or trial.outcome.error != OUT_OF_TIME:
-            mistake = diagnose(self.bench, self.caller, versions[0], public=False).mistake
+            mistake = diagnose(self.bench, self.caller, trial.selection, public=False).mistake
         if result.status == "delegated" and not symptom:
             symptom = "It calls a function or class that this exercise bans."
         advice = (
@@ -112,7 +118,7 @@ class _Marking:
 
     def _missing(self, exercise: Exercise) -> ExerciseResult:
         status: ExerciseStatus = "unanswered"
-        message = f"No answer was found under the name `{exercise.name}`."
+        message = wording.not_found(self.session, exercise.name)
         if stop := self.session.stopped if not self.bindings else None:
             status = "timeout" if stop.error == OUT_OF_TIME else "error"
             message = f"It could not be checked: {stop.detail}."

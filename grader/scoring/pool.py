@@ -77,6 +77,8 @@ class Pool:
         self.close()
 
     def submit(self, notebook: str, cells: list[Cell]) -> Future[Result]:
+        # Prose is never run, and with pasted pictures it can outgrow a message.
+        cells = [c if c.kind == "code" else Cell(c.kind, c.source[:2000]) for c in cells]
         job = Job(notebook, self.course.assignments[notebook].version, cells)
         return self._threads.submit(self._cluster.run if self._cluster else self.run, job)
 

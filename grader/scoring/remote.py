@@ -1,17 +1,25 @@
 """The `student` and `solution` fixtures: names in another namespace, reached by copying data."""
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NoReturn
 
 import msgspec
+import numpy as np
 
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import Tree, WireError, decode, encode
 from grader.course.exercises import Exercise
 from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
 from grader.execution.session import Session
+
+MAX_YIELDS = 10_000
+_ERRORS: dict[str, Any] = {
+    name: kind
+    for name, kind in vars(builtins).items()
+    if isinstance(kind, type) and issubclass(kind, BaseException)
+} | {kind.__name__: kind for kind in (np.linalg.LinAlgError, np.exceptions.AxisError, WireError)}
 
 
 class Raised(Exception):
@@ -83,7 +91,7 @@ class Remote:
         if outcome.banned or outcome.mutated or outcome.error in (OUT_OF_TIME, CRASH):
             raise Disqualified(outcome)
         if outcome.error:
-            error = _exception(known_error(outcome.error))(f"{outcome.error}: {outcome.detail}")
+            error = _exception(known_error(outcome.error))(outcome.detail)
             error.outcome = outcome
             raise error
         return decode(outcome.value, lambda number, kind: Handle(self, number))
@@ -104,10 +112,28 @@ class Handle:
         return self._remote._ask(self._number, None, (args, kwargs))
 
     def __len__(self) -> int:
-        return self._remote._ask(self._number, "__len__", ((), {}))
+        try:
+            return self._remote._ask(self._number, "__len__", ((), {}))
+        except AttributeError:  # `list` asks for a length first, and carries on after a TypeError
+            raise TypeError("the answer has no length") from None
 
     def __getitem__(self, key: Any) -> Any:
         return self._remote._ask(self._number, "__getitem__", ((key,), {}))
+
+    def __str__(self) -> str:
+        return self._remote._ask(self._number, "__str__", ((), {}))
+
+    def __next__(self) -> Any:
+        return self._remote._ask(self._number, "__next__", ((), {}))
+
+    def __iter__(self) -> Iterator[Any]:
+        iterator = self._remote._ask(self._number, "__iter__", ((), {}))
+        for _ in range(MAX_YIELDS):  # an endless one would use up the other exercises' time
+            try:
+                yield next(iterator)
+            except StopIteration:
+                return
+        raise WireError(f"the answer yields more than {MAX_YIELDS:,} items")
 
     def __bool__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("the answer is an object, where a plain value is needed")
@@ -117,14 +143,12 @@ class Handle:
 
 def known_error(name: str) -> str:
     """A made-up exception's name could spell out a hidden input."""
-    kind = getattr(builtins, name, None)
-    is_builtin = isinstance(kind, type) and issubclass(kind, BaseException)
-    return name if is_builtin or name in ("LinAlgError", "AxisError", "WireError") else "Exception"
+    return name if name in _ERRORS else "Exception"
 
 
 @cache
 def _exception(name: str) -> type[Raised]:
-    kind = getattr(builtins, name, Exception)
+    kind = _ERRORS[name]
     plain = kind is not Exception and issubclass(kind, Exception)
     # These take other arguments than a message.
     plain = plain and not issubclass(kind, UnicodeError | ExceptionGroup)

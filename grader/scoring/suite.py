@@ -1,6 +1,8 @@
 """Collect an assignment's pytest checks once, and run them for student after student."""
 
+import inspect
 import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ import pytest
 
 from grader import checks
 from grader.course import Assignment
-from grader.errors import Refusal
+from grader.errors import GraderFault, Refusal
 
 _OPTIONS = ["--assert=plain", "--capture=no", "--disable-plugin-autoload", "-p", "grader.checks"]
 _UNWANTED = "cacheprovider faulthandler logging threadexception unraisableexception warnings"
@@ -24,8 +26,18 @@ class Check:
     minor: bool
     direct: bool  # asks nothing of pytest but our own fixtures
 
-    def run(self, scene: checks.Scene) -> None:
-        """Returns if it passed. Bypasses pytest's reports, which cost more than most checks."""
+    def failure(self, scene: checks.Scene) -> BaseException | None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._run(scene)
+        except (GraderFault, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # credit needs a pass, and a skip is no Exception
+            return error
+        return None
+
+    def _run(self, scene: checks.Scene) -> None:
+        """Bypasses pytest's reports, which cost more than most checks."""
         item = self.item
         token = checks.current.set(scene)
         try:
@@ -59,6 +71,12 @@ def collect(assignment: Assignment) -> dict[str, list[Check]]:
     """Each exercise's checks: the public first, the minor last."""
     suite: dict[str, list[Check]] = {name: [] for name in assignment.exercises}
     for item in _items(assignment.checks_path) if assignment.checks_path.exists() else []:
+        if (
+            type(item) is not pytest.Function
+            or inspect.iscoroutinefunction(item.obj)
+            or "subtests" in item.fixturenames
+        ):  # these fail without raising
+            raise Refusal(f"{item.nodeid}: write a plain `def`, without unittest or subtests.")
         name = exercise_of(assignment, item.originalname)
         about = item.originalname.removeprefix(f"test_{name}").replace("_", " ").strip()
         marks = {mark.name for mark in item.iter_markers()}

@@ -1,6 +1,5 @@
 """Put one version of one answer through its checks."""
 
-import warnings
 from dataclasses import dataclass
 
 from course_utils.checking.examples import Sheet
@@ -9,7 +8,7 @@ from course_utils.checking.review import Review, review
 from grader.errors import GraderFault
 from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
 from grader.scoring.bench import Bench
-from grader.scoring.remote import Caller, Remote
+from grader.scoring.remote import Caller, Raised, Remote
 from grader.scoring.suite import Check
 
 FULL, HALF, NONE = 1.0, 0.5, 0.0
@@ -17,6 +16,7 @@ FULL, HALF, NONE = 1.0, 0.5, 0.0
 
 @dataclass(frozen=True)
 class Trial:
+    selection: Selection
     credit: float
     failed: Check | None = None
     outcome: Outcome | None = None  # of the call that ended the check, if one did
@@ -24,25 +24,24 @@ class Trial:
 
 
 def run_checks(bench: Bench, caller: Caller, selection: Selection) -> Trial:
-    name, trial = selection.exercise, Trial(FULL)
+    name, trial = selection.exercise, Trial(selection, FULL)
     student = Remote(caller, selection, bench.assignment.exercises)
     for check in bench.checks[name]:
         scene = bench.solution.scene(name, bench.seed, student)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                check.run(scene)
-        except (GraderFault, KeyboardInterrupt):
-            raise
-        except BaseException as error:  # credit needs a pass: a skip earns nothing
-            outcome = getattr(error, "outcome", None)
-            if outcome is None and isinstance(error, MemoryError | OSError):
+        error = check.failure(scene)
+        if isinstance(error, MemoryError | OSError) and not isinstance(error, Raised):
+            # The machine's doing, or that of a result such as a wrong path? Try the solution.
+            if check.failure(bench.solution.scene(name, bench.seed)):
                 raise GraderFault(f"A check could not be run: {error!r}") from error
+            error = check.failure(scene)
+        if error:
+            outcome = getattr(error, "outcome", None)
             forgivable = check.minor and not (outcome and outcome.banned)
-            trial = Trial(HALF if forgivable else NONE, check, outcome)
+            trial = Trial(selection, HALF if forgivable else NONE, check, outcome)
             if not forgivable:
                 break
         if scene.misshapen and trial.credit == FULL:
-            trial = Trial(HALF, check, misshapen=True)
+            trial = Trial(selection, HALF, check, misshapen=True)
     return trial
 
 

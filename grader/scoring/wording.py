@@ -35,6 +35,15 @@ def why_missing(session: Session, name: str) -> Failure | None:
     return next((failure for failure in session.ran.failures if name in failure.binds), None)
 
 
+def not_found(session: Session, name: str) -> str:
+    sentence = f"No answer was found under the name `{name}`."
+    definition = re.compile(rf"^(?:def|class) {name}\b|^{name} *=", re.M)
+    for number, cell in enumerate(session.cells, 1):
+        if cell.kind != "code" and definition.search(cell.source):
+            return f"{sentence} Cell {number} has one, but is not a code cell, so it did not run."
+    return sentence
+
+
 def public_error(session: Session, outcome: Outcome) -> str:
     """Where a public call failed, and the earlier failure behind a missing name."""
     lines = [hidden_error(session, outcome)]

@@ -98,6 +98,29 @@ def test_a_notebook_that_someone_worked_in_is_not_overwritten(build, tmp_path):
     assert "an hour of work" in path.read_text()
 
 
+def test_an_output_that_stems_from_an_answer_is_not_released(build, tmp_path):
+    write(tmp_path, [*CELLS, "shown = largest", "print(shown)", "print(len(sales))"])
+    master = tmp_path / "solutions/money.ipynb"
+    notebook = nbformat.read(master, 4)
+    for cell in notebook.cells[-3:]:
+        cell.metadata.tags = ["illustration"]
+        cell.outputs = [nbformat.v4.new_output("stream", text="7")]
+    nbformat.write(notebook, master)
+    build()
+    released = nbformat.read(tmp_path / "notebooks/money.ipynb", 4)
+    assert [len(cell.outputs) for cell in released.cells[-3:]] == [0, 0, 1]
+
+
+def test_a_withdrawn_data_file_stays_out_of_the_kit(build, tmp_path):
+    write(tmp_path)
+    (answers := tmp_path / "solutions/data/answers.csv").write_text("7")
+    build()
+    answers.unlink()
+    build("--kit", "kit.zip")
+    with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
+        assert [name for name in kit.namelist() if "kit/data" in name] == ["kit/data/sales.csv"]
+
+
 def test_the_kit_holds_the_chosen_notebook_and_no_solution_check_or_seed(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     result = CliRunner().invoke(

@@ -1,0 +1,175 @@
+"""What teachers of other subjects put in their masters and checks."""
+
+import pytest
+
+from grader.authoring import made_up
+from grader.authoring.proof import problems
+from grader.course import Course
+from grader.errors import GraderFault, Refusal
+from grader.execution.session import Session
+from grader.scoring.bench import Bench
+from grader.scoring.marking import mark
+from tests.authoring.own import write
+from tests.scoring.helpers import lost
+
+
+def exercise(head, *body, given=""):
+    lines = [given, "### BEGIN SOLUTION", *body, "### END SOLUTION"]
+    return f"def {head}:\n" + "\n".join(f"    {line}" for line in lines)
+
+
+CELLS = [
+    "%matplotlib inline\nfrom datetime import *\nimport pandas as pd\n%time WEEK = 7",
+    "RATES: dict = {}\nfor day in range(WEEK):\n    RATES[day] = 1\nRATES.update({6: 2})",
+    exercise("rate(day)", "return RATES[day.weekday()]", given="assert isinstance(day, date)"),
+    exercise("pay(days)", "return {day + timedelta(1): rate(day) for day in days}"),
+    exercise("countdown(n)", "if n < 0:", "    raise ValueError('below 0')", "yield from range(n)"),
+    exercise("daily(frame)", "return frame.groupby('day')[['x']].sum()"),
+    exercise("binned(x)", "return x.groupby(pd.cut(x, [0, 2, 9])).sum()"),
+    exercise("file_name()", "return 'sales.csv'"),
+]
+CHECKS = """from datetime import date
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from grader.checks import assert_same
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+class TestRates:
+    @pytest.mark.parametrize(("day", "wanted"), [(2, 1), (7, 2)])
+    def test_rate(self, student, day, wanted):
+        assert student.rate(date(2024, 1, day)) == wanted
+
+
+@pytest.mark.public
+def test_pay(student, solution, days):
+    assert_same(student.pay(days), solution.pay(days))
+
+
+def test_countdown(student):
+    assert list(student.countdown(3)) == [0, 1, 2]
+    with pytest.raises(ValueError, match="^below"):
+        next(student.countdown(-1))
+
+
+@pytest.mark.public
+def test_daily(student, solution, days):
+    frame = pd.DataFrame({"day": pd.to_datetime(days), "x": [1, 2]})
+    assert_same(student.daily(frame), solution.daily(frame))
+
+
+@pytest.mark.public
+def test_binned(student, solution):
+    assert_same(student.binned(pd.Series([1, 3, 4])), solution.binned(pd.Series([1, 3, 4])))
+
+
+def test_file_name(student):
+    assert (DATA / student.file_name()).read_text()
+"""
+CONFTEST = """import datetime, pytest
+@pytest.fixture(scope="module")
+def days():
+    return [datetime.date(2024, 1, 2), datetime.date(2024, 1, 7)]
+"""
+
+
+def bench_for(root, cells=CELLS, checks=CHECKS):
+    write(root, [cell.replace("\n", "\r\n") for cell in cells], checks)
+    (root / "solutions/checks/conftest.py").write_text(CONFTEST, newline="\r\n")
+    return Bench(Course(root).assignment("money"), "seed")
+
+
+def graded(bench, cells):
+    with Session(bench.assignment, cells) as session:
+        return mark(bench, session)
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    return bench_for(tmp_path_factory.mktemp("course"))
+
+
+def test_dates_generators_bins_magics_and_pytests_own_features_all_build(bench):
+    assert list(problems(bench)) == []
+
+
+def test_a_stub_with_given_lines_is_unanswered(bench):
+    assert set(lost(graded(bench, bench.assignment.released)).values()) == {"unanswered"}
+
+
+def test_a_stub_with_given_lines_left_below_the_answer_costs_nothing(bench):
+    assert lost(graded(bench, [*bench.assignment.solution, *bench.assignment.released])) == {}
+
+
+OWN_ERROR = """class Negative(ValueError): pass
+def countdown(n):
+    if n < 0: raise Negative('below zero')
+    yield from range(n)"""
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "status"),
+    [
+        ("rate", "def rate(day): return 1", "wrong"),  # and `pay` follows through
+        ("pay", "def pay(days): return {day: rate(day) for day in days}", "wrong"),
+        ("countdown", OWN_ERROR, None),
+        ("countdown", "def countdown(n):\n    while True: yield 0", "wrong"),
+        ("daily", "def daily(f): return f.set_index('day').shift(freq='D')", "wrong"),
+        ("binned", "def binned(x): return x.groupby(pd.cut(x, [0, 1, 9])).sum()", "wrong"),
+        ("file_name", "def file_name(): return 'absent.csv'", "wrong"),
+    ],
+)
+def test_each_answer_gets_its_due(bench, name, answer, status):
+    result = graded(bench, made_up.cells(bench.assignment, {name: answer}))
+    assert lost(result) == ({name: status} if status else {})
+
+
+def test_a_check_that_the_solution_can_no_longer_pass_is_the_graders_fault(tmp_path):
+    bench = bench_for(tmp_path)
+    (tmp_path / "solutions/data/sales.csv").unlink()
+    with pytest.raises(GraderFault):
+        graded(bench, bench.assignment.solution)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "async def test_rate_later(student): assert False",
+        "def test_rate_parts(student, subtests): pass",
+        "import unittest\nclass T(unittest.TestCase):\n    def test_rate_old(self): self.fail()",
+    ],
+)
+def test_a_check_whose_failure_would_go_unseen_is_refused(tmp_path, check):
+    with pytest.raises(Refusal, match="plain `def`"):
+        bench_for(tmp_path, checks=CHECKS + check)
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        ("### BEGIN HIDDEN TESTS\nassert WEEK == 7\n### END HIDDEN TESTS", "would be released"),
+        ("# Begin solution here\nx = 1\n# End solution here", "line of its own"),
+    ],
+)
+def test_markers_that_would_hide_nothing_are_refused(tmp_path, cell, words):
+    with pytest.raises(Refusal, match=words):
+        bench_for(tmp_path, [*CELLS, cell])
+
+
+def test_a_solution_that_works_in_place_is_told_what_to_do(tmp_path):
+    cells = [*CELLS, exercise("order(items)", "items.sort()")]
+    with pytest.raises(Refusal, match="return a changed copy"):
+        bench_for(tmp_path, cells, CHECKS + "def test_order(student): student.order([2, 1])")
+
+
+def test_changing_any_data_file_changes_the_version(tmp_path):
+    write(tmp_path)
+    versions = set()
+    for text in ("1", "2"):
+        (tmp_path / "solutions/data/test_set.csv").write_text(text)
+        versions.add(Course(tmp_path).assignment("money").version)
+    assert len(versions) == 2
