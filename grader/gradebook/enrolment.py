@@ -29,8 +29,8 @@ def enrol(book: Gradebook, roster: Roster) -> list[str]:
     query = """SELECT DISTINCT coalesce(meant_for, notebook), notebook, s.id, s.name, lms
                FROM attempts JOIN students s ON s.id = student"""
     for meant_for, notebook, *sender in book.rows(query):
-        if meant_for and notebook in (meant_for, None):
-            senders.setdefault(meant_for, set()).add(Sender(*sender))
+        for name in filter(None, (meant_for, notebook)):
+            senders.setdefault(name, set()).add(Sender(*sender))
     only_for = None
     if roster.lms == "moodle":
         ids = {row.id for row in roster.students}

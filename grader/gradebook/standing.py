@@ -33,7 +33,7 @@ def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing
             for student in students:
                 found = _derive(book, student, each)
                 expected = student.on_roster and student.only_for in (None, each.name)
-                if found.attempt or found.overrides or (expected and student.id not in aliased):
+                if found.attempts or found.overrides or (expected and student.id not in aliased):
                     yield found
         if notebook is None:
             yield from unplaced(book)
