@@ -76,7 +76,8 @@ def find_answers(
     # An answer may have been written in the wrong place, so a blank is not known to be one.
     placed = "\n\n".join(filter(None, answers.values()))
     theirs = {cell.source.strip() for cell in cells if cell.kind != "code"} - set(given)
-    if any(text[-20:] not in placed for text in theirs):
+    derivations = [text for text in theirs if len(text) > 60 or "$" in text]  # not just a name
+    if any(text[-20:] not in placed for text in derivations):
         return {name: answer or None for name, answer in answers.items()}
     return answers
 
