@@ -90,6 +90,35 @@ def standard_errors(beta, X):
     return _root_of_inverse(_information(beta, X)) / np.sqrt(len(X))
 
 
+@mistake(
+    "hessian_not_negated",
+    "Every entry is NaN, as when the variances come out negative. The Hessian curves downwards, "
+    "and the information is minus the Hessian. Revisit step 1.2.",
+)
+def standard_errors(beta, X):
+    return _root_of_inverse(-_information(beta, X))
+
+
+@mistake(
+    "weights_twice",
+    "These are too large, as they are when both copies of X are scaled by the weights. Each row's "
+    "weight enters the information once. Revisit step 1.2.",
+)
+def standard_errors(beta, X):
+    p = expit(X @ beta)
+    weighted = X * (p * (1 - p))[:, None]
+    return _root_of_inverse(weighted.T @ weighted)
+
+
+@mistake(
+    "whole_matrix",
+    "The result is a matrix, and only its diagonal holds the standard errors. The other entries "
+    "belong to pairs of coefficients. Revisit step 1.4.",
+)
+def standard_errors(beta, X):
+    return np.sqrt(np.linalg.inv(_information(beta, X)))
+
+
 @wrong("right only for one predictor")
 def standard_errors(beta, X):
     information = _information(beta, X)
@@ -172,6 +201,29 @@ def wald_test(beta, se):
     return z, 2 * stats.norm.sf(z)
 
 
+@mistake(
+    "density_not_tail",
+    "z is right, but the p-values come from the height of the bell at z. A probability is an area "
+    "under it. Revisit step 2.3.",
+)
+def wald_test(beta, se):
+    return beta / se, 2 * stats.norm.pdf(beta / se)
+
+
+@mistake("density_not_tail")
+def wald_test(beta, se):
+    return beta / se, stats.norm.pdf(beta / se)
+
+
+@mistake(
+    "results_swapped",
+    "Both results are right, but the p-values come first. Return z, and then the p-values of step "
+    "2.3.",
+)
+def wald_test(beta, se):
+    return 2 * stats.norm.sf(np.abs(beta / se)), beta / se
+
+
 @wrong("right only for arrays of floats")
 def wald_test(beta, se):
     z = (beta / se).astype(beta.dtype)
@@ -244,6 +296,42 @@ def likelihood_ratio_test(loglik_null, loglik_full, df):
     return statistic, stats.chi2.sf(statistic, 1)
 
 
+@mistake(
+    "density_not_tail",
+    "The statistic is right, but the p-value is the height of the chi-squared curve there. A "
+    "probability is an area under it. Revisit step 3.4.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_full - loglik_null)
+    return statistic, stats.chi2.pdf(statistic, df)
+
+
+@mistake(
+    "tail_arguments_swapped",
+    "The statistic is right, but it has changed places with df in the chi-squared tail. SciPy "
+    "takes the value first and the degrees of freedom second. Revisit step 3.4.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * (loglik_full - loglik_null)
+    return statistic, stats.chi2.sf(df, statistic)
+
+
+@mistake(
+    "ratio_of_logs",
+    "The statistic comes from dividing one log-likelihood by the other. They are logs already, so "
+    "the ratio of the likelihoods has become a difference. Revisit step 3.3.",
+)
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * np.log(loglik_full / loglik_null)
+    return statistic, stats.chi2.sf(statistic, df)
+
+
+@mistake("ratio_of_logs")
+def likelihood_ratio_test(loglik_null, loglik_full, df):
+    statistic = 2 * loglik_full / loglik_null
+    return statistic, stats.chi2.sf(statistic, df)
+
+
 @wrong("right only for a few rows: the likelihoods underflow")
 def likelihood_ratio_test(loglik_null, loglik_full, df):
     statistic = 2 * np.log(np.exp(loglik_full) / np.exp(loglik_null))
@@ -314,6 +402,24 @@ def odds_ratio_interval(beta, se, level):
     return np.exp(beta) - margin, np.exp(beta) + margin
 
 
+@mistake(
+    "level_as_tails",
+    "The interval is far too narrow, and shrinks as the level rises. The level is the area "
+    "between the tails, and they share what is left. Revisit step 5.2.",
+)
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.ppf(1 - level / 2) * se)
+
+
+@mistake(
+    "cdf_not_quantile",
+    "The interval is too narrow, and hardly grows with the level. The normal cdf turns a point "
+    "into an area, and you need to go the other way. Revisit step 5.2.",
+)
+def odds_ratio_interval(beta, se, level):
+    return _ends(beta, stats.norm.cdf((1 + level) / 2) * se)
+
+
 @wrong("right only for the usual levels")
 def odds_ratio_interval(beta, se, level):
     return _ends(beta, stats.norm.ppf({0.9: 0.95, 0.99: 0.995}.get(level, 0.975)) * se)
@@ -346,6 +452,12 @@ def default_coefficients(frame, predictors):
     coded = _coded(frame).assign(default=frame["default"])
     formula = "default ~ " + " + ".join(predictors)
     return smf.glm(formula, coded, family=sm.families.Binomial()).fit().params
+
+
+@mistake("models_no")
+def default_coefficients(frame, predictors):
+    formula = "default ~ " + " + ".join(predictors)
+    return smf.glm(formula, frame, family=sm.families.Binomial()).fit().params
 
 
 @mistake(
@@ -391,6 +503,26 @@ def default_coefficients(frame, predictors):
 @mistake("course_model", "This calls the course's own model. Use statsmodels. Revisit step 6.3.")
 def default_coefficients(frame, predictors):
     return course_utils.LogisticRegression().fit(frame[predictors], frame["default"]).beta_
+
+
+@mistake(
+    "intercept_last",
+    "The values are right, but the intercept is at the end. The column of ones goes in front. "
+    "Revisit step 6.2.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(frame)
+    return np.roll(_logit(coded["default"], coded[predictors]), -1)
+
+
+@mistake(
+    "frame_ignored",
+    "These are the coefficients for the Default data, whatever frame is passed. Fit to the "
+    "argument `frame`, and not to `credit`.",
+)
+def default_coefficients(frame, predictors):
+    coded = _coded(course_utils.load_default())
+    return _logit(coded["default"], coded[predictors])
 
 
 @wrong("predictors in alphabetical order")

@@ -124,6 +124,40 @@ def multinomial_proba(B, X):
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+@mistake(
+    "baseline_score_one",
+    "The baseline gets too much probability, as if its score were 1. It is exp of its score that "
+    "is 1. Revisit step 1.4.",
+)
+def multinomial_proba(B, X):
+    return softmax(np.column_stack([np.ones(len(X)), X @ B]), axis=1)
+
+
+@mistake(
+    "baseline_not_shifted",
+    "The rows sum to 1, but the baseline's share is wrong: the other scores were shifted by their "
+    "maximum, and its own was not. Shift all K scores alike. Revisit step 1.5.",
+)
+def multinomial_proba(B, X):
+    scores = X @ B
+    return softmax(_full(scores - scores.max(axis=1, keepdims=True)), axis=1)
+
+
+@mistake(
+    "whole_table",
+    "The whole table sums to 1, and each row should do so by itself. Say which axis to sum over. "
+    "Revisit step 1.3.",
+)
+def multinomial_proba(B, X):
+    return softmax(X @ _full(B))
+
+
+@mistake("whole_table")
+def multinomial_proba(B, X):
+    scores = X @ _full(B)
+    return softmax(scores - scores.max(axis=1, keepdims=True))
+
+
 @wrong("right only for three classes")
 def multinomial_proba(B, X):
     return softmax(X @ _full(B)[:, :3], axis=1)
@@ -203,6 +237,42 @@ def multinomial_log_likelihood(B, X, y):
 @mistake("no_logarithm")
 def multinomial_log_likelihood(B, X, y):
     return np.exp(_own_log_proba(B, X, y)).prod()
+
+
+@mistake(
+    "cross_entropy",
+    "This is the expected value negated and divided by n: the log loss that libraries minimise. "
+    "The log-likelihood is the plain sum. Revisit step 2.2.",
+)
+def multinomial_log_likelihood(B, X, y):
+    return -_own_log_proba(B, X, y).mean()
+
+
+@mistake(
+    "log_of_the_sum",
+    "This is the log of the sum of the rows' probabilities. Independent rows multiply, so take "
+    "the logs first and then add. Revisit step 2.2.",
+)
+def multinomial_log_likelihood(B, X, y):
+    return logsumexp(_own_log_proba(B, X, y))
+
+
+@mistake(
+    "predicted_class",
+    "The result does not depend on y: each row contributes its largest probability. It should "
+    "contribute that of the class that was observed. Revisit step 2.1.",
+)
+def multinomial_log_likelihood(B, X, y):
+    return log_softmax(X @ _full(B), axis=1).max(axis=1).sum()
+
+
+@mistake(
+    "not_summed",
+    "The terms are right, but there is one for each row. The log-likelihood is a single number. "
+    "Revisit step 2.2.",
+)
+def multinomial_log_likelihood(B, X, y):
+    return _own_log_proba(B, X, y)
 
 
 @wrong("right only for two classes")
@@ -299,6 +369,21 @@ def change_baseline(B, k):
     return np.delete(_full(B) - B[:, [k - 1]], k, axis=1)
 
 
+@mistake("class_zero_has_no_column")
+def change_baseline(B, k):
+    others = [B[:, j] - B[:, k - 1] for j in range(B.shape[1]) if j != k - 1]
+    return np.column_stack([-B[:, k - 1], *others])
+
+
+@mistake(
+    "first_column_dropped",
+    "The column of zeros is still there, and class 0's is gone. The class to leave out is the new "
+    "baseline. Revisit step 3.3.",
+)
+def change_baseline(B, k):
+    return (_full(B) - _full(B)[:, [k]])[:, 1:]
+
+
 @wrong("right only for three or four classes")
 def change_baseline(B, k):
     return (_full(B) - _full(B)[:, [k]])[:, [j for j in range(B.shape[1] + 1) if j != k][:3]]
@@ -372,6 +457,33 @@ def variance_inflation(X):
     return [outliers_influence.variance_inflation_factor(design, j + 1) for j in range(X.shape[1])]
 
 
+@mistake(
+    "total_not_centred",
+    "These are too large, and would grow if you added a constant to a column. TSS is the sum of "
+    "squares about the column's mean. Revisit step 4.3.",
+)
+def variance_inflation(X):
+    return (X**2).sum(axis=0) / _residual_squares(X)
+
+
+@mistake(
+    "total_averaged",
+    "These are too small by a factor of n, as when TSS is a variance but RSS is a sum. Both are "
+    "sums of squares. Revisit step 4.3.",
+)
+def variance_inflation(X):
+    return _inflation(X) / len(X)
+
+
+@mistake(
+    "one_over_r_squared",
+    "These are one over R squared, so they fall as the collinearity grows. RSS/TSS is the share "
+    "that the other columns leave unexplained. Revisit steps 4.3 and 4.4.",
+)
+def variance_inflation(X):
+    return 1 / (1 - 1 / _inflation(X))
+
+
 @wrong("right only for two predictors")
 def variance_inflation(X):
     correlations = np.corrcoef(X.T) - np.eye(X.shape[1])
@@ -401,15 +513,24 @@ def variance_inflation(X):
 
 
 @mistake(
-    "y_as_signs",
-    "The rows of class 0 are not judged by their scores. That happens when a score is multiplied "
-    "by y itself, which is 0 for them and not -1. Revisit step 5.1.",
+    "never_true",
+    "This says False even when every row is on its own side. One way to get that is to multiply "
+    "each score by y itself, which for class 0 is 0 and not -1. Revisit step 5.1.",
 )
 def separates(beta, X, y):
     return np.all(y * (X @ beta) > 0)
 
 
-@mistake("y_as_signs")
+@mistake("never_true")
+def separates(beta, X, y):
+    return False
+
+
+@mistake(
+    "class_zero_ignored",
+    "This says True even when a row of class 0 is on the wrong side. One way to get that is to "
+    "multiply each score by y itself, which for class 0 is 0 and not -1. Revisit step 5.1.",
+)
 def separates(beta, X, y):
     return np.all(y * (X @ beta) >= 0)
 
@@ -449,6 +570,42 @@ def separates(beta, X, y):
 )
 def separates(beta, X, y):
     return np.all((1 - 2 * y) * (X @ beta) > 0)
+
+
+@mistake(
+    "first_row_only",
+    "Only the first row decides the result. In a loop, one wrong row settles the answer, but one "
+    "right row does not. Revisit step 5.1.",
+)
+def separates(beta, X, y):
+    return (2 * y[0] - 1) * (X[0] @ beta) > 0
+
+
+@mistake(
+    "margins_added",
+    "This says True when the margins add up to a positive number, so a large one can hide a "
+    "negative one. Each must be positive by itself. Revisit step 5.1.",
+)
+def separates(beta, X, y):
+    return (2 * y - 1) @ (X @ beta) > 0
+
+
+@mistake(
+    "one_answer_per_row",
+    "There is a truth value for each row, and each is right. Reduce them to one: are they all "
+    "true? Revisit step 5.1.",
+)
+def separates(beta, X, y):
+    return (2 * y - 1) * (X @ beta) > 0
+
+
+@mistake(
+    "signs_ignored",
+    "This says True unless a score is exactly 0. `np.all` takes any non-zero number for true, so "
+    "compare the margins with zero before you reduce them. Revisit step 5.1.",
+)
+def separates(beta, X, y):
+    return np.all((2 * y - 1) * (X @ beta)) > 0
 
 
 @wrong("right only for sorted labels")

@@ -175,6 +175,15 @@ def class_priors(y):
     return pd.Series(y).value_counts(normalize=True).to_numpy()
 
 
+@mistake(
+    "last_class_missing",
+    "The last class has no prior. The codes run from 0 to K - 1, so K is one more than the "
+    "largest. Revisit step 2.1.",
+)
+def class_priors(y):
+    return _priors(y)[:-1]
+
+
 @wrong("right only for two classes")
 def class_priors(y):
     return [1 - y.mean(), y.mean()]
@@ -247,14 +256,27 @@ def class_means(X, y):
     return _means(X, y)[pd.unique(y)]
 
 
+@mistake(
+    "last_class_missing",
+    "The last class has no mean. The codes run from 0 to K - 1, so K is one more than the "
+    "largest. Revisit step 2.2.",
+)
+def class_means(X, y):
+    return _means(X, y)[:-1]
+
+
+@mistake(
+    "fractions_cut_off",
+    "When `X` holds integers, the means lose their fractions. An array made like `X`, as by "
+    "`np.zeros_like`, can hold only integers too. Revisit step 2.2.",
+)
+def class_means(X, y):
+    return _means(X, y).astype(X.dtype)
+
+
 @wrong("right only for sorted labels")
 def class_means(X, y):
     return [rows.mean(axis=0) for rows in np.split(X, np.cumsum(np.bincount(y))[:-1])]
-
-
-@wrong("right only for floats")
-def class_means(X, y):
-    return _means(X, y).astype(X.dtype)
 
 
 @wrong("right only for two predictors")
@@ -358,15 +380,56 @@ def pooled_covariance(X, y):
     return LinearDiscriminantAnalysis(solver="lsqr").fit(X, y).covariance_
 
 
-@wrong("right only for uncorrelated predictors")
+@mistake(
+    "inner_products",
+    "All the entries are equal, because each residual has given one number and not a matrix. For "
+    "a 1-D array, `.T` does nothing and `r @ r.T` is the inner product. Revisit step 2.4.",
+)
 def pooled_covariance(X, y):
-    return np.diag(np.diag(_pooled(X, y)))
+    return np.full((X.shape[1], X.shape[1]), np.trace(_pooled(X, y)))
 
 
-@wrong("right only for floats")
+@mistake(
+    "rows_by_rows",
+    "The result is (n, n), with an entry for each pair of rows. A covariance has one for each "
+    "pair of predictors. Revisit step 2.4.",
+)
+def pooled_covariance(X, y):
+    residuals = X - _means(X, y)[y]
+    return residuals @ residuals.T / (len(y) - y.max() - 1)
+
+
+@mistake(
+    "divided_twice",
+    "The classes' covariances are added up and then divided by n - K, but each has been divided "
+    "already, as `np.cov` does. It is the scatters that add. Revisit steps 2.4 and 2.5.",
+)
+def pooled_covariance(X, y):
+    return sum(_cov(rows) for rows in _groups(X, y)) / (len(y) - y.max() - 1)
+
+
+@mistake(
+    "scatter_from_n_k",
+    "This is too large, as if each class's covariance had been multiplied by n_k to recover its "
+    "scatter. What does `np.cov` divide by? Revisit steps 2.4 and 2.5.",
+)
+def pooled_covariance(X, y):
+    return sum(len(rows) * _cov(rows) for rows in _groups(X, y)) / (len(y) - y.max() - 1)
+
+
+@mistake(
+    "fractions_cut_off",
+    "This is right for floats, but when `X` holds integers the residuals lose their fractions. A "
+    "copy of `X` can hold only integers too. Revisit step 2.3.",
+)
 def pooled_covariance(X, y):
     residuals = (X - _means(X, y)[y]).astype(X.dtype)
     return residuals.T @ residuals / (len(y) - y.max() - 1)
+
+
+@wrong("right only for uncorrelated predictors")
+def pooled_covariance(X, y):
+    return np.diag(np.diag(_pooled(X, y)))
 
 
 @wrong("right only for sorted labels")
@@ -466,6 +529,25 @@ def mvn_log_density(X, mean, cov):
     return -(_constant(X) + np.log(det(cov)) + (X - mean) @ inv(cov) @ (X - mean).T) / 2
 
 
+@mistake(
+    "bars_as_absolute_value",
+    "The result does not have one value for each row, as happens when the bars around Σ are read "
+    "as an absolute value. They mean the determinant. Revisit step 3.3.",
+)
+def mvn_log_density(X, mean, cov):
+    return -(_constant(X) + np.log(abs(cov)) + _distances(X, mean, inv(cov))) / 2
+
+
+@mistake(
+    "constant_counts_rows",
+    "Every value is off by a constant that depends on the number of rows. The term with 2π counts "
+    "the predictors. Revisit step 3.1.",
+)
+def mvn_log_density(X, mean, cov):
+    constant = len(X) * np.log(2 * np.pi)
+    return -(constant + np.log(det(cov)) + _distances(X, mean, inv(cov))) / 2
+
+
 @wrong("right only for uncorrelated predictors")
 def mvn_log_density(X, mean, cov):
     return multivariate_normal(mean, np.diag(np.diag(cov))).logpdf(X)
@@ -552,6 +634,24 @@ def lda_discriminants(X, priors, means, cov):
 )
 def lda_discriminants(X, priors, means, cov):
     return _delta(X, np.log(priors), means, inv(cov), half=-0.5)
+
+
+@mistake(
+    "prior_subtracted",
+    "The log prior has the wrong sign, so the head start goes to the rare classes. Revisit step "
+    "4.4.",
+)
+def lda_discriminants(X, priors, means, cov):
+    return _delta(X, -np.log(priors), means, inv(cov))
+
+
+@mistake(
+    "transposed",
+    "The scores are right, but each class has a row. Give each class a column, so that the shape "
+    "is (n, K). Revisit step 4.4.",
+)
+def lda_discriminants(X, priors, means, cov):
+    return _delta(X, np.log(priors), means, inv(cov)).T
 
 
 @wrong("right only for two classes")
@@ -645,6 +745,11 @@ def discriminant_posteriors(delta):
     return np.exp(delta) / np.exp(delta).sum()
 
 
+@mistake("whole_table")
+def discriminant_posteriors(delta):
+    return softmax(delta - delta.max(axis=1, keepdims=True))
+
+
 @mistake(
     "overflow",
     "This is right for moderate scores, but scores in the thousands give NaN, because their "
@@ -664,14 +769,33 @@ def discriminant_posteriors(delta):
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+@mistake(
+    "totals_not_a_column",
+    "The rows do not add up to 1, or the shapes clash: a vector with one entry for each row has "
+    "been lined up with the columns. Keep it as an (n, 1) column. Revisit step 4.5.",
+)
+def discriminant_posteriors(delta):
+    weights = np.exp(delta - delta.max(axis=1))
+    return weights / weights.sum(axis=1)
+
+
+@mistake("totals_not_a_column")
+def discriminant_posteriors(delta):
+    return np.exp(delta) / np.exp(delta).sum(axis=1)
+
+
+@mistake(
+    "fractions_cut_off",
+    "When the scores are integers, the probabilities are cut down to 0. An array made like "
+    "`delta`, as by `np.zeros_like`, can hold only integers too. Revisit step 4.5.",
+)
+def discriminant_posteriors(delta):
+    return softmax(delta, axis=1).astype(delta.dtype)
+
+
 @wrong("right only for two classes")
 def discriminant_posteriors(delta):
     return softmax(delta[:, :2], axis=1)
-
-
-@wrong("right only for floats")
-def discriminant_posteriors(delta):
-    return softmax(delta, axis=1).astype(delta.dtype)
 
 
 @wrong("changes its argument")
@@ -737,6 +861,35 @@ def lda_boundary(priors, means, cov, k, l):
 )
 def lda_boundary(priors, means, cov, k, l):
     return _line(priors, means, cov, k, l)
+
+
+@mistake(
+    "half_missing",
+    "The slopes are right, but the part of the intercept that comes from the means is twice as "
+    "large as it should be. Revisit step 5.2.",
+)
+def lda_boundary(priors, means, cov, k, l):
+    slopes = solve(cov, means[k] - means[l])
+    return np.log(priors[k] / priors[l]) - (means[k] + means[l]) @ slopes, slopes
+
+
+@mistake(
+    "intercept_is_a_vector",
+    "The slopes are right, but the intercept is a vector. `*` multiplies entry by entry, and step "
+    "5.2 needs a dot product.",
+)
+def lda_boundary(priors, means, cov, k, l):
+    slopes = solve(cov, means[k] - means[l])
+    return np.log(priors[k] / priors[l]) - (means[k] + means[l]) * slopes / 2, slopes
+
+
+@mistake(
+    "slopes_first",
+    "Both parts are right, but the slopes come first. Return the intercept of step 5.2, and then "
+    "the slopes.",
+)
+def lda_boundary(priors, means, cov, k, l):
+    return _line(priors, means, inv(cov), k, l)[::-1]
 
 
 @wrong("right only for class 1 against class 0")
@@ -821,6 +974,15 @@ def lda_predict(X_train, y_train, X_new):
 @mistake("library_fit")
 def lda_predict(X_train, y_train, X_new):
     return LDA().fit(X_train, y_train).predict(X_new)
+
+
+@mistake(
+    "wrong_axis",
+    "There is one result for each class, and there should be one for each new row. Look for the "
+    "largest score along each row. Revisit step 6.3.",
+)
+def lda_predict(X_train, y_train, X_new):
+    return _scores(X_train, y_train, X_new, _pooled(X_train, y_train)).argmax(axis=0)
 
 
 @wrong("divides the scatter by n")

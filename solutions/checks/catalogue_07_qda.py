@@ -110,6 +110,26 @@ def class_covariances(X, y):
     return _covs(X, y)[pd.unique(y)]
 
 
+@mistake(
+    "rows_as_variables",
+    "Each matrix has an entry for each pair of the class's rows, and should have one for each "
+    "pair of predictors. `np.cov` takes rows as variables unless told otherwise. Revisit step "
+    "1.3.",
+)
+def class_covariances(X, y):
+    return [np.cov(rows) for rows in _groups(X, y)]
+
+
+@mistake(
+    "one_mean_for_all_columns",
+    "This is right for one predictor only: each class is centred on one number, the mean of all "
+    "its entries. Each column has a mean of its own. Revisit step 1.2.",
+)
+def class_covariances(X, y):
+    residuals = [rows - rows.mean() for rows in _groups(X, y)]
+    return np.array([each.T @ each / (len(each) - 1) for each in residuals])
+
+
 @wrong("right only for two classes")
 def class_covariances(X, y):
     return _covs(X, y)[:2]
@@ -238,6 +258,24 @@ def qda_discriminants(X, priors, means, covs):
     return _delta(X, priors, means, covs) + _distances(X, 0 * means, inv(covs)) / 2
 
 
+@mistake(
+    "distance_sign",
+    "The scores rise with the distance from each mean, so the furthest class wins. Look at the "
+    "sign in front of the squared distance. Revisit step 2.3.",
+)
+def qda_discriminants(X, priors, means, covs):
+    return _delta(X, priors, means, covs) + _distances(X, means, inv(covs))
+
+
+@mistake(
+    "transposed",
+    "The scores are right, but each class has a row. Give each class a column, so that the shape "
+    "is (n, K). Revisit step 2.3.",
+)
+def qda_discriminants(X, priors, means, covs):
+    return _delta(X, priors, means, covs).T
+
+
 @wrong("right only for two classes")
 def qda_discriminants(X, priors, means, covs):
     return _delta(X, priors[:2], means[:2], covs[:2])
@@ -331,6 +369,15 @@ def qda_predict(X_train, y_train, X_new):
 @mistake("library_fit")
 def qda_predict(X_train, y_train, X_new):
     return QDA().fit(X_train, y_train).predict(X_new)
+
+
+@mistake(
+    "wrong_axis",
+    "There is one result for each class, and there should be one for each new row. Look for the "
+    "largest score along each row. Revisit step 4.3.",
+)
+def qda_predict(X_train, y_train, X_new):
+    return _scores(X_train, y_train, X_new, _covs(X_train, y_train)).argmax(axis=0)
 
 
 @wrong("divides each scatter by n_k")

@@ -104,21 +104,57 @@ def split_by_year(frame, first_test_year):
     return frame[frame["Year"] <= first_test_year], frame[frame["Year"] > first_test_year]
 
 
-@wrong("right only for rows in order of year")
+@mistake(
+    "first_test_year_lost",
+    "The first test year is in neither frame. It belongs to the test days. Revisit step 1.2.",
+)
+def split_by_year(frame, first_test_year):
+    return frame[frame["Year"] < first_test_year], frame[frame["Year"] > first_test_year]
+
+
+@mistake(
+    "split_by_position",
+    "The frames have the right sizes, but the wrong rows when the years are out of order. Choose "
+    "rows by `Year`, and not by position. Revisit step 1.2.",
+)
 def split_by_year(frame, first_test_year):
     n = (frame["Year"] < first_test_year).sum()
     return frame.iloc[:n], frame.iloc[n:]
 
 
-@wrong("right only for 2005")
+@mistake(
+    "always_2005",
+    "The split comes at 2005, whatever `first_test_year` is. Revisit step 1.2.",
+)
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] < 2005], frame[frame["Year"] >= 2005]
 
 
-@wrong("right only for an index without repeats")
+@mistake(
+    "index_became_a_column",
+    "The rows are right, but there is an extra column, `index`. `reset_index` makes one unless "
+    "you pass `drop=True`, and the index may stay as it is.",
+)
+def split_by_year(frame, first_test_year):
+    earlier = frame["Year"] < first_test_year
+    return frame[earlier].reset_index(), frame[~earlier].reset_index()
+
+
+@mistake(
+    "split_by_label",
+    "Test days are lost when they share an index label with a training day, as happens with "
+    "`drop`. Choose rows by `Year`, and not by label. Revisit step 1.2.",
+)
 def split_by_year(frame, first_test_year):
     train = frame[frame["Year"] < first_test_year]
     return train, frame.drop(train.index)
+
+
+@wrong("right only if the first test year has a row")
+def split_by_year(frame, first_test_year):
+    ordered = frame.sort_values("Year")
+    n = np.argmax(ordered["Year"] == first_test_year)
+    return ordered.iloc[:n], ordered.iloc[n:]
 
 
 @right("queries, with a new index")
@@ -168,6 +204,14 @@ def baseline_accuracy(train, test):
 )
 def baseline_accuracy(train, test):
     return (test["Direction"] != _majority(train)).mean()
+
+
+@mistake(
+    "percentage",
+    "This is 100 times the expected value. Return the share of step 2.3, from 0 to 1.",
+)
+def baseline_accuracy(train, test):
+    return 100 * (test["Direction"] == _majority(train)).mean()
 
 
 @wrong("the majority of both frames together")
@@ -258,6 +302,16 @@ def logistic_forecast(train, test, predictors):
     return _chance_of_up(course_utils.LogisticRegression(), train, test, predictors)
 
 
+@mistake(
+    "both_columns",
+    "There are two probabilities for each day, one for each class. Keep only that of Up. Revisit "
+    "step 3.2.",
+)
+def logistic_forecast(train, test, predictors):
+    model = _unpenalised().fit(train[predictors], train["Direction"])
+    return model.predict_proba(test[predictors])
+
+
 @wrong("right only for one predictor")
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(_unpenalised(), train, test, predictors[:1])
@@ -325,6 +379,15 @@ def discriminant_forecast(train, test, predictors, kind):
 def discriminant_forecast(train, test, predictors, kind):
     model = course_utils.LDA() if kind == "lda" else course_utils.QDA()
     return _chance_of_up(model, train, test, predictors)
+
+
+@mistake(
+    "labels",
+    "These are forecasts of the direction, not probabilities. scikit-learn has one method for "
+    "each. Revisit step 4.3.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    return _discriminant(kind).fit(train[predictors], train["Direction"]).predict(test[predictors])
 
 
 @wrong("right only for balanced classes")

@@ -162,8 +162,9 @@ def test_variance_inflation_accepts_integer_arrays(student, solution, rng):
 @pytest.mark.public
 def test_separates_four_points_on_a_line(student, solution):
     X, y = np.array([[1.0, 1], [1, 2], [1, 4], [1, 5]]), np.array([0, 0, 1, 1])
-    # The boundary: between the classes, just short of class 1, inside each class, and reversed.
-    for beta in np.array([[-3, 1], [-3.75, 1], [-1.5, 1], [-4.5, 1], [3, -1]]):
+    # The boundary: between the classes, just short of class 1, inside each class, left of both,
+    # and then facing the wrong way, between the classes and inside one.
+    for beta in np.array([[-3, 1], [-3.75, 1], [-1.5, 1], [-4.5, 1], [0, 1], [3, -1], [4.5, -1]]):
         assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
 
 

@@ -120,6 +120,12 @@ def test_class_means_of_three_classes(student, solution):
     assert_same(student.class_means(X_THREE, Y_THREE), solution.class_means(X_THREE, Y_THREE))
 
 
+@pytest.mark.public
+def test_class_means_of_an_array_of_integers(student, solution):
+    given = np.array([[1, 4], [2, 0], [4, 3], [7, 5]]), np.array([0, 1, 0, 1])
+    assert_same(student.class_means(*given), solution.class_means(*given))
+
+
 def test_class_means_works_for_many_classes_predictors_and_rows(student, solution, rng):
     X, y = gaussian_classes(rng, (40, 5, 170, 90), p=3)
     assert_same(student.class_means(X, y), solution.class_means(X, y))
@@ -147,8 +153,8 @@ def test_pooled_covariance_of_three_classes(student, solution):
 
 
 @pytest.mark.public
-def test_pooled_covariance_of_one_column(student, solution):
-    given = X_TWO[:, :1], Y_TWO
+def test_pooled_covariance_of_one_column_of_integers(student, solution):
+    given = np.array([[4], [0], [6], [3], [9]]), Y_TWO
     assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
 
 
@@ -224,8 +230,8 @@ def test_discriminant_posteriors_of_two_classes(student, solution):
 
 
 @pytest.mark.public
-def test_discriminant_posteriors_of_three_classes(student, solution):
-    delta = np.array([[1.0, 2.0, 4.0], [-1.0, -3.0, 0.5]])
+def test_discriminant_posteriors_of_integer_scores_for_three_classes(student, solution):
+    delta = np.array([[1, 2, 4], [-1, -3, 0]])
     assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
 
 
@@ -325,6 +331,12 @@ def test_fisher_direction_of_seven_rows(student, solution):
     assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
 
 
+@pytest.mark.public
+def test_fisher_direction_of_one_column(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
+
+
 def test_fisher_direction_works_for_many_predictors_and_rows(student, solution, rng):
     X, y = gaussian_classes(rng, (220, 40), p=4, shared=False)
     assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
@@ -332,11 +344,6 @@ def test_fisher_direction_works_for_many_predictors_and_rows(student, solution, 
 
 def test_fisher_direction_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (9, 17), p=3)
-    assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
-
-
-def test_fisher_direction_works_for_one_predictor(student, solution, rng):
-    X, y = gaussian_classes(rng, (6, 11), p=1)
     assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
 
 

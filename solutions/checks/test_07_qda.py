@@ -28,6 +28,7 @@ X_TWO = np.array([[4.0, 1], [0, 0], [6, 5], [2, 1], [8, 3], [1, 2], [6, 3]])
 Y_TWO = np.array([1, 0, 1, 0, 1, 0, 1])
 X_THREE = np.array([[1.0, 6], [0, 0], [4, 1], [2, 4], [3, 9], [6, 5], [8, 3]])
 Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
+ONE_COLUMN = np.array([[4], [0], [6], [3], [9], [1], [6]])
 
 
 def unlike_classes(rng, sizes, p):
@@ -63,8 +64,8 @@ def test_class_covariances_of_three_classes(student, solution):
 
 
 @pytest.mark.public
-def test_class_covariances_of_one_column(student, solution):
-    given = X_TWO[:, :1], Y_TWO
+def test_class_covariances_of_one_column_of_integers(student, solution):
+    given = ONE_COLUMN, Y_TWO
     assert_same(student.class_covariances(*given), solution.class_covariances(*given))
 
 
@@ -175,6 +176,12 @@ def test_naive_bayes_covariances_of_two_classes(student, solution):
 @pytest.mark.public
 def test_naive_bayes_covariances_of_three_classes(student, solution):
     given = X_THREE, Y_THREE
+    assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
+
+
+@pytest.mark.public
+def test_naive_bayes_covariances_of_one_column_of_integers(student, solution):
+    given = ONE_COLUMN, Y_TWO
     assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
 
 

@@ -86,6 +86,7 @@ def test_split_by_year_of_four_days(student, solution):
 @pytest.mark.public
 def test_split_by_year_of_days_out_of_order(student, solution):
     frame = days("UDUUD", Year=[2004, 2001, 2003, 2005, 2002], Lag1=[0.1, 0.2, 0.3, 0.4, 0.5])
+    frame = frame.set_axis([0, 1, 2, 3, 0])  # labels may repeat
     assert_same(student.split_by_year(frame, 2003), solution.split_by_year(frame, 2003))
 
 
