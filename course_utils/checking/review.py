@@ -38,7 +38,14 @@ def review(sheet: Sheet, outcomes: Sequence[Outcome]) -> Review:
         return Review(passed=True)
     # A negated answer that also overflows is first of all negated.
     only_minor = all(example.minor for example, _ in failed)
-    example, outcome = min(failed, key=lambda pair: (not pair[1].banned, pair[0].minor))
+
+    def mildness(pair: tuple[Example, Outcome]) -> tuple[bool, bool, Match]:
+        """Never say that the values are right while another example shows otherwise."""
+        example, outcome = pair
+        match = compare(decode(outcome.value), decode(example.expected), sheet.rule)
+        return not outcome.banned, example.minor, Match.DIFFERENT if outcome.error else match
+
+    example, outcome = min(failed, key=mildness)
     mistake = _recognise(sheet, outcomes, only_minor)
     symptom, shown = _symptom(sheet, example, outcome), _show(sheet, example, outcome)
     return Review(False, mistake, symptom, shown, outcome)
@@ -95,7 +102,9 @@ def _symptom(sheet: Sheet, example: Example, outcome: Outcome) -> str:
     if outcome.error == "NotImplementedError":
         return "It reached a `raise NotImplementedError` line. Delete that line once you answer."
     if outcome.error:
-        return f"It raised {outcome.error}" + (f" on line {outcome.line}." if outcome.line else ".")
+        where = f" on line {outcome.line}" if outcome.line else ""
+        why = f": {outcome.detail}" if outcome.error == "NameError" else ""
+        return f"It raised {outcome.error}{where}{why}."
     actual, expected = decode(outcome.value), decode(example.expected)
     if actual is None and expected is not None:
         return "It returned nothing. Is the `return` missing? Printing a value does not return it."

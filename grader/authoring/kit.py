@@ -17,7 +17,7 @@ def write_kit(course: Course, assignments: list[Assignment], to: Path) -> None:
         for path in assignment.data_files:
             files[path.relative_to(assignment.path.parent).as_posix()] = path
     for path in package.rglob("*"):
-        if path.suffix in (".py", ".csv", ".md", ".txt"):
+        if path.suffix in (".py", ".csv", ".md", ".txt") or path.name == "LICENSE":
             files[path.relative_to(package.parent).as_posix()] = path
     with zipfile.ZipFile(to, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as kit:
         for name, path in sorted(files.items()):

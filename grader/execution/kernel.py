@@ -129,7 +129,10 @@ class Kernel:
             apart = {"__name__": "solution", "__builtins__": builtins}
             with suppress(Exception):  # the other replacements may be enough
                 exec(source, apart)
-                self.namespace[name] = apart[name]
+                theirs, self.namespace[name] = self.namespace.get(name), apart[name]
+                if inspect.isfunction(theirs) and theirs.__globals__ is self.namespace:
+                    # An alias or a default argument may still hold theirs. It is graded no more.
+                    theirs.__code__ = eval(f"lambda *_a, **_k: {name}(*_a, **_k)").__code__
 
     def _keep(self, value: Any) -> int:
         self._kept.append(value)

@@ -76,7 +76,7 @@ def parse(source: str, postponed: bool) -> list[Statement] | SyntaxError:
             # It drops leading blank lines, which would shift the line numbers.
             blank = "\n" * python[: len(python) - len(python.lstrip())].count("\n")
             tree = ast.parse(blank + TransformerManager().transform_cell(python), name)
-        nodes = [part for node in tree.body for part in _one_import_each(node)]
+        nodes = [part for node in tree.body for part in _split(node)]
         return [
             Statement(node, compile(ast.Module([node], []), name, "exec", flags)) for node in nodes
         ]
@@ -132,9 +132,11 @@ def _read_inside(code: CodeType) -> Iterator[str]:
             yield from _read_inside(inner)
 
 
-def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
-    """So that `import seaborn, numpy` still imports NumPy."""
+def _split(node: ast.stmt) -> list[ast.stmt]:
+    """So that `import seaborn, numpy` still imports NumPy, and a main guard is not one step."""
     match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+            return [part for inner in node.body for part in _split(inner)]
         case ast.Import(names):
             return [ast.copy_location(ast.Import([name]), node) for name in names]
         case ast.ImportFrom(module, names, level):

@@ -129,6 +129,9 @@ def test_the_kit_holds_the_chosen_notebook_and_no_solution_check_or_seed(tmp_pat
     assert result.exit_code == 0, result.output
     with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
         names = [name for name in kit.namelist() if "/course_utils/" not in name]
+        _, terms = (ROOT / "LICENSE").read_bytes().split(b"Redistribution and use", 1)
+        assert kit.read("kit/course_utils/LICENSE").endswith(terms)
+        assert kit.read("kit/course_utils/data/LICENSE")
         everything = b"".join(kit.read(name) for name in kit.namelist()).decode()
     assert sorted(names) == [
         "kit/03_logistic_likelihood.ipynb",

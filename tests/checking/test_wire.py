@@ -78,6 +78,12 @@ def test_no_bytes_raise_an_unhandled_error(noise, value, at):
     channel.close()
 
 
+def test_a_missing_name_is_named_in_the_symptom():
+    example = Example("anything", False, encode(((), {})), 1)
+    outcome = Outcome(None, "NameError", "name 'pd' is not defined")
+    assert "'pd'" in review(Sheet("f", False, [], Rule(), [], [example], []), [outcome]).symptom
+
+
 ANSWERS = st.recursive(
     st.sampled_from([*VALUES, object()]) | st.floats() | st.integers() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=3) | st.tuples(inner, inner),

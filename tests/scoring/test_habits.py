@@ -12,7 +12,9 @@ from tests.scoring.helpers import NEGATED, RIGHT, gradient_that, lost
 VALUE = "X.T @ (y - expit(X @ beta))"
 WRAPPER = "def logged(f):\n    def inner(*args):\n        return f(*args)\n    return inner\n"
 RIGHT_ANSWERS = {
-    "a main guard": 'if __name__ == "__main__":\n    ' + RIGHT.replace("\n", "\n    "),
+    "a main guard": 'if __name__ == "__main__":\n    '
+    + RIGHT.replace("\n", "\n    ")
+    + "\n    gradient = gradient(np.zeros(2), X_default, y_default)",
     "postponed annotations": "from __future__ import annotations\n"
     + RIGHT.replace("beta,", "beta: NDArray,"),
     "printing and plotting": gradient_that("print(y); plt.plot(y); plt.show()", f"return {VALUE}"),
@@ -61,6 +63,17 @@ def test_a_pasted_cell_is_read_as_jupyter_reads_it(grade, cell):
 def test_a_wrapped_answer_survives_the_reuse_of_its_helpers_name(grade, answer):
     helper = RIGHT.replace("gradient", "link")
     assert lost(grade(before=[helper], gradient=answer, after=["link = 'logit'"])) == {}
+
+
+def test_follow_through_reaches_a_helper_that_is_held_as_a_default_argument(grade):
+    step = "def newton_step(b, X, y, g=gradient):\n"
+    step += "    return b - np.linalg.solve(hessian(b, X), g(b, X, y))"
+    assert lost(grade(gradient=NEGATED, newton_step=step)) == {"gradient": "wrong"}
+
+
+def test_values_are_not_called_right_when_a_later_example_has_them_wrong(grade):
+    result = grade(gradient=gradient_that(f"return ({VALUE})[:, None] * (len(beta) - 1)"))
+    assert "values are right" not in result.exercises["gradient"].message
 
 
 def test_a_mistake_keeps_its_name_when_a_later_import_takes_the_functions(grade):
