@@ -1,5 +1,6 @@
 """The course's one palette (Okabe-Ito) and the few plotting steps that every notebook repeats."""
 
+import html
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -46,6 +47,10 @@ def use_style() -> None:
 def show(fig: Figure, alt: str) -> None:
     """Display a figure once, with its finding as the text for those who cannot see it."""
     display(fig, metadata={"image/png": {"alt": alt}})
+    # JupyterLab ignores that metadata, so the text follows the image as well. Its `sr-only` class
+    # shows it to screen readers alone; a viewer without the class shows a caption.
+    caption = f'<p class="sr-only">{html.escape(alt)}</p>'
+    display({"text/html": caption, "text/plain": alt}, raw=True)
     plt.close(fig)
 
 
@@ -62,7 +67,8 @@ def slider(draw: Callable[..., None], **controls: tuple[float, float, float, flo
             step=step,
             readout_format=f".{decimals}f",
             continuous_update=False,
-            style={"description_width": "initial"},
+            style={"description_width": "7em"},
+            layout={"width": "36em", "max_width": "95%"},  # long enough to drag by single steps
         )
     ipywidgets.interact(draw, **sliders)
 

@@ -2,6 +2,7 @@
 
 import html
 import inspect
+import linecache
 import re
 import warnings
 from collections.abc import Mapping
@@ -17,6 +18,23 @@ from course_utils.checking.wire import decode
 
 # A mark as well as a colour, and a see-through background that suits light and dark themes.
 _LOOKS = {"passed": ("✓", "#009E73"), "failed": ("✗", "#D55E00"), "open": ("○", "#888888")}
+
+# NumPy's words for the commonest slips mean little to a beginner.
+_TIPS = {
+    "truth value of an array": "`if`, `and` and `or` take one value, not an array. For arrays use "
+    "`np.where`, `&` and `|`, with brackets round each comparison.",
+    "bitwise_xor": "A power is written `**`, not `^`.",
+    "matmul: Input operand": "In `A @ B`, the last axis of A must be as long as the first of B. "
+    "Print both shapes: is one transposed, or are they in the wrong order?",
+    "could not be broadcast": "Arithmetic entry by entry lines shapes up from the right. "
+    "Print both shapes: `v[:, None]` makes a vector into a column, and `@` is the matrix product.",
+    "must have same number of dimensions": "`v[:, None]` makes a vector into a column.",
+    "for -: 'int' and 'list'": "A list does no arithmetic entry by entry. Use `np.array`.",
+    "can't multiply sequence": "A list does no arithmetic entry by entry. Use `np.array`.",
+    "is not defined": "Check the spelling, and that a cell of this notebook which defines or "
+    "imports it has been run.",
+    "no attribute 'trapz'": "NumPy now calls it `np.trapezoid`.",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +128,15 @@ def _try(sheet: Sheet, answer: Any) -> Report:
         return Report("failed", sheet.name, "this is no longer a function. Run its cell again.")
     verdict = review(sheet, replay(sheet, answer))
     if verdict.passed:
-        count = len(sheet.examples)
-        examples = f"all {count} public examples" if count > 1 else "the public example"
-        return Report("passed", sheet.name, f"passes {examples}.")
-    return Report("failed", sheet.name, verdict.advice, verdict.example)
+        return Report("passed", sheet.name, "passes all its public examples.")
+    advice = verdict.advice
+    if verdict.outcome and verdict.outcome.error and not verdict.mistake:
+        advice += _about_error(verdict.outcome)
+    return Report("failed", sheet.name, advice, verdict.example)
+
+
+def _about_error(outcome: Outcome) -> str:
+    """The line that raised, since cells show no line numbers, and what its error tends to mean."""
+    line = linecache.getline(outcome.file, outcome.line).strip()
+    tip = next((tip for words, tip in _TIPS.items() if words in outcome.detail), "")
+    return f"{f' That line is `{line}`.' if line else ''} {tip}".rstrip()

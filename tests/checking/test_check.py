@@ -42,6 +42,26 @@ def test_check_says_what_happened_and_never_raises(run, answer, words):
     assert words in run(answer, "check(gradient)")
 
 
+@pytest.mark.parametrize(
+    ("line", "tip"),
+    [
+        ("return X @ y", "Print both shapes: is one transposed"),
+        ("return X * y", "lines shapes up from the right"),
+        ("return beta ^ 2", "A power is written `**`"),
+        ("return 1 if y > 0 else 0", "take one value, not an array"),
+        ("return 1 - list(y)", "A list does no arithmetic"),
+        ("return list(y) * 0.5", "A list does no arithmetic"),
+        ("return np.hstack([y, X])", "makes a vector into a column"),
+        ("return sigmoid(X @ beta)", "Check the spelling"),
+    ],
+)
+def test_check_quotes_the_line_that_raised_and_explains_a_common_error(run, tmp_path, line, tip):
+    cell = tmp_path / "cell.py"
+    cell.write_text(gradient_that(line))
+    reply = run(compile(cell.read_text(), cell, "exec"), "check(gradient)")
+    assert f"That line is `{line}`" in reply and tip in reply
+
+
 def test_a_caller_is_sent_back_to_its_wrong_helper(run):
     step = "def newton_step(beta, X, y): return beta + gradient(beta, X, y)"
     assert "uses `gradient`, which does not pass yet" in run(NEGATED, step, "check(newton_step)")
