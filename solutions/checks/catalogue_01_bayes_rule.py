@@ -75,6 +75,25 @@ def zero_one_loss(y_true, y_pred):
     return 1 - accuracy_score(y_true, y_pred)
 
 
+@mistake(
+    "rounded",
+    "The result is close, but it has been rounded. Return the exact share of step 2.2, and round "
+    "only when you print.",
+)
+def zero_one_loss(y_true, y_pred):
+    return round(np.mean(y_true != y_pred), 2)
+
+
+@mistake("rounded")
+def zero_one_loss(y_true, y_pred):
+    return round(np.mean(y_true != y_pred), 3)
+
+
+@mistake("rounded")
+def zero_one_loss(y_true, y_pred):
+    return round(np.mean(y_true != y_pred), 4)
+
+
 @wrong("right only for balanced classes")
 def zero_one_loss(y_true, y_pred):
     return np.mean([np.mean(y_pred[y_true == k] != k) for k in np.unique(y_true)])
@@ -154,6 +173,29 @@ def normal_density(x, mean, variance):
     return np.exp(-((x - mean) ** 2) / 2 * variance) / np.sqrt(2 * np.pi * variance)
 
 
+@mistake(
+    "minus_missing",
+    "Your values grow with the distance from the mean, where a bell should fall away. Look at the "
+    "sign of the exponent. Revisit step 3.3.",
+)
+def normal_density(x, mean, variance):
+    return _bell(x, mean, -variance) / np.sqrt(2 * np.pi * variance)
+
+
+@mistake(
+    "square_missing",
+    "Your curve is not symmetric about the mean: the distance from the mean has not been squared. "
+    "Revisit step 3.3.",
+)
+def normal_density(x, mean, variance):
+    return np.exp(-(x - mean) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+
+
+@mistake("root_misplaced")
+def normal_density(x, mean, variance):
+    return _bell(x, mean, variance) / np.sqrt(2 * np.pi) * np.sqrt(variance)
+
+
 @wrong("right only for a mean of zero")
 def normal_density(x, mean, variance):
     return _bell(x, 0, variance) / np.sqrt(2 * np.pi * variance)
@@ -228,26 +270,44 @@ def posterior(priors, densities):
     return joint / joint.sum(axis=1)
 
 
+@mistake(
+    "denominator_unweighted",
+    "Your rows do not add up to 1: the priors are in the numerator but not in the denominator, "
+    "which is the sum of the numerators. Revisit step 4.2.",
+)
+def posterior(priors, densities):
+    return priors * _shares(densities)
+
+
+@mistake(
+    "padded",
+    "Right until the densities are tiny: a small number added to the denominator then swamps "
+    "them. No row is all zeros, so you need no such guard. Revisit step 4.3.",
+)
+def posterior(priors, densities):
+    joint = priors * densities
+    return joint / (joint.sum(axis=1, keepdims=True) + 1e-10)
+
+
+@mistake(
+    "truncated",
+    "Right for floats, but with integers the fractions are cut off. An array made by `zeros_like` "
+    "or `copy` has the type of `densities`, so it may hold only whole numbers. Make it an array "
+    "of floats.",
+)
+def posterior(priors, densities):
+    return _shares(priors * densities).astype(densities.dtype)
+
+
 @wrong("right only for two classes")
 def posterior(priors, densities):
     first = _shares(priors * densities)[:, 0]
     return np.column_stack([first, 1 - first])
 
 
-@wrong("right only for floats")
-def posterior(priors, densities):
-    return _shares(priors * densities).astype(densities.dtype)
-
-
 @wrong("right only for priors in falling order")
 def posterior(priors, densities):
     return _shares(np.sort(priors)[::-1] * densities)
-
-
-@wrong("pads the denominator, which swamps small densities")
-def posterior(priors, densities):
-    joint = priors * densities
-    return joint / (joint.sum(axis=1, keepdims=True) + 1e-10)
 
 
 @right("row by row")
@@ -304,6 +364,15 @@ def bayes_classify(posteriors):
 )
 def bayes_classify(posteriors):
     return (posteriors[:, 1] > 0.5).astype(int)
+
+
+@mistake(
+    "counted_from_one",
+    "Every code is 1 too large. The classes are numbered from 0, like the columns. Revisit step "
+    "5.2.",
+)
+def bayes_classify(posteriors):
+    return posteriors.argmax(axis=1) + 1
 
 
 @wrong("right only for two or three classes")
@@ -384,6 +453,33 @@ def bayes_error(priors, pmf):
 )
 def bayes_error(priors, pmf):
     return 1 - _shares(priors * pmf).max(axis=1).mean()
+
+
+@mistake(
+    "averaged",
+    "You average the tallest bars. They are already shares of the whole population, so they add "
+    "up. Revisit step 6.3.",
+)
+def bayes_error(priors, pmf):
+    return 1 - (priors * pmf).max(axis=1).mean()
+
+
+@mistake(
+    "no_axis",
+    "You keep only the tallest bar of the whole table. Each value of the predictor has a winner "
+    "of its own. Revisit step 6.2.",
+)
+def bayes_error(priors, pmf):
+    return 1 - (priors * pmf).max()
+
+
+@mistake(
+    "subtracted_too_soon",
+    "The result exceeds 1, because each tallest bar is subtracted from 1 separately. It is all "
+    "the bars together that add up to 1. Revisit step 6.3.",
+)
+def bayes_error(priors, pmf):
+    return np.sum(1 - (priors * pmf).max(axis=1))
 
 
 @wrong("ignores the predictor")

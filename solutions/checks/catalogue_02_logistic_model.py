@@ -134,6 +134,24 @@ def sigmoid(z):
     return 1 / 1 + np.exp(-z)
 
 
+@mistake(
+    "forms_mixed",
+    "Your values can exceed 1: the top is from one form of the sigmoid and the bottom from the "
+    "other. Revisit step 3.3.",
+)
+def sigmoid(z):
+    return np.exp(z) / (1 + np.exp(-z))
+
+
+@mistake(
+    "subtracted",
+    "Your values lie outside 0 to 1. The denominator is a total of two weights, so its terms are "
+    "added. Revisit step 3.2.",
+)
+def sigmoid(z):
+    return 1 / (1 - np.exp(-z))
+
+
 @wrong("right only for numbers and vectors")
 def sigmoid(z):
     return expit(z).ravel() if np.ndim(z) > 1 else expit(z)
@@ -219,6 +237,24 @@ def logit(p):
     return math.log(p / (1 - p))
 
 
+@mistake(
+    "brackets_missing",
+    "Every result is minus infinity, the logarithm of 0. Python divides before it subtracts, so "
+    "the whole denominator needs brackets. Revisit step 4.1.",
+)
+def logit(p):
+    return np.log(p / 1 - p)
+
+
+@mistake(
+    "only_top_logged",
+    "The logarithm covers only the numerator. Form the odds first, and take the logarithm of the "
+    "whole ratio. Revisit step 4.3.",
+)
+def logit(p):
+    return np.log(p) / (1 - p)
+
+
 @wrong("right only away from 0 and 1")
 def logit(p):
     return special.logit(np.clip(p, 0.01, 0.99))
@@ -293,7 +329,20 @@ def predict_proba(beta, X):
     return expit(X[:, 1:] @ beta[1:])
 
 
-@wrong("right only for one predictor")
+@mistake(
+    "intercept_twice",
+    "The intercept is in your scores twice. The column of ones in X already brings it into the "
+    "product. Revisit step 2.2.",
+)
+def predict_proba(beta, X):
+    return expit(beta[0] + X @ beta)
+
+
+@mistake(
+    "one_predictor_only",
+    "Right for one predictor, but any further ones are ignored. The score has a term for every "
+    "column of X. Revisit step 2.3.",
+)
 def predict_proba(beta, X):
     return expit(beta[0] + beta[1] * X[:, 1])
 
@@ -383,14 +432,43 @@ def marginal_effect(beta, X, j):
     return beta[j] * _steepness(beta, X).mean()
 
 
+@mistake(
+    "scores_for_probabilities",
+    "You have put the scores where the formula has probabilities. Pass them through the sigmoid "
+    "first. Revisit step 6.3.",
+)
+def marginal_effect(beta, X, j):
+    z = X @ beta
+    return beta[j] * z * (1 - z)
+
+
+@mistake(
+    "brackets_missing",
+    "The last factor has lost its brackets: Python multiplies before it subtracts. Revisit step "
+    "6.3.",
+)
+def marginal_effect(beta, X, j):
+    p = expit(X @ beta)
+    return beta[j] * p * 1 - p
+
+
+@mistake(
+    "score_incomplete",
+    "Your probabilities come from only part of the score. They depend on the intercept and on all "
+    "the predictors, whichever one is changing. Revisit step 6.3.",
+)
+def marginal_effect(beta, X, j):
+    return beta[j] * _steepness(beta[[j]], X[:, [j]])
+
+
+@mistake("score_incomplete")
+def marginal_effect(beta, X, j):
+    return beta[j] * _steepness(beta[[0, j]], X[:, [0, j]])
+
+
 @wrong("right only for the first predictor")
 def marginal_effect(beta, X, j):
     return beta[1] * _steepness(beta, X)
-
-
-@wrong("right only for one predictor")
-def marginal_effect(beta, X, j):
-    return beta[j] * _steepness(beta[[0, j]], X[:, [0, j]])
 
 
 @wrong("the change over a whole unit, not the derivative")

@@ -106,10 +106,74 @@ def log_likelihood(beta, X, y):
     return np.sum(y * z - np.log(1 + np.exp(z)))
 
 
-@wrong("clips the probabilities, so extreme scores give a finite but wrong value")
+@mistake(
+    "logaddexp_misread",
+    "The result is too low. `np.logaddexp(a, b)` takes the two exponents, not the two terms: it "
+    "computes log(e^a + e^b). Revisit step 2.5.",
+)
+def log_likelihood(beta, X, y):
+    z = X @ beta
+    return np.sum(y * z - np.logaddexp(1, z))
+
+
+@mistake("logaddexp_misread")
+def log_likelihood(beta, X, y):
+    z = X @ beta
+    return np.sum(y * z - np.logaddexp(0, np.exp(z)))
+
+
+@mistake("logaddexp_misread")
+def log_likelihood(beta, X, y):
+    z = X @ beta
+    return np.sum(y * z - np.logaddexp(1, np.exp(z)))
+
+
+@mistake(
+    "probabilities_for_scores",
+    "You have put probabilities into the formula that takes scores. It needs no sigmoid. Revisit "
+    "step 2.4.",
+)
+def log_likelihood(beta, X, y):
+    p = expit(X @ beta)
+    return np.sum(y * p - np.logaddexp(0, p))
+
+
+@mistake(
+    "summed_twice",
+    "The first term is counted n times: `@` has already added it over the rows, and you then add "
+    "over them again. Revisit step 2.4.",
+)
+def log_likelihood(beta, X, y):
+    z = X @ beta
+    return np.sum(y @ z - np.logaddexp(0, z))
+
+
+@mistake(
+    "clipped",
+    "Right for ordinary scores, but too high for extreme ones. Keeping the probabilities away "
+    "from 0 and 1 hides the infinity and changes the answer. Work with the scores. Revisit step "
+    "2.5.",
+)
+def log_likelihood(beta, X, y):
+    p = np.clip(expit(X @ beta), 1e-15, 1 - 1e-15)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@mistake("clipped")
 def log_likelihood(beta, X, y):
     p = np.clip(expit(X @ beta), 1e-12, 1 - 1e-12)
     return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@mistake("clipped")
+def log_likelihood(beta, X, y):
+    p = np.clip(expit(X @ beta), 1e-10, 1 - 1e-10)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@mistake("log_of_zero")
+def log_likelihood(beta, X, y):
+    return sum(label * z - math.log(1 + math.exp(z)) for label, z in zip(y, X @ beta))
 
 
 @wrong("right only for one or two predictors")
@@ -192,6 +256,41 @@ def gradient(beta, X, y):
     return X.T @ (y - 1 / (1 + np.exp(X @ beta)))
 
 
+@mistake(
+    "not_summed",
+    "You return each row's pull separately. The gradient adds them over the rows, which `@` does "
+    "and `*` does not. Revisit step 3.3.",
+)
+def gradient(beta, X, y):
+    return X.T * (y - expit(X @ beta))
+
+
+@mistake("not_summed")
+def gradient(beta, X, y):
+    return X * (y - expit(X @ beta))[:, None]
+
+
+@mistake(
+    "summed_over_coefficients",
+    "You return one number, the total of the gradient's entries. Add over the rows only: each "
+    "coefficient has a slope of its own. Revisit step 3.3.",
+)
+def gradient(beta, X, y):
+    return _slope(beta, X, y).sum()
+
+
+@mistake(
+    "truncated",
+    "Right for floats, but with integers the fractions are cut off. An array made by `zeros_like` "
+    "or `copy` has the type of `beta`, so it may hold only whole numbers. Make it an array of "
+    "floats.",
+)
+def gradient(beta, X, y):
+    result = np.zeros_like(beta)
+    result[:] = _slope(beta, X, y)
+    return result
+
+
 @wrong("right only for one or two predictors")
 def gradient(beta, X, y):
     return _slope(beta, X, y)[:3]
@@ -200,13 +299,6 @@ def gradient(beta, X, y):
 @wrong("right only for a square X")
 def gradient(beta, X, y):
     return X.T @ (y - expit(X @ beta))[: X.shape[1]]
-
-
-@wrong("right only for float coefficients")
-def gradient(beta, X, y):
-    result = np.zeros_like(beta)
-    result[:] = _slope(beta, X, y)
-    return result
 
 
 @wrong("right only at the maximum")
@@ -270,6 +362,48 @@ def hessian(beta, X):
     p = expit(X @ beta)
     weighted = X * (p * (1 - p))[:, None]
     return -weighted.T @ weighted
+
+
+@mistake(
+    "no_outer_product",
+    "Your sum has no outer product in it. A row of X is a flat array, so `.T` does nothing to it, "
+    "and neither `@` nor `*` makes a matrix. Look up `np.outer`. Revisit step 4.3.",
+)
+def hessian(beta, X):
+    p = expit(X @ beta)
+    return np.zeros((len(beta), len(beta))) - sum(w * (x @ x.T) for w, x in zip(p * (1 - p), X))
+
+
+@mistake("no_outer_product")
+def hessian(beta, X):
+    p = expit(X @ beta)
+    return np.zeros((len(beta), len(beta))) - sum(w * x * x.T for w, x in zip(p * (1 - p), X))
+
+
+@mistake("no_outer_product")
+def hessian(beta, X):
+    p = expit(X @ beta)
+    return -sum(w * (x @ x.T) for w, x in zip(p * (1 - p), X))
+
+
+@mistake(
+    "weights_summed",
+    "Every row has been given the total of all the weights: `@` adds up the products, where `*` "
+    "keeps one for each row. Revisit step 4.1.",
+)
+def hessian(beta, X):
+    p = expit(X @ beta)
+    return -(p @ (1 - p)) * X.T @ X
+
+
+@mistake(
+    "scores_for_probabilities",
+    "Your weights are made from the scores, so they can be negative. They are made from "
+    "probabilities. Revisit step 4.1.",
+)
+def hessian(beta, X):
+    z = X @ beta
+    return -(X.T * (z * (1 - z))) @ X
 
 
 @wrong("right only on the diagonal")
@@ -364,16 +498,30 @@ def newton_step(beta, X, y):
     return beta - _curvature(beta, X) @ _slope(beta, X, y)
 
 
-@wrong("a step of gradient ascent")
+@mistake(
+    "elementwise_product",
+    "The result is a matrix, because `*` multiplies the inverse by the gradient entry by entry. "
+    "You need a matrix product. Revisit step 5.3.",
+)
 def newton_step(beta, X, y):
-    return beta + 0.1 * _slope(beta, X, y)
+    return beta - np.linalg.inv(_curvature(beta, X)) * _slope(beta, X, y)
 
 
-@wrong("right only for float coefficients")
+@mistake(
+    "truncated",
+    "Right for floats, but with integers the fractions are cut off. An array made by `zeros_like` "
+    "or `copy` has the type of `beta`, so it may hold only whole numbers. Make it an array of "
+    "floats.",
+)
 def newton_step(beta, X, y):
     result = beta.copy()
     result[:] = beta + _step(beta, X, y)
     return result
+
+
+@wrong("a step of gradient ascent")
+def newton_step(beta, X, y):
+    return beta + 0.1 * _slope(beta, X, y)
 
 
 @wrong("right only for a few rows")
@@ -455,6 +603,27 @@ def fit_logistic(X, y):
     import statsmodels.api as sm
 
     return sm.Logit(y, X).fit(disp=False).params
+
+
+@mistake(
+    "never_moves",
+    "You return the starting point. Does the loop stop when the change is large instead of small, "
+    "or never keep the new coefficients? Revisit steps 6.2 and 6.3.",
+)
+def fit_logistic(X, y):
+    return _climb(X, y, steps=0)
+
+
+@mistake(
+    "two_coefficients",
+    "Right for one predictor, but more raise an error, as happens if the start always has two "
+    "zeros. It needs one for each column of X. Revisit step 6.1.",
+)
+def fit_logistic(X, y):
+    beta = np.zeros(2)
+    for _ in range(25):
+        beta = beta + _step(beta, X, y)
+    return beta
 
 
 @wrong("least squares")

@@ -146,6 +146,27 @@ def confusion_matrix(y_true, y_pred):
     return metrics.confusion_matrix(y_true, y_pred)
 
 
+@mistake(
+    "rows_shared",
+    "Both rows hold the column totals. Multiplying a list by 2 repeats the same inner list, so a "
+    "count added to one row appears in both. Start from `np.zeros`.",
+)
+def confusion_matrix(y_true, y_pred):
+    counts = [[0] * 2] * 2
+    for truth, guess in zip(y_true, y_pred):
+        counts[truth][guess] += 1
+    return counts
+
+
+@mistake(
+    "flat",
+    "The four counts are right, but they are in one row. Arrange them as a 2 by 2 table. Revisit "
+    "step 2.2.",
+)
+def confusion_matrix(y_true, y_pred):
+    return _counts(y_true, y_pred).ravel()
+
+
 @wrong("right only for sorted labels")
 def confusion_matrix(y_true, y_pred):
     return _counts(np.sort(y_true), y_pred)
@@ -263,6 +284,51 @@ def rates(confusion):
 )
 def rates(confusion):
     return {name: 100 * value for name, value in _rates(confusion).items()}
+
+
+@mistake(
+    "wrong_keys",
+    "The values are right, but the result must be a dict with exactly the five keys of the "
+    "docstring, in lower case.",
+)
+def rates(confusion):
+    found = _rates(confusion)
+    return {name.upper() if len(name) == 3 else name: value for name, value in found.items()}
+
+
+@mistake("wrong_keys")
+def rates(confusion):
+    found = _rates(confusion)
+    return found | {"accuracy": 1 - found["error"]}
+
+
+@mistake("wrong_keys")
+def rates(confusion):
+    found = _rates(confusion)
+    return tuple(found[name] for name in ("sensitivity", "specificity", "ppv", "npv", "error"))
+
+
+@mistake(
+    "wrong_total",
+    "Only the error rate is wrong: its denominator is not n. On a matrix, `len` counts the rows "
+    "and Python's own `sum` adds down the columns. You need all four cells. Revisit step 3.3.",
+)
+def rates(confusion):
+    return _rates(confusion) | {"error": (confusion[0, 1] + confusion[1, 0]) / len(confusion)}
+
+
+@mistake("wrong_total")
+def rates(confusion):
+    return _rates(confusion) | {"error": (confusion[0, 1] + confusion[1, 0]) / sum(confusion)}
+
+
+@mistake(
+    "brackets_missing",
+    "Only the error rate is wrong: Python divides before it adds, so the numerator needs "
+    "brackets. Revisit step 3.3.",
+)
+def rates(confusion):
+    return _rates(confusion) | {"error": confusion[0, 1] + confusion[1, 0] / confusion.sum()}
 
 
 @wrong("right only for classifiers that beat a coin")
@@ -421,9 +487,37 @@ def roc_curve(y_true, scores):
     return metrics.roc_curve(y_true, scores)[:2]
 
 
-@wrong("right only for positive scores")
+@mistake(
+    "ends_at_zero",
+    "Right for positive scores, but a last threshold of 0 does not flag the negative ones. It "
+    "must lie below every score. Revisit step 4.4.",
+)
 def roc_curve(y_true, scores):
     return _points(y_true, scores, np.r_[np.unique(scores)[::-1], 0])
+
+
+@mistake(
+    "divided_by_n",
+    "The curve ends at the two classes' shares, not at (1, 1): you divide by all the rows. Each "
+    "rate is taken within one class. Revisit step 4.1.",
+)
+def roc_curve(y_true, scores):
+    fpr, tpr = _curve(y_true, scores)
+    return fpr * np.mean(y_true == 0), tpr * np.mean(y_true == 1)
+
+
+@mistake(
+    "unsorted",
+    "The points are on the curve but out of order, because the thresholds are taken as the rows "
+    "come. Go from the highest score to the lowest. Revisit step 4.2.",
+)
+def roc_curve(y_true, scores):
+    return _points(y_true, scores, np.r_[scores, -np.inf])
+
+
+@mistake("unsorted")
+def roc_curve(y_true, scores):
+    return _points(y_true, scores, np.r_[np.inf, scores, -np.inf])
 
 
 @wrong("right only for balanced classes")
@@ -552,6 +646,24 @@ def auc(fpr, tpr):
 @mistake("library", "This hands the sum to scikit-learn. Add up the strips of step 5.1.")
 def auc(fpr, tpr):
     return metrics.auc(fpr, tpr)
+
+
+@mistake(
+    "wraps_round",
+    "The result is 0.5 too small. At j = 0, index j - 1 is the last point, so your loop adds a "
+    "strip from (1, 1) back to (0, 0). Revisit step 5.1.",
+)
+def auc(fpr, tpr):
+    return sum((fpr[j] - fpr[j - 1]) * (tpr[j] + tpr[j - 1]) / 2 for j in range(len(fpr)))
+
+
+@mistake(
+    "triangles",
+    "You add up only the triangle on top of each strip, because the two heights are subtracted. "
+    "Take their mean. Revisit step 5.1.",
+)
+def auc(fpr, tpr):
+    return np.sum(np.diff(fpr) * np.diff(tpr) / 2)
 
 
 @wrong("keeps only the top of each vertical step")

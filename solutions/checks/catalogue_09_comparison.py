@@ -125,6 +125,46 @@ def lda_log_odds(X, y):
     return np.r_[model.intercept_, model.coef_[0]]
 
 
+@mistake(
+    "not_divided",
+    "The slopes are n - 2 times too small: you use the sum of the outer products as it is. A "
+    "covariance is an average. Revisit step 1.4.",
+)
+def lda_log_odds(X, y):
+    return _line(X, y, _pooled(X, y) * (len(y) - 2))
+
+
+@mistake(
+    "means_subtracted",
+    "The slopes are right, but the intercept uses the difference of the means. It needs the point "
+    "halfway between them. Revisit step 1.3.",
+)
+def lda_log_odds(X, y):
+    beta = _line(X, y)
+    return _shifted(beta, _means(X, y)[0] @ beta[1:])
+
+
+@mistake(
+    "scalar_covariance",
+    "Right for several predictors, but one raises an error. `np.cov` then returns a number and "
+    "not a 1 by 1 matrix, which `np.atleast_2d` would mend. Revisit step 1.4.",
+)
+def lda_log_odds(X, y):
+    return _line(X, y, _pooled(X, y).squeeze())
+
+
+@mistake(
+    "truncated",
+    "Right for floats, but with integers the fractions are cut off. An array made by `zeros_like` "
+    "or `copy` has the type of `X`, so it may hold only whole numbers. Make it an array of "
+    "floats.",
+)
+def lda_log_odds(X, y):
+    residuals = X.copy()
+    residuals[:] = X - _means(X, y)[y]
+    return _line(X, y, residuals.T @ residuals / (len(y) - 2))
+
+
 @wrong("right only for diagonal covariances")
 def lda_log_odds(X, y):
     return _line(X, y, np.diag(np.diag(_pooled(X, y))))
@@ -257,6 +297,42 @@ def knn_predict(X_train, y_train, X_new, k):
     return KNeighborsClassifier(k).fit(X_train, y_train).predict(X_new)
 
 
+@mistake(
+    "votes_returned",
+    "You return how many votes the winner got. Return the class that got them. Revisit step 2.3.",
+)
+def knn_predict(X_train, y_train, X_new, k):
+    return np.array([np.bincount(row).max() for row in y_train[_ranked(X_train, X_new)[:, :k]]])
+
+
+@mistake(
+    "positions_vote",
+    "You return row numbers. The sort tells you where the neighbours are; it is their classes "
+    "that vote. Revisit step 2.3.",
+)
+def knn_predict(X_train, y_train, X_new, k):
+    return _vote(_ranked(X_train, X_new)[:, :k])
+
+
+@mistake(
+    "summed_before_squaring",
+    "Right for one predictor, but with more, differences of opposite sign cancel. Square each one "
+    "before adding. Revisit step 2.1.",
+)
+def knn_predict(X_train, y_train, X_new, k):
+    distances = (X_new[:, None] - X_train).sum(axis=2) ** 2
+    return _vote(y_train[distances.argsort(axis=1, kind="stable")[:, :k]])
+
+
+@mistake(
+    "fails_when_all_vote",
+    "Right until k equals n, which raises an error. Positions count from 0, so the k-th nearest "
+    "row is at position k - 1: mind the argument of `np.argpartition`. Revisit step 2.2.",
+)
+def knn_predict(X_train, y_train, X_new, k):
+    return _vote(y_train[np.argpartition(cdist(X_new, X_train), k, axis=1)[:, :k]])
+
+
 @wrong("right only for up to three classes")
 def knn_predict(X_train, y_train, X_new, k):
     neighbours = y_train[_ranked(X_train, X_new)[:, :k]]
@@ -283,11 +359,6 @@ def knn_predict(X_train, y_train, X_new, k):
     squares = ((X_new[:, None] - X_train) ** 2).sum(axis=2)
     squares **= 0.5
     return _vote(y_train[squares.argsort(axis=1)[:, :k]])
-
-
-@wrong("right only when some training row does not vote")
-def knn_predict(X_train, y_train, X_new, k):
-    return _vote(y_train[np.argpartition(cdist(X_new, X_train), k, axis=1)[:, :k]])
 
 
 @wrong("always the commonest class")
@@ -369,6 +440,33 @@ def knn_cv_error(X, y, k, folds):
 @mistake("library", "This hands the folds to scikit-learn. Follow steps 3.2 and 3.3 yourself.")
 def knn_cv_error(X, y, k, folds):
     return np.mean(cross_val_predict(KNeighborsClassifier(k), X, y, cv=PredefinedSplit(folds)) != y)
+
+
+@mistake(
+    "last_fold_skipped",
+    "The last fold is never held out: `range` stops just before its argument. Every row must be "
+    "predicted once. Revisit step 3.2.",
+)
+def knn_cv_error(X, y, k, folds):
+    return np.mean((_held_out(X, y, k, folds) != y) & (folds < folds.max()))
+
+
+@mistake(
+    "count_overwritten",
+    "Only the last fold's misses are counted. Does each round add to the count, or replace it? "
+    "Revisit step 3.3.",
+)
+def knn_cv_error(X, y, k, folds):
+    return np.mean((_held_out(X, y, k, folds) != y) & (folds == folds.max()))
+
+
+@mistake(
+    "divided_twice",
+    "The result is too small: you add up the folds' error rates and then divide by n as well. Add "
+    "up their misses. Revisit step 3.3.",
+)
+def knn_cv_error(X, y, k, folds):
+    return pd.Series(_held_out(X, y, k, folds) != y).groupby(folds).mean().sum() / len(y)
 
 
 @wrong("right only for two classes")
@@ -479,6 +577,15 @@ def choose_k(X, y, candidates, folds):
     grid = {"n_neighbors": sorted(candidates)}
     search = GridSearchCV(KNeighborsClassifier(), grid, cv=PredefinedSplit(folds), refit=False)
     return search.fit(X, y).best_params_["n_neighbors"]
+
+
+@mistake(
+    "orders_mixed",
+    "You find the best position among the sorted candidates, but look it up among the unsorted "
+    "ones. Use one order for both. Revisit step 3.4.",
+)
+def choose_k(X, y, candidates, folds):
+    return candidates[_errors(X, y, np.sort(candidates), folds).argmin()]
 
 
 @wrong("sorts the caller's candidates in place")

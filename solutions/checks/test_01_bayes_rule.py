@@ -37,7 +37,7 @@ def test_zero_one_loss_with_two_classes(student, solution):
 
 @pytest.mark.public
 def test_zero_one_loss_with_three_classes(student, solution):
-    args = np.array([2, 0, 1, 2]), np.array([0, 0, 1, 2])
+    args = np.array([2, 0, 1, 2, 1, 0]), np.array([0, 0, 1, 2, 1, 0])
     assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
 
 
@@ -85,7 +85,13 @@ def test_posterior_with_two_rows_and_two_classes(student, solution):
 
 @pytest.mark.public
 def test_posterior_with_two_rows_and_three_classes(student, solution):
-    args = np.array([0.5, 0.3, 0.2]), np.array([[0.2, 1.0, 0.5], [0.4, 0.0, 3.0]])
+    args = np.array([0.5, 0.3, 0.2]), np.array([[1, 5, 2], [2, 0, 9]])
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.public
+def test_posterior_far_out_in_the_tails(student, solution):
+    args = np.array([0.8, 0.2]), np.array([[1e-30, 6e-30], [4e-30, 1e-30]])
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 
@@ -100,7 +106,7 @@ def test_posterior_accepts_integers(student, solution, rng):
 
 
 def test_posterior_works_when_every_density_is_small(student, solution, rng):
-    args = priors(rng, 2), rng.uniform(1e-9, 1e-8, (4, 2))
+    args = priors(rng, 2), rng.uniform(1e-30, 1e-29, (4, 2))
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 

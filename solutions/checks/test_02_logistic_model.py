@@ -24,7 +24,7 @@ def one_predictor():
 
 
 def two_predictors():
-    return np.array([0.5, -1.0, 0.25]), np.array([[1, 2, 4], [1, -1, 0]])
+    return np.array([2, -1, 1]), np.array([[1, 4, 1], [1, -1, 0]])
 
 
 def whole_numbers(rng):

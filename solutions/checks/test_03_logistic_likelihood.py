@@ -36,7 +36,7 @@ def three_rows():
 
 def two_predictors():
     X = with_ones([2, -1, 0, 1], [1, 0, 3, -2])
-    return np.array([-0.5, 0.25, 0.5]), X, np.array([1, 0, 0, 1])
+    return np.array([1, -1, 1]), X, np.array([1, 0, 0, 1])
 
 
 def whole_numbers(rng):
@@ -175,6 +175,13 @@ def test_fit_logistic_when_the_classes_barely_overlap(student, solution):
 def test_fit_logistic_when_the_intercept_is_right_from_the_start(student, solution):
     X, y = with_ones([-3, -1, 1, 3]), np.array([0, 1, 0, 1])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+@pytest.mark.public
+def test_fit_logistic_with_two_predictors(student, solution):
+    X = with_ones([0, 1, 2, 3, 1, 2], [0, 2, 0, 2, 1, 1])
+    args = X, np.array([0, 0, 1, 1, 1, 0])
+    assert_same(student.fit_logistic(*args), solution.fit_logistic(*args))
 
 
 def test_fit_logistic_works_for_several_predictors(student, solution, rng):

@@ -26,14 +26,14 @@ def rising_curve(rng, m):
 
 
 @pytest.mark.public
-def test_classify_five_customers(student, solution):
+def test_classify_with_five_customers(student, solution):
     proba = np.array([0.1, 0.9, 0.3, 0.05, 0.6])
     assert_same(student.classify(proba, 0.2), solution.classify(proba, 0.2))
 
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_classify_a_probability_equal_to_the_threshold(student, solution):
+def test_classify_with_a_probability_equal_to_the_threshold(student, solution):
     proba = np.array([0.25, 0.5, 0.75])
     assert_same(student.classify(proba, 0.5), solution.classify(proba, 0.5))
 
@@ -130,6 +130,12 @@ def test_roc_curve_with_a_tie(student, solution):
 def test_roc_curve_with_close_scores(student, solution):
     y_true, scores = np.array([0, 0, 1, 1]), np.array([0.15, 0.41232, 0.41234, 0.85])
     assert_same(student.roc_curve(y_true, scores), solution.roc_curve(y_true, scores))
+
+
+@pytest.mark.public
+def test_roc_curve_with_negative_scores(student, solution):
+    args = np.array([0, 1, 1, 0]), np.array([-4, 5, -1, 2])
+    assert_same(student.roc_curve(*args), solution.roc_curve(*args))
 
 
 def test_roc_curve_tells_hundreds_of_close_scores_apart(student, solution, rng):

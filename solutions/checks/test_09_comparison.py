@@ -51,7 +51,7 @@ def test_lda_log_odds_with_one_predictor(student, solution):
 
 @pytest.mark.public
 def test_lda_log_odds_with_two_predictors(student, solution):
-    X = np.array([[4.0, 1.0], [0.0, 0.0], [1.0, 2.0], [2.0, 1.0], [6.0, 5.0]])
+    X = np.array([[4, 1], [0, 0], [1, 2], [2, 1], [7, 6]])
     y = np.array([1, 0, 0, 0, 1])
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
@@ -87,6 +87,12 @@ def test_knn_predict_with_one_neighbour_in_the_plane(student, solution):
     X_train, y_train = np.array([[3, 3], [5, 0], [0, 20]]), np.array([1, 0, 2])
     case = X_train, y_train, np.array([[0, 0], [0, 9], [6, 1], [0, 5], [9, 19]]), 1
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+def test_knn_predict_when_all_rows_vote(student, solution):
+    args = LINE[:3], np.array([0, 1, 1]), np.array([[0]]), 3
+    assert_same(student.knn_predict(*args), solution.knn_predict(*args))
 
 
 def test_knn_predict_works_for_four_classes_and_any_k(student, solution, rng):
@@ -150,7 +156,7 @@ def test_knn_cv_error_works_when_each_row_is_its_own_fold(student, solution, rng
 
 @pytest.mark.public
 def test_choose_k_with_one_best_candidate(student, solution):
-    for candidates in ([1, 3, 7], [1, 5, 7]):
+    for candidates in ([7, 1, 3], [1, 5, 7]):
         case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array(candidates), np.arange(8)
         assert_same(student.choose_k(*case), solution.choose_k(*case))
 
