@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from grader.course import Course
+from tests.jupyterlab import browser, open_in_jupyterlab  # noqa: F401 (fixtures)
 
 ROOT = Path(__file__).parents[1]
 

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from grader.course import Course
@@ -28,12 +26,3 @@ def site(warm_worker):
                 book.sql.execute(f"DELETE FROM {table}")
         (book.course.root / "course.toml").write_text('timezone = "UTC"')
         yield Site(book, warm_worker)
-
-
-@pytest.fixture
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)

@@ -1,15 +1,12 @@
 """Whole journeys in Chromium, against the real command."""
 
 import csv
-import os
-import re
-import subprocess
-import sys
 
 import pytest
 
 from grader.gradebook import Gradebook
 from tests.gradebook import tiny
+from tests.jupyterlab import run_all
 from tests.web.site import eventually, grader, serving
 from tests.web.test_markup import ACTIVE, PIXEL
 
@@ -85,7 +82,7 @@ def test_students_upload_staff_mark_by_keyboard_and_release_and_students_read(br
     assert complaints == []
 
 
-def test_in_jupyterlab_submit_saves_the_notebook_itself(browser, course, tmp_path):
+def test_in_jupyterlab_submit_saves_the_notebook_itself(open_in_jupyterlab, course, tmp_path):
     grader(tmp_path, "build", tiny.DOUBLE)
     notebook = tmp_path / "notebooks/mine.ipynb"
     cells = [("markdown", "Not yet."), ("code", "from course_utils import submit")]
@@ -93,31 +90,15 @@ def test_in_jupyterlab_submit_saves_the_notebook_itself(browser, course, tmp_pat
     kernel = b'"metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}}, "nb'
     content = tiny.ipynb(*cells, ("code", f"submit('{course.address}')"))
     notebook.write_bytes(content.replace(b'"metadata": {}, "nb', kernel))
-    home = {name: str(tmp_path / "jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
-    command += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
-    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    log = tmp_path / "jupyter.log"
-    with log.open("w") as errors:
-        lab = subprocess.Popen(command, cwd=notebook.parent, env=os.environ | home, stderr=errors)
-    try:
-        found = eventually(lambda: re.search(r"(http://\S+:[1-9]\d*/lab)(\?\S+)", log.read_text()))
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
-        page.goto(f"{found[1]}/tree/mine.ipynb{found[2]}")
-        page.get_by_text("| Idle").wait_for()
-        page.get_by_text("Not yet.").last.dblclick()
-        page.locator(".jp-MarkdownCell [contenteditable=true]").fill("Typed but never saved.")
-        page.get_by_role("menuitem", name="Run").click()
-        page.get_by_text("Run All Cells", exact=True).click()
-        page.locator("input[type=password]").fill(course.tokens["ada"])
-        page.keyboard.press("Enter")
-        page.get_by_text("Handed in: 01_double, for ada").wait_for()
-        page.locator("[data-command='docmanager:save']").first.click()
-        eventually(lambda: b"Handed in" in notebook.read_bytes())
-    finally:
-        lab.terminate()
-        lab.wait()
+    page = open_in_jupyterlab(notebook)
+    page.get_by_text("Not yet.").last.dblclick()
+    page.locator(".jp-MarkdownCell [contenteditable=true]").fill("Typed but never saved.")
+    run_all(page)
+    page.locator("input[type=password]").fill(course.tokens["ada"])
+    page.keyboard.press("Enter")
+    page.get_by_text("Handed in: 01_double, for ada").wait_for()
+    page.locator("[data-command='docmanager:save']").first.click()
+    eventually(lambda: b"Handed in" in notebook.read_bytes())
     with Gradebook(tmp_path / "grading") as book:
         assert b"Typed but never saved." in book.value("SELECT content FROM files")
     assert course.tokens["ada"] not in notebook.read_text("utf-8")
