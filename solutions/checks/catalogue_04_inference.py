@@ -32,8 +32,9 @@ def _coded(frame):
     )
 
 
+# Mistakes return arrays: a Series would match only answers that label the intercept alike.
 def _logit(response, columns):
-    return sm.Logit(response, sm.add_constant(columns)).fit(disp=0).params
+    return sm.Logit(response, sm.add_constant(columns)).fit(disp=0).params.to_numpy()
 
 
 @mistake(
@@ -451,13 +452,13 @@ def odds_ratio_interval(beta, se, level):
 def default_coefficients(frame, predictors):
     coded = _coded(frame).assign(default=frame["default"])
     formula = "default ~ " + " + ".join(predictors)
-    return smf.glm(formula, coded, family=sm.families.Binomial()).fit().params
+    return smf.glm(formula, coded, family=sm.families.Binomial()).fit().params.to_numpy()
 
 
 @mistake("models_no")
 def default_coefficients(frame, predictors):
     formula = "default ~ " + " + ".join(predictors)
-    return smf.glm(formula, frame, family=sm.families.Binomial()).fit().params
+    return smf.glm(formula, frame, family=sm.families.Binomial()).fit().params.to_numpy()
 
 
 @mistake(
@@ -467,7 +468,7 @@ def default_coefficients(frame, predictors):
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
-    return sm.Logit(coded["default"], coded[predictors]).fit(disp=0).params
+    return sm.Logit(coded["default"], coded[predictors]).fit(disp=0).params.to_numpy()
 
 
 @mistake(
@@ -477,7 +478,7 @@ def default_coefficients(frame, predictors):
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
-    return sm.OLS(coded["default"], sm.add_constant(coded[predictors])).fit().params
+    return sm.OLS(coded["default"], sm.add_constant(coded[predictors])).fit().params.to_numpy()
 
 
 @mistake(
@@ -487,7 +488,7 @@ def default_coefficients(frame, predictors):
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame).assign(student=frame["student"])
-    return smf.logit("default ~ " + " + ".join(predictors), coded).fit(disp=0).params
+    return smf.logit("default ~ " + " + ".join(predictors), coded).fit(disp=0).params.to_numpy()
 
 
 @mistake(
@@ -497,7 +498,7 @@ def default_coefficients(frame, predictors):
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
-    return _logit(coded["default"], coded[predictors]).iloc[1:]
+    return _logit(coded["default"], coded[predictors])[1:]
 
 
 @mistake("course_model", "This calls the course's own model. Use statsmodels. Revisit step 6.3.")
