@@ -15,7 +15,6 @@ from grader.course import Assignment, Course
 from grader.errors import GraderFault, Refusal
 from grader.gradebook import Gradebook, arrivals, attempts, standings
 from grader.intake.collect import HandIn
-from grader.intake.notebook import read_cells
 from grader.records import Result
 from grader.scoring.pool import Pool, cores
 from grader.text import line
@@ -114,7 +113,7 @@ def _grade(
     while running or (waiting and len(outcome.faults) < MAX_FAULTS):
         while waiting and len(running) < 2 * pool.jobs and len(outcome.faults) < MAX_FAULTS:
             sha256 = waiting.pop()
-            cells = read_cells(attempts.content(book, sha256))
+            cells = attempts.cells(book, sha256)
             running[pool.submit(assignment.name, cells)] = sha256, assignment.written_answers(cells)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             sha256, answers = running.pop(future)

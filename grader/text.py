@@ -27,5 +27,9 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2) + 0:.10g}"
 
 
+def person(id: str, name: str) -> str:
+    return id if name in ("", id) else f"{name} ({id})"
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""The `grader` command. Commands import their heavy parts when run, so `--help` is instant."""
+"""The `grader` command. The scientific stack and the web server are imported only where used."""
 
 import click
 
@@ -12,16 +12,10 @@ def main() -> None:
     """Build, grade and mark Jupyter assignments. To see it work: grader demo"""
 
 
-main.add_command(authoring.build)
-main.add_command(authoring.init)
-main.add_command(gradescope.gradescope)
-main.add_command(grade.grade)
-main.add_command(grade.demo)
-main.add_command(grade.adopt)
-main.add_command(status.status)
-main.add_command(export.export)
-main.add_command(export.match)
-main.add_command(site.serve)
-main.add_command(site.token_commands)
-for command in (staff.mark, staff.override, staff.extend, staff.decide, staff.drop, staff.release):
+for command in (
+    *(authoring.build, authoring.init, gradescope.gradescope),
+    *(grade.grade, grade.demo, grade.adopt, status.status, export.export, export.match),
+    *(staff.mark, staff.override, staff.extend, staff.decide, staff.drop, staff.release),
+    *(site.serve, site.token_commands),
+):
     main.add_command(command)

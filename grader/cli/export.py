@@ -6,6 +6,11 @@ from pathlib import Path
 import click
 
 from grader.cli import options
+from grader.files import replacing
+from grader.gradebook import Gradebook, enrolment
+from grader.intake.roster import MATCHES, read_matches
+from grader.reports import export as exporting
+from grader.reports import views
 from grader.text import count, line
 
 
@@ -34,14 +39,15 @@ def export(
     notebook: str, into: Path, to: Path, directory: Path, column: str | None, auto_only: bool
 ) -> None:
     """Fill in your LMS's gradebook, ready to upload."""
-    from grader.gradebook import Gradebook
-    from grader.reports import export as exporting
-
     with Gradebook(directory) as book:
         done = exporting.export(book, notebook, into, to, column, auto_only)
     scale = f", out of {done.column.maximum}" if done.column.maximum else ""
     click.echo(line(f'Wrote {count(done.written, "grade")} in "{done.column.title}"{scale}: {to}'))
     click.echo(line(f"Feedback: {done.feedback}"))
+    if done.flagged:
+        click.echo(
+            f"Open flags were left aside in {count(done.flagged, 'grade')}: see `grader status`."
+        )
     if done.left_out:
         click.echo(f"No grade was written for these:{exporting.listing(done.left_out)}")
 
@@ -53,15 +59,15 @@ def export(
 @options.directory
 def match(student: str, roster_id: str | None, nobody: bool, directory: Path) -> None:
     """Say which row of the roster a student is, where a name cannot tell."""
-    from grader.files import replacing
-    from grader.gradebook import Gradebook
-    from grader.intake.roster import MATCHES, read_matches
-
     if nobody == bool(roster_id):
         raise click.UsageError("Give either ROSTER_ID or --nobody.")
-    with Gradebook(directory) as book, book.transaction():  # its lock covers the file too
-        sender = book.student(student).id
-        matches = read_matches(directory) | {sender: roster_id or ""}
-        with replacing(directory / MATCHES, durable=True) as file:
-            json.dump(matches, file, indent=1)
+    with Gradebook(directory) as book:
+        with book.transaction():  # its lock covers the file too
+            sender = book.student(student).id
+            matches = read_matches(directory) | {sender: roster_id or ""}
+            with replacing(directory / MATCHES, durable=True) as file:
+                json.dump(matches, file, indent=1)
+            if roster := enrolment.load(book, None):
+                enrolment.enrol(book, roster)
+        views.write(book)
     click.echo(line(f"{sender} is {roster_id or 'nobody'} on the roster, for every notebook."))

@@ -5,6 +5,9 @@ from pathlib import Path
 import click
 
 from grader.cli import options
+from grader.course import Course
+from grader.errors import Refusal
+from grader.gradebook import Gradebook
 
 
 @click.command()
@@ -31,7 +34,6 @@ def grade(
     With no PATH, finish what is stored, and regrade any notebook whose checks have changed.
     """
     from grader.cli.run import run
-    from grader.gradebook import Gradebook
 
     with Gradebook(directory, create=bool(paths)) as book:
         run(book, paths, roster, notebook, jobs, unconfined, scheduler)
@@ -46,9 +48,7 @@ def demo(students: int, jobs: int | None) -> None:
     """Make up a class and grade it, in the folder demo/."""
     from grader.cli.demo_class import prepare
     from grader.cli.run import run
-    from grader.course import Course
     from grader.execution import confinement
-    from grader.gradebook import Gradebook
 
     folder = Path("demo")
     hand_ins, roster = prepare(folder, Course.find(), students)
@@ -64,10 +64,6 @@ def demo(students: int, jobs: int | None) -> None:
 @options.directory
 def adopt(directory: Path) -> None:
     """Tie a gradebook to the course in this folder, as after `grader init`."""
-    from grader.course import Course
-    from grader.errors import Refusal
-    from grader.gradebook import Gradebook
-
     course = Course.find()
     with Gradebook(directory) as book:
         if lacking := sorted(book.notebooks().keys() - course.assignments.keys()):

@@ -35,7 +35,7 @@ def run(
         task = bar.add_task("Reading", total=None)
         roster = enrolment.load(book, roster_path)
         arrivals.look_again(book)
-        arrivals.store_all(book, collect(paths, roster), asked)
+        placed = arrivals.store_all(book, collect(paths, roster), asked)
         questions = enrolment.enrol(book, roster) if roster else []
 
         def advance(done: int, total: int) -> None:
@@ -50,7 +50,9 @@ def run(
         f"Graded {count(outcome.graded, 'file')}." if outcome.graded else "Nothing new graded."
     )
     for overview in overviews:
-        terminal.summary(overview)
+        # By the end of term, the notebooks that this download is not for would bury the one it is.
+        if not paths or not overview.notebook or overview.name in placed:
+            terminal.summary(overview)
     for name, changes in outcome.changes.items():
         _list_changes(name, changes)
     for question in questions[: terminal.LISTED]:

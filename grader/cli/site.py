@@ -6,9 +6,11 @@ from pathlib import Path
 
 import click
 
-from grader.cli import options
+from grader.cli import options, terminal
 from grader.errors import Refusal
+from grader.gradebook import Gradebook, enrolment
 from grader.text import cell, count, line
+from grader.web import tokens
 
 
 @click.command()
@@ -19,10 +21,8 @@ from grader.text import cell, count, line
 @options.unconfined
 def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: bool) -> None:
     """Run the site where students hand in and staff mark."""
-    from grader.cli import terminal
     from grader.execution import confinement
-    from grader.gradebook import Gradebook
-    from grader.web import server, tokens
+    from grader.web import server
     from grader.web.worker import Worker
 
     if not (unconfined or confinement.available()):
@@ -61,9 +61,6 @@ staff_option = click.option("--staff", is_flag=True, help="NAME is a marker, not
 @options.directory
 def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
     """Issue a token to each student on the roster who has never had one."""
-    from grader.gradebook import Gradebook, enrolment
-    from grader.web import tokens
-
     if to.exists() or not to.parent.is_dir():
         raise Refusal(f"{to} must be a new file in an existing folder: tokens are written once.")
     # The file is written inside the transaction, so no token is stored that nobody can read.
@@ -94,12 +91,8 @@ def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
 @options.directory
 def issue(name: str, staff: bool, directory: Path) -> None:
     """Print a new token for one person. Their old one stops working."""
-    from grader.gradebook import Gradebook
-    from grader.web.tokens import User, issue
-
     with Gradebook(directory, create=staff) as book:
-        user = User("staff", line(name)) if staff else User("student", book.student(name).id)
-        click.echo(issue(book, user))
+        click.echo(tokens.issue(book, _user(book, name, staff)))
 
 
 @token_commands.command()
@@ -108,12 +101,9 @@ def issue(name: str, staff: bool, directory: Path) -> None:
 @options.directory
 def revoke(name: str, staff: bool, directory: Path) -> None:
     """Shut one person out, at once. Their work is kept."""
-    from grader.gradebook import Gradebook
-    from grader.web.tokens import User, revoke
-
     with Gradebook(directory) as book:
-        user = User("staff", line(name)) if staff else User("student", book.student(name).id)
-        if not revoke(book, user):
+        user = _user(book, name, staff)
+        if not tokens.revoke(book, user):
             raise Refusal(f"{user.name} holds no {user.role} token. See `grader tokens list`.")
     click.echo(line(f"Revoked the token of {user.name}."))
 
@@ -122,9 +112,12 @@ def revoke(name: str, staff: bool, directory: Path) -> None:
 @options.directory
 def list_holders(directory: Path) -> None:
     """List who holds a token."""
-    from grader.gradebook import Gradebook
-    from grader.web.tokens import holders
-
     with Gradebook(directory) as book:
-        for user in holders(book):
+        for user in tokens.holders(book):
             click.echo(f"{user.role:8}{line(user.name)}")
+
+
+def _user(book: Gradebook, name: str, staff: bool) -> tokens.User:
+    if staff:
+        return tokens.User("staff", line(name))
+    return tokens.User("student", book.student(name).id)

@@ -32,7 +32,7 @@ def _regarding(
     directory: Path, notebook: str, student: str
 ) -> Iterator[tuple[Gradebook, str, str]]:
     with _changing(directory, notebook) as (book, name):
-        who = book.student(student).id, name
+        who = book.student(student, name).id, name
         yield book, *who
         now = standing(book, *who)
     terminal.say(_in_brief(now))
@@ -44,7 +44,7 @@ def _in_brief(now: Standing) -> str:
     facts += [f"due {pages.when(now.deadline)}"] if now.deadline else []
     facts += [f"{len(now.unmarked)} to mark"] if now.unmarked else []
     facts += [f"flagged {flag.kind}" for flag in now.open_flags]
-    return f"{terminal.who(now.student)}: {'; '.join(facts)}"
+    return f"{now.student}: {'; '.join(facts)}"
 
 
 @click.command()

@@ -23,7 +23,7 @@ def status(notebook: str | None, student: str | None, as_file: bool, directory: 
     with Gradebook(directory) as book:
         name = notebook and book.course.assignment(notebook).name
         if name and student:
-            now = standing(book, book.student(student).id, name)
+            now = standing(book, book.student(student, name).id, name)
             return _write_file(book, now) if as_file else _one_student(book, now, name)
         if as_file:
             raise click.UsageError("--file needs a NOTEBOOK and a STUDENT.")
@@ -53,7 +53,7 @@ def _write_file(book: Gradebook, now: Standing) -> None:
 
 
 def _one_student(book: Gradebook, now: Standing, notebook: str) -> None:
-    say(f"{terminal.who(now.student)}, {notebook}: {now.status}. {now.reason}", "bold")
+    say(f"{now.student}, {notebook}: {now.status}. {now.reason}", "bold")
     say(f"Total {out_of(now.total, now.max_total)}; exercises {out_of(now.auto, now.max_auto)}.")
     if now.deadline:
         late = f"{count(now.days_late, 'day')} late, which costs {number(now.late_percent)}%"

@@ -6,9 +6,9 @@ from pathlib import Path
 from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from grader.gradebook import Gradebook
-from grader.gradebook.records import Student
 from grader.reports.overview import Overview, Row
 from grader.text import count, line, number
 
@@ -26,18 +26,14 @@ def say(text: str, style: str | None = None) -> None:
 def table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: Sequence[int] = ()
 ) -> None:
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    """One line a row. On a narrow terminal, text is cut short and numbers never are."""
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for position, heading in enumerate(headings):
-        grid.add_column(
-            heading, justify="right" if position in numbers else "left", overflow="fold"
-        )
+        numeric = position in numbers  # rich narrows only the columns that it may wrap
+        grid.add_column(heading, justify="right" if numeric else "left", no_wrap=numeric)
     for row in rows:
-        grid.add_row(*map(line, row))
+        grid.add_row(*(Text(line(cell), no_wrap=True, overflow="ellipsis") for cell in row))
     console().print(grid)
-
-
-def who(student: Student) -> str:
-    return student.id if student.name in ("", student.id) else f"{student.name} ({student.id})"
 
 
 def summary(overview: Overview, limit: int | None = LISTED) -> None:
@@ -46,8 +42,8 @@ def summary(overview: Overview, limit: int | None = LISTED) -> None:
     say(overview.notebook.name if overview.notebook else overview.title, "bold")
     rows = overview.rows if limit is None or len(overview.rows) <= limit else overview.attention
     if rows:
-        headings = "Student", "Status", "Exercises", "Total", "Notes"
-        table(headings, (_row(row, overview) for row in rows[:limit]), numbers=(2, 3))
+        headings = "Student", "Exercises", "Total", "Notes"
+        table(headings, (_row(row, overview) for row in rows[:limit]), numbers=(1, 2))
     if limit and rows[limit:]:
         say(
             f"... and {len(rows) - limit} more: see the report, or `grader status {overview.name}`."
@@ -60,16 +56,20 @@ def summary(overview: Overview, limit: int | None = LISTED) -> None:
     if overview.unmarked:
         facts.append(f"{count(overview.unmarked, 'written answer')} to mark")
     say(", ".join(facts), "bold")
+    if overview.untimed:
+        say(
+            f"The deadline cannot apply to {count(overview.untimed, 'file')} with no time.",
+            "yellow",
+        )
 
 
 def _row(row: Row, overview: Overview) -> list[str]:
-    late = [f"Handed in {row.lateness}."] if row.lateness else []
+    name, id = row.student.name, row.student.id
     return [
-        who(row.student),
-        row.status,
-        out_of(row.auto, overview.max_auto),
+        id if name in ("", id) else f"{id} {name}",  # the id first, since a long name is cut
+        row.status if row.auto is None else out_of(row.auto, overview.max_auto),
         "to mark" if row.unmarked else out_of(row.total, overview.max_total),
-        " ".join([*late, *row.attention] or [row.losses]),
+        row.note if row.attention else "; ".join(filter(None, (row.lateness, row.note))),
     ]
 
 

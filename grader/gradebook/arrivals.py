@@ -11,6 +11,7 @@ from grader.gradebook.book import Gradebook
 from grader.intake.collect import HandIn
 from grader.intake.notebook import Unreadable, read_cells
 
+STRAY_SHARE = 0.2  # fewer students than this did not hand a second notebook in on request
 UNRECOGNISED = "The file is a notebook, but has the exercises of none in this course."
 
 
@@ -33,8 +34,11 @@ def store(book: Gradebook, hand_in: HandIn) -> int:
     return _keep(book, hand_in, sha256, finding).id
 
 
-def store_all(book: Gradebook, hand_ins: Iterable[HandIn], notebook: str | None = None) -> None:
-    """Keep a download. Unless told, it is for the notebook that two thirds of it are."""
+def store_all(book: Gradebook, hand_ins: Iterable[HandIn], told: str | None = None) -> set[str]:
+    """Keep a download, and return the notebooks that it is for.
+
+    Unless `told`, it is for the notebook that two thirds of it are.
+    """
     stored: list[Stored] = []
     only_blanks = []
     for _, together in groupby(hand_ins, key=lambda hand_in: (hand_in.student, hand_in.time)):
@@ -50,11 +54,11 @@ def store_all(book: Gradebook, hand_ins: Iterable[HandIn], notebook: str | None 
             only_blanks.append(blanks)
 
     lone_blanks = [blanks[0][2].notebook for blanks in only_blanks if len(blanks) == 1]
-    notebook = notebook or _prevailing([each.notebook for each in stored] + lone_blanks)
+    notebook = told or _prevailing([each.notebook for each in stored] + lone_blanks)
     for blanks in only_blanks:  # of a whole untouched kit, only the notebook that was asked for
         for blank in [blank for blank in blanks if blank[2].notebook == notebook] or blanks:
             stored.append(_keep(book, *blank))
-    _place(book, stored, notebook)
+    return _place(book, stored, notebook, bool(told))
 
 
 def look_again(book: Gradebook) -> None:
@@ -104,7 +108,7 @@ def _keep(book: Gradebook, hand_in: HandIn, sha256: str, finding: Finding) -> St
             student = hand_in.student, hand_in.name
             book.sql.execute("INSERT OR IGNORE INTO students (id, name) VALUES (?, ?)", student)
             book.sql.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (sha256, hand_in.data))
-            sent = {"marked_late": hand_in.late, "lms": hand_in.lms, "prefix": hand_in.prefix}
+            sent = {"marked_late": hand_in.late, "lms": hand_in.lms}
             book.put("attempts", **key, **sent, **finding._asdict(), size=len(hand_in.data))
         return Stored(book.value(query, *key.values()), hand_in.student, finding.notebook)
 
@@ -114,19 +118,27 @@ def _prevailing(notebooks: list[str | None]) -> str | None:
     return next((name for name, n in votes.items() if 3 * n >= 2 * votes.total()), None)
 
 
-def _place(book: Gradebook, stored: list[Stored], asked: str | None) -> None:
-    """Note what each file was handed in as. The first answer stands."""
+def _place(book: Gradebook, stored: list[Stored], asked: str | None, told: bool) -> set[str]:
+    """Note what each file was handed in as. The first answer stands, unless staff know better."""
     obliged = {each.student for each in stored if each.notebook == asked}
+    senders = Counter(notebook for _, notebook in {each[1:] for each in stored})
+    update = "UPDATE attempts SET meant_for = ? WHERE id = ? AND (meant_for IS NULL OR ?)"
+    placed = set()
     with book.transaction():
         for id, student, notebook in stored:
             if notebook is None:
                 meant_for = _guess(book, id, asked)
+            elif (
+                student in obliged and not told and senders[notebook] >= STRAY_SHARE * len(obliged)
+            ):
+                meant_for = notebook  # the download holds two assignments
             else:
-                meant_for = notebook if student in obliged else asked or notebook
+                meant_for = asked or notebook
             if meant_for:
                 attempts.introduce(book, book.course.assignment(meant_for))
-                update = "UPDATE attempts SET meant_for = ? WHERE id = ? AND meant_for IS NULL"
-                book.sql.execute(update, (meant_for, id))
+                book.sql.execute(update, (meant_for, id, told and notebook == asked))
+                placed.add(meant_for)
+    return placed
 
 
 def _guess(book: Gradebook, attempt: int, asked: str | None) -> str | None:

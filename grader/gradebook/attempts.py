@@ -8,10 +8,15 @@ from grader.course import Assignment
 from grader.errors import Refusal
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Attempt, Outline, Question
-from grader.records import Result
+from grader.intake.notebook import read_cells
+from grader.records import Cell, Result
 
 WITH_RESULTS = """
-    SELECT a.*, r.result, r.answers FROM attempts a
+    SELECT a.student, a.id, file, a.sha256, size, time, marked_late, lms, status, reason, blank,
+           a.notebook, meant_for,
+           EXISTS (SELECT 1 FROM attempts WHERE sha256 = a.sha256 AND student != a.student),
+           r.result, r.answers
+    FROM attempts a
     LEFT JOIN notebooks n ON n.name = a.notebook
     LEFT JOIN results r ON (r.sha256, r.notebook, r.version) = (a.sha256, n.name, n.version)
 """
@@ -20,21 +25,22 @@ _result = msgspec.json.Decoder(Result).decode
 
 def get(book: Gradebook, attempt: int) -> Attempt:
     for row in book.rows(f"{WITH_RESULTS} WHERE a.id = ?", attempt):
-        return _attempt(book, row)
+        return from_row(book, row)
     raise Refusal(f"There is no attempt {attempt}.")
 
 
-def of(book: Gradebook, student: str, notebook: str | None = None) -> list[Attempt]:
-    """A student's attempts in order of arrival: all, or those that are, or came as, `notebook`."""
-    return [
-        _attempt(book, row)
-        for row in book.rows(f"{WITH_RESULTS} WHERE a.student = ? ORDER BY a.id", student)
-        if notebook in (None, row["notebook"], row["meant_for"])
-    ]
+def of(book: Gradebook, student: str) -> list[Attempt]:
+    """All of a student's attempts, in order of arrival."""
+    rows = book.rows(f"{WITH_RESULTS} WHERE a.student = ? ORDER BY a.id", student)
+    return [from_row(book, row) for row in rows]
 
 
 def content(book: Gradebook, sha256: str) -> bytes:
     return book.value("SELECT content FROM files WHERE sha256 = ?", sha256)
+
+
+def cells(book: Gradebook, sha256: str) -> list[Cell]:
+    return read_cells(content(book, sha256))
 
 
 def ungraded(book: Gradebook, assignment: Assignment) -> list[str]:
@@ -84,14 +90,24 @@ def publish(book: Gradebook, assignment: Assignment) -> None:
     )
 
 
-def _attempt(book: Gradebook, row: sqlite3.Row) -> Attempt:
-    fields, graded = dict(row), row["result"] is not None
-    fields.update(
-        time=row["time"] and book.policy.local(row["time"], row["notebook"] or row["meant_for"]),
-        status="graded" if graded else row["status"],
-        marked_late=bool(row["marked_late"]),
-        blank=bool(row["blank"]),
-        result=_result(row["result"]) if graded else None,
-        answers=msgspec.json.decode(row["answers"]) if graded else {},
+def from_row(book: Gradebook, row: sqlite3.Row) -> Attempt:
+    student, id, file, sha256, size, time, late, lms, status, reason, *rest = row
+    blank, notebook, meant_for, shared, result, answers = rest
+    return Attempt(
+        id=id,
+        student=student,
+        file=file,
+        sha256=sha256,
+        size=size,
+        time=time and book.policy.local(time, notebook or meant_for),
+        marked_late=bool(late),
+        lms=lms,
+        status="graded" if result else status,
+        reason=reason,
+        blank=bool(blank),
+        notebook=notebook,
+        meant_for=meant_for,
+        shared=bool(shared),
+        result=result and _result(result),
+        answers=msgspec.json.decode(answers) if result else {},
     )
-    return Attempt(**fields)

@@ -104,16 +104,41 @@ class Gradebook(Database):
     def students(self) -> list[Student]:
         return [_student(*row) for row in self.rows("SELECT * FROM students ORDER BY id")]
 
-    def student(self, id_or_name: str) -> Student:
+    def student(self, id_or_name: str, notebook: str | None = None) -> Student:
+        """Given a notebook, the student under whose id this person's work for it stands."""
         rows = self.rows("SELECT * FROM students WHERE id = ?", id_or_name) or self.rows(
             "SELECT * FROM students WHERE name = ? AND name != ''", id_or_name
         )
         if not rows:
             raise Refusal(f"There is no student {id_or_name!r}. Use an id from grades.csv.")
-        if len(rows) > 1:
-            ids = ", ".join(row["id"] for row in rows)
-            raise Refusal(f"{len(rows)} students are called {id_or_name}. Use an id: {ids}.")
-        return _student(*rows[0])
+        found = {_student(*row) for row in rows}
+        if notebook:
+            found = {holder for each in found if (holder := self._holder(each, notebook))}
+        if not found:
+            raise Refusal(
+                f"Moodle numbers students afresh for each assignment, and {id_or_name} is known "
+                f"only from another. Grade the download for {notebook} first."
+            )
+        if len(found) > 1:
+            ids = ", ".join(sorted(each.id for each in found))
+            raise Refusal(f"{len(found)} students are called {id_or_name}. Use an id: {ids}.")
+        return found.pop()
+
+    def _holder(self, student: Student, notebook: str) -> Student | None:
+        own = """SELECT 1 FROM attempts WHERE student = ? AND ? IN (notebook, meant_for)
+                 UNION ALL SELECT 1 FROM overrides WHERE student = ? AND notebook = ?"""
+        who = student.id, notebook
+        if self.value(own, *who, *who):
+            return student
+        if id := self.value("SELECT sender FROM aliased WHERE student = ? AND notebook = ?", *who):
+            return self.student(id)
+        if student.only_for not in (None, notebook):
+            return None
+        # An id from another notebook's download leads back to the roster.
+        row = self.value("SELECT student FROM aliased WHERE sender = ?", student.id)
+        return (
+            self._holder(self.student(row), notebook) if row and not student.on_roster else student
+        )
 
     def notebooks(self) -> dict[str, Notebook]:
         """Those that the gradebook has met, by name."""

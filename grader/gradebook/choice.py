@@ -6,6 +6,8 @@ from grader.gradebook.records import Attempt
 def contenders(attempts: list[Attempt], notebook: str) -> list[Attempt]:
     """The distinct files that could count. With several, the best does and staff are told."""
     left = [attempt for attempt in attempts if attempt.notebook == notebook]
+    if len(left) < 2:  # as for most of a class
+        return left
     # A blank, or a file handed in as another notebook, never displaces real work.
     left = [attempt for attempt in left if not attempt.blank] or left
     left = [attempt for attempt in left if attempt.meant_for in (None, notebook)] or left

@@ -29,13 +29,12 @@ Found = Iterator[tuple[str, str, str]]  # kind, detail, evidence
 def _on_the_file(book: Gradebook, standing: Standing, attempt: Attempt) -> Found:
     if not attempt.notebook or not standing.notebook:
         return
-    if not attempt.blank:
+    if attempt.shared and not attempt.blank:
         query = "SELECT DISTINCT student FROM attempts WHERE sha256 = ? AND student != ? LIMIT ?"
         twins = [row[0] for row in book.rows(query, attempt.sha256, attempt.student, NAMED + 1)]
-        if twins:
-            names = ", ".join(twins[:NAMED]) + (" and others" if len(twins) > NAMED else "")
-            yield "identical", f"The same file, byte for byte, came from {names}.", attempt.sha256
-    settled = standing.overrides.keys() | standing.notebook.dropped.keys()
+        names = ", ".join(twins[:NAMED]) + (" and others" if len(twins) > NAMED else "")
+        yield "identical", f"The same file, byte for byte, came from {names}.", attempt.sha256
+    settled = standing.overrides | standing.notebook.dropped
     exercises = attempt.result.exercises if attempt.result else {}
     if delegated := [
         name
@@ -73,9 +72,8 @@ def _on_staff_work(standing: Standing, attempt: Attempt) -> Found:
             f"Changed since it was marked: {'; '.join(changed)}.",
             attempt.sha256,
         )
-    newest = max(standing.attempts, key=lambda each: each.id)
     for part, override in standing.overrides.items():
-        now = newest if part == ATTEMPT else attempt
+        now = standing.attempts[-1] if part == ATTEMPT else attempt
         if override.sha256 != now.sha256:
             yield "old_override", f"{now.file} came after an override was set.", now.sha256
             return

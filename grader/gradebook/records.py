@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.records import Result
+from grader.text import person
 
 Status = Literal["graded", "pending", "unreadable", "unrecognised", "missing"]
 
@@ -18,6 +19,9 @@ class Student(Struct, frozen=True):
     name: str = ""
     on_roster: bool = False
     only_for: str | None = None  # the one notebook that their roster covers
+
+    def __str__(self) -> str:
+        return person(self.id, self.name)
 
 
 class Question(Struct, frozen=True):
@@ -50,12 +54,12 @@ class Attempt(Struct, frozen=True):
     time: datetime | None
     marked_late: bool  # by an LMS, which may give no time
     lms: str
-    prefix: str
     status: Status
     reason: str  # why it is unreadable or unrecognised
     blank: bool
     notebook: str | None
     meant_for: str | None
+    shared: bool  # another student handed in the same bytes
     result: Result | None
     answers: dict[str, str | None]  # written ones: "" if untouched, None if the heading is gone
 

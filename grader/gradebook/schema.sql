@@ -13,6 +13,7 @@ CREATE TABLE students (
 CREATE TABLE aliased (
     notebook TEXT NOT NULL,
     student TEXT NOT NULL,
+    sender TEXT,  -- that id; NULL until the teacher has told namesakes apart
     PRIMARY KEY (notebook, student)
 );
 
@@ -35,7 +36,6 @@ CREATE TABLE attempts (
     time TEXT,
     marked_late INTEGER NOT NULL,
     lms TEXT NOT NULL,
-    prefix TEXT NOT NULL,  -- of the file's name, which the LMS wants on returned feedback
     status TEXT NOT NULL,
     reason TEXT NOT NULL,
     blank INTEGER NOT NULL,

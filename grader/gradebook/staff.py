@@ -6,8 +6,10 @@ from grader.errors import Refusal
 from grader.gradebook import attempts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Mark, Standing
-from grader.gradebook.standing import THEIRS, standing
+from grader.gradebook.standing import standing
 from grader.text import printable
+
+THEIRS = "WHERE student = ? AND notebook = ?"
 
 
 class Conflict(Refusal):
@@ -79,7 +81,9 @@ def extend(
     with book.transaction():
         who = standing(book, student, notebook).student.id, notebook
         if until is None:
-            book.sql.execute(f"DELETE FROM extensions {THEIRS}", who)
+            aliases = "SELECT student FROM aliased WHERE sender = ? AND notebook = ?"
+            for (id,) in [(who[0],), *book.rows(aliases, *who)]:
+                book.sql.execute(f"DELETE FROM extensions {THEIRS}", (id, notebook))
             book.log(*who, "Extension undone.")
         else:
             when = book.policy.moment(until)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from sqlite3 import Row
 
 from msgspec.structs import replace
 
-from grader.gradebook import attempts, choice, flags
+from grader.gradebook import attempts, choice, flags, ledger
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import (
     ATTEMPT,
@@ -19,8 +20,6 @@ from grader.gradebook.records import (
     WrittenAnswer,
 )
 
-THEIRS = "WHERE student = ? AND notebook = ?"
-
 
 def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing]:
     """The class, one at a time and as of one moment: for a notebook, or for all that came in."""
@@ -28,15 +27,23 @@ def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing
         students = book.students()
         named = [each for each in book.notebooks().values() if each.name == notebook]
         for each in named if notebook else handed_in(book):
-            query = "SELECT student FROM aliased WHERE notebook = ?"
-            aliased = {row[0] for row in book.rows(query, each.name)}
-            for student in students:
-                found = _derive(book, student, each)
-                expected = student.on_roster and student.only_for in (None, each.name)
-                if found.attempts or found.overrides or (expected and student.id not in aliased):
-                    yield found
+            expected = _expected(book, students, each.name)
+            for page in ledger.pages(book, each.name, students):
+                if page.attempts or page.overrides or page.student.id in expected:
+                    yield _derive(book, each, page)
         if notebook is None:
             yield from unplaced(book)
+
+
+def _expected(book: Gradebook, students: list[Student], notebook: str) -> set[str]:
+    """Who is missing if they have no file. Stray files alone do not set a notebook for all."""
+    query = "SELECT 1 FROM attempts WHERE {} = ?"
+    asked_for = book.value(query.format("coalesce(meant_for, notebook)"), notebook)
+    if not asked_for and book.value(query.format("notebook"), notebook):
+        return set()
+    aliased = book.rows("SELECT student FROM aliased WHERE notebook = ?", notebook)
+    enrolled = {s.id for s in students if s.on_roster and s.only_for in (None, notebook)}
+    return enrolled - {id for (id,) in aliased}
 
 
 def handed_in(book: Gradebook) -> list[Notebook]:
@@ -65,18 +72,13 @@ def standing(book: Gradebook, student: str, notebook: str) -> Standing:
     if notebook not in book.notebooks():
         attempts.introduce(book, book.course.assignment(notebook))
     with book.transaction(write=False):
-        return _derive(book, book.student(student), book.notebooks()[notebook])
+        [page] = ledger.pages(book, notebook, [book.student(student)])
+        return _derive(book, book.notebooks()[notebook], page)
 
 
-def _derive(book: Gradebook, student: Student, notebook: Notebook) -> Standing:
-    who, outline = (student.id, notebook.name), notebook.outline
-    theirs = attempts.of(book, *who)
-    overrides = {
-        part: Override(*rest)
-        for part, *rest in book.rows(
-            f"SELECT part, value, reason, sha256 FROM overrides {THEIRS}", *who
-        )
-    }
+def _derive(book: Gradebook, notebook: Notebook, page: ledger.Page) -> Standing:
+    outline, theirs = notebook.outline, [attempts.from_row(book, row) for row in page.attempts]
+    overrides = {part: Override(*rest) for _, part, *rest in page.overrides}
     contenders = choice.contenders(theirs, notebook.name)
     attempt = _counting(theirs, contenders, overrides)
     points = {
@@ -84,7 +86,7 @@ def _derive(book: Gradebook, student: Student, notebook: Notebook) -> Standing:
     }
 
     deadline, extension = book.policy.deadlines.get(notebook.name), None
-    for until, reason in book.rows(f"SELECT until, reason FROM extensions {THEIRS}", *who):
+    for _, until, reason, _ in page.extensions:
         deadline, extension = book.policy.local(until, notebook.name), reason
     days_late = _days_late(book, attempt, deadline, overrides)
 
@@ -95,10 +97,10 @@ def _derive(book: Gradebook, student: Student, notebook: Notebook) -> Standing:
             min(overrides[name].value, most) if name in overrides else scores[name].score
             for name, most in points.items()
         )
-        written = _written(book, notebook, attempt)
+        written = _written(notebook, attempt, page.marks)
 
     found = Standing(
-        student=student,
+        student=page.student,
         notebook=notebook,
         status=attempt.status if attempt else "missing",
         reason=attempt.reason if attempt else _why_missing(theirs),
@@ -116,7 +118,8 @@ def _derive(book: Gradebook, student: Student, notebook: Notebook) -> Standing:
             q.points for name, q in outline.written.items() if name not in notebook.dropped
         ),
     )
-    return replace(found, flags=flags.raised(book, found, contenders))
+    raised = flags.raised(book, found, contenders)
+    return replace(found, flags=raised) if raised else found
 
 
 def _counting(
@@ -152,10 +155,8 @@ def _days_late(
     return 0
 
 
-def _written(book: Gradebook, notebook: Notebook, attempt: Attempt) -> dict[str, WrittenAnswer]:
-    query = f"""SELECT question, revision, points, comment, marker, answer, sha256
-                FROM marks {THEIRS} ORDER BY revision"""
-    marks = {name: Mark(*rest) for name, *rest in book.rows(query, attempt.student, notebook.name)}
+def _written(notebook: Notebook, attempt: Attempt, rows: list[Row]) -> dict[str, WrittenAnswer]:
+    marks = {name: Mark(*rest) for _, name, *rest in rows}  # the highest revision is the last
     written = {}
     for name, question in notebook.outline.written.items():
         if name not in notebook.dropped:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from grader.intake.attempt import choose
 from grader.intake.files import File
-from grader.intake.layouts import Envelope, prefix_of
+from grader.intake.layouts import Envelope
 from grader.intake.matching import Match, match
 from grader.intake.notebook import Unreadable, check_size
 from grader.intake.paths import as_download, list_paths
-from grader.intake.roster import Roster
+from grader.intake.roster import Roster, Student
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,6 @@ class HandIn:
     late: bool = False  # the LMS's own marker
     lms: str = ""
     problem: str = ""  # why there is nothing to read
-    question: str = ""  # for staff, about who this is
-    roster_ids: tuple[str, ...] = ()  # the rows that this may be; several for namesakes
-
-    @property
-    def prefix(self) -> str:
-        """The LMS's part of the file's name, which returned feedback must repeat."""
-        return prefix_of(self.file, self.lms)
 
 
 def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[HandIn]:
@@ -43,7 +36,7 @@ def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[Han
         envelopes = list_paths(paths, stack)
         matches = match(roster, (e.sender for e, _ in envelopes)) if roster else {}
         for envelope, files in envelopes:
-            blank = _addressed(envelope, matches.get(envelope.sender.id, Match()))
+            blank = _addressed(envelope, matches.get(envelope.sender.id, Match()).student)
             try:
                 if as_download(envelope, files):
                     raise Unreadable("This is a whole class's download. Grade it on its own.")
@@ -55,8 +48,8 @@ def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[Han
                 yield _filled(blank, file)
 
 
-def _addressed(envelope: Envelope, found: Match) -> HandIn:
-    sender, row = envelope.sender, found.student
+def _addressed(envelope: Envelope, row: Student | None) -> HandIn:
+    sender = envelope.sender
     worksheet = row if sender.lms == "moodle" else None
     return HandIn(
         student=sender.id,
@@ -66,8 +59,6 @@ def _addressed(envelope: Envelope, found: Match) -> HandIn:
         time=worksheet.time if worksheet else envelope.time,
         late=worksheet.late if worksheet else envelope.late,
         lms=sender.lms,
-        question=found.question,
-        roster_ids=tuple(candidate.id for candidate in found.candidates),
     )
 
 

@@ -10,7 +10,7 @@ from os.path import commonprefix
 
 from grader.intake import gradescope
 from grader.intake.files import File, tidy
-from grader.intake.matching import Sender
+from grader.intake.matching import PRIVATE_IDS, Sender
 from grader.intake.notebook import Unreadable
 
 # Each is matched against the first part of a path. The prefix is what the LMS put there.
@@ -87,8 +87,19 @@ def is_a_class(files: list[File]) -> bool:
 
 def prefix_of(path: str, lms: str) -> str:
     """What the LMS put before the student's own name for a file."""
+    return _fields(path, lms).get("prefix", "")
+
+
+def sender_of(id: str, name: str, path: str, lms: str) -> Sender:
+    """A stored file's sender as the download named them, whatever a roster has called that id."""
+    if lms in PRIVATE_IDS:
+        name = _fields(path, lms).get("name", "")
+    return Sender(id, name or id, lms)
+
+
+def _fields(path: str, lms: str) -> dict[str, str]:
     names = (re.match(PATTERNS[lms], part) for part in path.split("/") if lms)
-    return next((found["prefix"] for found in names if found), "")
+    return next((found.groupdict("") for found in names if found), {})
 
 
 def stem(name: str) -> str:

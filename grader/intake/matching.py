@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.intake.roster import Roster, Student, squash
+from grader.text import person
 
-# Their downloads carry a number that means nothing outside that LMS.
+# Their downloads carry a number that means nothing outside that LMS, and that is no student's own
+# where work was handed in by groups. So the name beside it must agree.
 PRIVATE_IDS = ("canvas", "moodle", "brightspace")
 
 
@@ -45,23 +47,23 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         key = id.removeprefix("#").casefold()
         return [own_ids[key]] if key in own_ids else other_ids.get(_loosely(key), [])
 
-    def by_id(sender: Sender) -> list[Student]:
+    def numbered(sender: Sender) -> list[Student]:
         key = sender.id.casefold()
         if sender.lms == roster.lms == "brightspace":
             return []  # neither number in its file names is in its gradebook
         if sender.lms == roster.lms != "":
             return [own_ids[key]] if key in own_ids else []
-        rows = with_id(key)
-        if sender.lms in PRIVATE_IDS:  # an equal number may be chance
-            return [row for row in rows if row.name == row.id or row in by_name(sender)]
-        return rows
+        return with_id(key)
 
     def by_name(sender: Sender) -> list[Student]:
         return names.get(squash(sender.name), [])
 
     everyone = {sender.id: sender for sender in senders}
     told = {key: with_id(value) for key, value in roster.matches.items()}
-    identified = {key: by_id(sender) for key, sender in everyone.items()}
+    identified = {
+        key: [row for row in numbered(sender) if _name_agrees(roster, sender, row)]
+        for key, sender in everyone.items()
+    }
     # Where ids do match, one that matches nothing is someone else, whatever their name.
     ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms}
     ids_work -= {"", "brightspace"}
@@ -83,9 +85,23 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
             identified[key] or (claims[rows[0]] == 1 and sender.lms not in ids_work)
         ):
             matches[key] = Match((rows[0],))
+        elif sender.lms == roster.lms and not identified[key] and (holders := numbered(sender)):
+            matches[key] = Match(tuple(rows or holders), _dispute(sender, holders[0]))
         else:
             matches[key] = Match(tuple(rows), _question(sender, rows))
     return matches
+
+
+def _name_agrees(roster: Roster, sender: Sender, row: Student) -> bool:
+    if sender.lms not in PRIVATE_IDS:
+        return True
+    name, spellings = squash(sender.name), _spellings(row.name)
+    if sender.lms != "moodle":  # Canvas has at times left out letters with accents
+        spellings |= {spelling.encode("ascii", "ignore").decode() for spelling in spellings} - {""}
+        return row.name == row.id or name in spellings
+    # Marked anonymously, it is "Participant 303" in both. Older versions put a group's name first.
+    cells = map(squash, roster.table.rows[row.row])
+    return name + sender.id in cells or (row.name != row.id and name.endswith(tuple(spellings)))
 
 
 def _loosely(id: str) -> str:
@@ -100,9 +116,19 @@ def _spellings(name: str) -> set[str]:
 
 
 def _question(sender: Sender, rows: list[Student]) -> str:
-    who = sender.id if sender.name == sender.id else f"{sender.name} ({sender.id})"
-    command = f"grader match {shlex.quote(sender.id)}"
+    who = person(sender.id, sender.name)
     if not rows:
-        return f"{who} is not on the roster. If they are, under another id: {command} ROSTER_ID"
+        return f"{who} is not on the roster. If they are, under another id: {_command(sender)}"
     choices = " or ".join(f"{row.id} ({row.email or row.name})" for row in rows)
-    return f"Is {who} {choices}? A name cannot tell. Answer with: {command} ROSTER_ID"
+    return f"Is {who} {choices}? A name cannot tell. Answer with: {_command(sender)}"
+
+
+def _dispute(sender: Sender, row: Student) -> str:
+    return (
+        f"{person(sender.id, sender.name)} has the number of {row.name} but not the name, as in a "
+        f"group or anonymous download. Say whose work it is: {_command(sender)}"
+    )
+
+
+def _command(sender: Sender) -> str:
+    return f"grader match {shlex.quote(sender.id)} ROSTER_ID"

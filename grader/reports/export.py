@@ -9,11 +9,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from grader.errors import Refusal
 from grader.gradebook import Gradebook, Standing, standings
 from grader.gradebook.records import Attempt
-from grader.intake.matching import Sender, match
+from grader.intake.layouts import prefix_of, sender_of
+from grader.intake.matching import Match, Sender, match
 from grader.intake.roster import Roster, Student, read_roster
 from grader.reports import feedback, pages
 from grader.reports.columns import Column, choose_column, filled
-from grader.text import count, line
+from grader.text import count, line, person
 
 # What follows the LMS's own prefix in a returned file's name. The others have no bulk return.
 RETURN_NAMES = {
@@ -26,10 +27,12 @@ LISTED = 20
 
 @dataclass(frozen=True)
 class Grade:
+    who: str
     sender: Sender
     score: float | None  # None is unknown, and is never written
     max_score: float
     reason: str  # why it is unknown
+    flagged: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Exported:
     column: Column
     written: int
     left_out: list[str]  # who got no grade, and why
+    flagged: int  # grades written in spite of an open flag
     feedback: Path
 
 
@@ -60,12 +64,14 @@ def export(
         grades = _grades(standings(book, assignment.name), auto_only)
         if not grades:
             raise Refusal(f"Nobody has handed in {assignment.name}.")
-        scores, left_out = _place(grades, roster, column, auto_only)
+        matches = match(roster, (grade.sender for grade in grades))
+        placed, left_out = _place(grades, matches, roster, column, auto_only)
+        scores = {s.row: (g.score or 0) * column.scale(g.max_score) for s, g in placed.items()}
         Path(drafts, "grades").write_bytes(filled(roster, column, scores))
-        _pack_feedback(book, assignment.name, Path(drafts, "feedback"))
+        _pack_feedback(book, assignment.name, roster, matches, Path(drafts, "feedback"))
         Path(drafts, "feedback").replace(archive)
         Path(drafts, "grades").replace(to)
-    return Exported(column, len(scores), left_out, archive)
+    return Exported(column, len(placed), left_out, sum(g.flagged for g in placed.values()), archive)
 
 
 def listing(lines: list[str]) -> str:
@@ -83,7 +89,8 @@ def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
         if waiting and not auto_only:
             unsettled.append(f"{student.id}: {', '.join(waiting)}")
         if attempt or standing.total is not None:
-            sender = Sender(student.id, student.name or student.id, attempt.lms if attempt else "")
+            origin = (attempt.file, attempt.lms) if attempt else ("", "")
+            sender = sender_of(student.id, student.name, *origin)
             score = standing.auto_total if auto_only else standing.total
             most = standing.max_auto if auto_only else standing.max_total
             reason = standing.reason
@@ -91,7 +98,9 @@ def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
             for flag in standing.open_flags:
                 if flag.kind == "other_notebook" and sender.lms == "moodle":
                     score, reason = None, flag.detail
-            grades.append(Grade(sender, score, most, reason))
+            grades.append(
+                Grade(str(student), sender, score, most, reason, bool(standing.open_flags))
+            )
     if pending:
         raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
     if unsettled:
@@ -103,13 +112,13 @@ def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
 
 
 def _place(
-    grades: list[Grade], roster: Roster, column: Column, auto_only: bool
-) -> tuple[dict[int, float], list[str]]:
-    """The scaled scores by row, and a line for each student who gets none."""
-    matches = match(roster, (grade.sender for grade in grades))
+    grades: list[Grade], matches: dict[str, Match], roster: Roster, column: Column, auto_only: bool
+) -> tuple[dict[Student, Grade], list[str]]:
+    """Each row's grade, and a line for each student who gets none."""
     # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
     by_name = roster.lms != "moodle" or any(grade.sender.lms != "moodle" for grade in grades)
-    if not any(found.student or (by_name and found.candidates) for found in matches.values()):
+    rows = ((id, row) for id, found in matches.items() for row in found.candidates)
+    if not any(by_name or matches[id].student or row.id == id for id, row in rows):
         raise Refusal(
             "Nobody who handed in is in that gradebook. Is it this course's and, "
             f"for Moodle, this assignment's?{listing([next(iter(matches.values())).question])}"
@@ -120,24 +129,23 @@ def _place(
     for grade in grades:
         found = matches[grade.sender.id]
         if grade.score is None:
-            left_out.append(f"{_who(grade.sender)}: {grade.reason}")
+            left_out.append(f"{grade.who}: {grade.reason}")
         elif not found.student:
             (questions if found.candidates else left_out).append(
-                found.question or f"{_who(grade.sender)}: you said that they have no row."
+                found.question or f"{grade.who}: you said that they have no row."
             )
         elif roster.table.cell(found.student.row, column.index).upper() == "EX":
-            left_out.append(f"{_who(grade.sender)}: excused in the gradebook.")
+            left_out.append(f"{grade.who}: excused in the gradebook.")
         elif (other := placed.setdefault(found.student, grade)) is not grade:
             raise Refusal(
                 f"{other.sender.id} and {grade.sender.id} both have a grade for "
-                f"{_who(found.student)}. Set one aside with: grader match ID --nobody"
+                f"{found.student.id}. Set one aside with: grader match ID --nobody"
             )
     if questions and not auto_only:
         raise Refusal(f"Say whose work this is, then export again:{listing(questions)}")
     present = {student for found in matches.values() for student in found.candidates}
-    absent = [f"{_who(s)}: nothing was handed in." for s in roster.students if s not in present]
-    scores = {s.row: (g.score or 0) * column.scale(g.max_score) for s, g in placed.items()}
-    return scores, questions + left_out + absent
+    absent = [person(s.id, s.name) for s in roster.students if s not in present]
+    return placed, questions + left_out + [f"{who}: nothing was handed in." for who in absent]
 
 
 def _handed_in(standing: Standing) -> Attempt | None:
@@ -145,15 +153,21 @@ def _handed_in(standing: Standing) -> Attempt | None:
     return standing.attempt or next(reversed(standing.attempts), None)
 
 
-def _who(person: Sender | Student) -> str:
-    return person.id if person.name == person.id else f"{person.name} ({person.id})"
-
-
-def _pack_feedback(book: Gradebook, notebook: str, path: Path) -> None:
+def _pack_feedback(
+    book: Gradebook, notebook: str, roster: Roster, matches: dict[str, Match], path: Path
+) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for standing in standings(book, notebook):
-            if attempt := _handed_in(standing):
-                name = PurePosixPath(pages.feedback_path(standing)).name
-                if attempt.lms in RETURN_NAMES:
-                    name = attempt.prefix + RETURN_NAMES[attempt.lms]
-                archive.writestr(name, feedback.page(book, standing).encode("utf-8", "replace"))
+            if not (attempt := _handed_in(standing)):
+                continue
+            name = PurePosixPath(pages.feedback_path(standing)).name
+            prefix, row = prefix_of(attempt.file, attempt.lms), matches[attempt.student].student
+            if attempt.lms == roster.lms == "moodle":
+                # Moodle returns a file to the participant with its number, which may be a group's.
+                if row is None:
+                    continue
+                if row.id != attempt.student:
+                    prefix = f"Participant_{row.id}_assignsubmission_"
+            if attempt.lms in RETURN_NAMES:
+                name = prefix + RETURN_NAMES[attempt.lms]
+            archive.writestr(name, feedback.page(standing).encode("utf-8", "replace"))

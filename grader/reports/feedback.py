@@ -2,17 +2,17 @@
 
 from markupsafe import Markup
 
-from grader.gradebook import Gradebook, Standing
+from grader.gradebook import Standing
 from grader.reports import pages
 
 
-def fragment(book: Gradebook, standing: Standing) -> Markup:
+def fragment(standing: Standing) -> Markup:
     return pages.render("feedback.html", standing=standing, title=_title(standing))
 
 
-def page(book: Gradebook, standing: Standing) -> str:
+def page(standing: Standing) -> str:
     student = standing.student.name or standing.student.id
-    return pages.whole_page(f"{_title(standing)}: {student}", fragment(book, standing))
+    return pages.whole_page(f"{_title(standing)}: {student}", fragment(standing))
 
 
 def _title(standing: Standing) -> str:

@@ -4,11 +4,8 @@ import statistics
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from grader.gradebook import Gradebook, Standing, standings
-from grader.gradebook.records import Notebook, Student
-from grader.records import ExerciseResult
+from grader.gradebook.records import Flag, Notebook, Student
 from grader.reports import pages
 from grader.text import count
 
@@ -24,17 +21,10 @@ class Row(NamedTuple):
     auto: float | None
     total: float | None
     unmarked: int
-    late: bool
-    days_late: int
+    lateness: str
     attention: tuple[str, ...]
-    losses: str
+    note: str  # the same in a few words, or else where points were first lost
     link: str
-
-    @property
-    def lateness(self) -> str:
-        if self.days_late:
-            return f"{count(self.days_late, 'day')} late"
-        return "late" if self.late else ""
 
 
 class Mistake(NamedTuple):
@@ -53,30 +43,32 @@ class Overview:
         self.statuses: Counter[str] = Counter()
         self.scores: list[float] = []
         self.max_auto = self.max_total = 0.0
-        self.flagged = self.unmarked = 0
+        self.flagged = self.unmarked = self.untimed = 0
         self.outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._mistakes: Counter[tuple[str, str]] = Counter()
         self._messages: dict[tuple[str, str], str] = {}
 
     def add(self, standing: Standing) -> None:
         exercises = standing.result.exercises if standing.result else {}
+        unmarked, flags = len(standing.unmarked), standing.open_flags
         self.rows.append(
             Row(
                 standing.student,
                 standing.status,
                 standing.auto,
                 standing.total,
-                len(standing.unmarked),
-                standing.late,
-                standing.days_late,
-                attention(standing),
-                _losses(exercises),
+                unmarked,
+                _lateness(standing),
+                _attention(standing, flags),
+                _note(standing, flags),
                 pages.feedback_path(standing),
             )
         )
         self.statuses[standing.status] += 1
-        self.flagged += bool(standing.open_flags)
-        self.unmarked += len(standing.unmarked)
+        self.flagged += bool(flags)
+        self.unmarked += unmarked
+        if standing.deadline and (attempt := standing.attempt):
+            self.untimed += not attempt.time and attempt.lms != "canvas"  # which marks late work
         self.max_auto, self.max_total = standing.max_auto, standing.max_total
         if standing.auto is not None:
             self.scores.append(standing.auto)
@@ -112,22 +104,35 @@ class Overview:
         return [row for row in self.rows if row.attention]
 
 
-def attention(standing: Standing) -> tuple[str, ...]:
+def _lateness(standing: Standing) -> str:
+    if standing.days_late:
+        return f"{count(standing.days_late, 'day')} late"
+    return "late" if standing.late else ""
+
+
+def _attention(standing: Standing, flags: list[Flag]) -> tuple[str, ...]:
     """What staff should hear about. Simply handing in nothing shows in the status."""
-    found = [f"Flag {flag.kind}: {flag.detail}" for flag in standing.open_flags]
+    found = [f"Flag {flag.kind}: {flag.detail}" for flag in flags]
     if standing.reason and standing.attempts:
         file = f"{standing.attempt.file}: " if standing.attempt else ""
         found.insert(0, file + standing.reason)
     return tuple(found)
 
 
-def _losses(exercises: dict[str, ExerciseResult]) -> str:
-    """Where points were first lost, in a few words."""
-    lost = [(name, each) for name, each in exercises.items() if each.score < each.max_score]
-    if not lost:
-        return ""
-    (name, first), more = lost[0], f" (+{len(lost) - 1} more)" if lost[1:] else ""
-    return f"{name}: {first.mistake or first.status}{more}"
+def _note(standing: Standing, flags: list[Flag]) -> str:
+    if flags:
+        return f"flagged {', '.join(flag.kind for flag in flags)}"
+    if result := standing.result:
+        lost = [name for name, each in result.exercises.items() if each.score < each.max_score]
+        if not lost:
+            return ""
+        first, more = result.exercises[lost[0]], f" (+{len(lost) - 1} more)" if lost[1:] else ""
+        return f"{lost[0]}: {first.mistake or first.status}{more}"
+    if standing.attempts and not standing.attempt:
+        return f"sent {standing.attempts[-1].notebook}"
+    return (
+        standing.reason.partition(". ")[0].removeprefix("The file is ") if standing.attempt else ""
+    )
 
 
 def gather(book: Gradebook, notebook: str) -> Overview:
@@ -135,8 +140,3 @@ def gather(book: Gradebook, notebook: str) -> Overview:
     for standing in standings(book, notebook):
         overview.add(standing)
     return overview
-
-
-def fragment(book: Gradebook, notebook: str) -> Markup:
-    """The histogram, the pass rates and the commonest mistakes."""
-    return pages.render("overview.html", overview=gather(book, notebook))

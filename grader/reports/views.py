@@ -52,7 +52,7 @@ def _write_feedback(book: Gradebook, standing: Standing) -> None:
             return
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        file.write(feedback.page(book, standing) + stamp)
+        file.write(feedback.page(standing) + stamp)
 
 
 def _write_report(directory: Path, overviews: list[Overview]) -> None:

@@ -10,7 +10,6 @@ from werkzeug import Response
 from grader.course.written import Written
 from grader.errors import Refusal
 from grader.gradebook import attempts, staff, standing, standings
-from grader.intake.notebook import read_cells
 from grader.text import printable
 from grader.web.decisions import number
 from grader.web.staff import known
@@ -69,7 +68,7 @@ def answer(notebook: str, question: str, id: int, problem: Refusal | None = None
     query = "SELECT * FROM comments WHERE notebook = ? AND question = ? ORDER BY id"
     page = {
         "text": text,
-        "cells": read_cells(attempts.content(g.book, attempt.sha256)) if text is None else [],
+        "cells": attempts.cells(g.book, attempt.sha256) if text is None else [],
         "now": theirs.written[question],
         "counting": theirs.attempt and theirs.attempt.id,
         "earlier": [entry.attempt for entry in entries if entry.attempt < id],

@@ -9,7 +9,6 @@ from werkzeug import Response
 from grader.gradebook import attempts, standing, standings
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Notebook
 from grader.gradebook.standing import unplaced
-from grader.intake.notebook import read_cells
 from grader.reports import feedback, overview
 from grader.web.student import ID, download
 
@@ -46,9 +45,7 @@ def report(notebook: str) -> str:
         row
         for row in gathered.rows
         if text in f"{row.student.id} {row.student.name}".casefold()
-        and (
-            not only or only in (row.status, row.unmarked and "unmarked", row.days_late and "late")
-        )
+        and (not only or only in (row.status, row.unmarked and "unmarked", row.lateness and "late"))
     ]
     return render_template(
         "class.html", notebook=gathered.notebook, overview=gathered, page=_page(rows)
@@ -71,7 +68,7 @@ def student(notebook: str) -> str:
         "standing.html",
         notebook=theirs.notebook,
         standing=theirs,
-        feedback=feedback.fragment(g.book, theirs),
+        feedback=feedback.fragment(theirs),
         history=[(g.book.policy.local(at, notebook), event) for at, event in events],
         parts=PARTS,
     )
@@ -79,7 +76,7 @@ def student(notebook: str) -> str:
 
 @pages.get(f"/attempts/{ID}")
 def attempt(id: int) -> str:
-    cells = read_cells(attempts.content(g.book, attempts.get(g.book, id).sha256))
+    cells = attempts.cells(g.book, attempts.get(g.book, id).sha256)
     return render_template("attempt.html", id=id, cells=cells)
 
 

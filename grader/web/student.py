@@ -1,5 +1,6 @@
 """What a student can do, in a browser or through `submit()`. All of it concerns their own work."""
 
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
@@ -7,7 +8,8 @@ from flask import Blueprint, abort, g, redirect, render_template, request, send_
 from werkzeug import Response
 from werkzeug.utils import secure_filename
 
-from grader.gradebook import Attempt, attempts, standing
+from grader.errors import Refusal
+from grader.gradebook import Attempt, Standing, attempts, standing
 from grader.reports import feedback as feedback_page
 from grader.web import uploads
 
@@ -20,7 +22,7 @@ ID = "<int(max=1000000000000):id>"  # SQLite cannot look up a number of any size
 @pages.get("/work")
 def home() -> str:
     names = sorted(g.book.notebooks().keys() | g.book.policy.deadlines.keys())
-    standings = [standing(g.book, g.user.name, name) for name in names]
+    standings = [_standing(name) for name in names]
     return render_template(
         "student.html",
         student=g.book.student(g.user.name),
@@ -52,10 +54,10 @@ def file(id: int) -> Response:
 def feedback(notebook: str) -> str:
     if notebook not in g.book.notebooks():
         abort(404)
-    theirs = standing(g.book, g.user.name, notebook)
+    theirs = _standing(notebook)
     if not uploads.is_released(theirs, g.now):
         abort(403, "This feedback has not been released yet.")
-    return render_template("released.html", body=feedback_page.fragment(g.book, theirs))
+    return render_template("released.html", body=feedback_page.fragment(theirs))
 
 
 @api.post("/submissions")
@@ -84,6 +86,13 @@ def _take(name: str, content: bytes) -> Attempt:
     attempt = uploads.receive(g.book, g.user.name, name, content, g.now)
     g.worker.grade(attempt)
     return attempt
+
+
+def _standing(notebook: str) -> Standing:
+    """Work that staff collected from an LMS may stand under that LMS's id."""
+    with suppress(Refusal):
+        return standing(g.book, g.book.student(g.user.name, notebook).id, notebook)
+    return standing(g.book, g.user.name, notebook)
 
 
 def _own(id: int) -> Attempt:

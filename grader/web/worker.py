@@ -16,7 +16,6 @@ from grader import pipeline
 from grader.course import Course
 from grader.errors import Refusal
 from grader.gradebook import Attempt, Gradebook, attempts
-from grader.intake.notebook import read_cells
 from grader.reports import views
 
 ROUND = 20  # seconds
@@ -67,7 +66,7 @@ class Worker:
         course, pool = self.course, self._pool
         assignment = course.assignments[attempt.notebook or ""]
         with Gradebook(self.directory, course) as book:
-            cells = read_cells(attempts.content(book, attempt.sha256))
+            cells = attempts.cells(book, attempt.sha256)
             try:
                 pool.prove(assignment.name)
                 result = pool.submit(assignment.name, cells).result()

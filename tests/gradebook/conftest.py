@@ -61,8 +61,8 @@ class Teacher:
     def __init__(self, root):
         self.root = root
 
-    def __call__(self, *arguments, status=0):
-        result = CliRunner(env={"COLUMNS": "200"}).invoke(
+    def __call__(self, *arguments, status=0, columns=200):
+        result = CliRunner(env={"COLUMNS": str(columns)}).invoke(
             main, [str(argument) for argument in arguments], catch_exceptions=False
         )
         assert result.exit_code == status, result.output

@@ -1,5 +1,7 @@
 import zipfile
 
+import pytest
+
 from grader.course import Course
 from tests.gradebook.tiny import DOUBLE, HALVE, blank, ipynb, work
 
@@ -88,6 +90,32 @@ def test_work_for_another_notebook_is_scored_in_no_wrong_column(teacher):
     assert teacher.results(HALVE)["cy"]["flags"] == ["other_notebook"]
 
 
+@pytest.mark.parametrize(
+    ("also", "options"), [({}, ()), ({"cy/b.ipynb": work("cy")}, ("--notebook", "01"))]
+)
+def test_a_stray_file_makes_nobody_missing_until_its_notebook_is_collected(teacher, also, options):
+    files = {"ada.ipynb": work("ada"), "bob.ipynb": work("bob"), "cy/a.ipynb": work("cy", HALVE)}
+    output = teacher.grades(files | also, *roster(teacher), *options)
+    assert set(teacher.results(HALVE)) == {"cy"}
+    assert HALVE not in output.splitlines()
+    output = teacher("grade", teacher.receives({"ada.ipynb": work("ada", HALVE)}, "second"))
+    assert teacher.results(HALVE)["bob"]["status"] == "missing"
+    assert HALVE in output.splitlines() and DOUBLE not in output.splitlines()
+
+
+def test_one_extra_notebook_in_a_class_is_a_stray_without_being_told(teacher):
+    files = {f"{s}/a.ipynb": work(s) for s in ("ada", "bob", "cy", "d", "e", "f")}
+    teacher.grades(files | {"cy/b.ipynb": work("cy", HALVE)}, *roster(teacher))
+    assert (set(teacher.results(HALVE)), teacher.sees("cy", "flags")) == ({"cy"}, [])
+
+
+def test_naming_the_wrong_notebook_is_put_right_by_naming_the_right_one(teacher):
+    teacher.grades({"ada.ipynb": work("ada")}, "--notebook", "02")
+    assert teacher.sees("ada", "flags") == ["other_notebook"]
+    teacher("grade", "in", "--notebook", "01")
+    assert (teacher.sees("ada", "flags"), teacher.results(HALVE)) == ([], {})
+
+
 def test_a_stray_file_does_not_displace_the_work_handed_in_for_that_notebook(teacher):
     teacher("grade", teacher.receives({"cy.ipynb": work("cy", double="0")}, "first"))
     teacher.grades({f"{s}.ipynb": work(s, HALVE) for s in "ab"} | {"cy.ipynb": work("cy")})
@@ -120,6 +148,10 @@ def test_a_moodle_worksheet_makes_its_participants_missing_for_its_own_notebook_
             f"Participant {present},Ada Alder,,-\nParticipant {absent},Bob Birch,,-\n"
         )
         teacher("grade", "moodle.zip", *roster(teacher, sheet))
+        if notebook == DOUBLE:
+            early = teacher("extend", "02", "Ada Alder", "2026-10-05T12:00Z", status=1)
+            assert "Grade the download" in early
+    assert "(21)" in teacher("status", "02", "Ada Alder")
     assert (set(teacher.results()), set(teacher.results(HALVE))) == ({"11", "12"}, {"21", "22"})
 
 
@@ -131,3 +163,17 @@ def test_an_unrecognised_file_is_graded_once_the_course_has_its_notebook(teacher
     away.rename(master)
     teacher("grade")
     assert teacher.results(HALVE)["ada"]["score"] == 2
+
+
+def test_an_extension_under_the_rosters_id_holds_for_work_under_the_lmss_id(teacher):
+    teacher.sets('timezone = "UTC"\n[deadlines]\n01 = 2027-02-28\n[late]\npercent_per_day = 50')
+    teacher.grades({"bob.ipynb": work("bob")}, *roster(teacher))
+    teacher("extend", "01", "ada", "2027-03-02")
+    sent = {"41-55 - Ada Alder - Mar 1, 2027 110 PM/hw.ipynb": work("ada")}
+    output = teacher("grade", teacher.receives(sent, "brightspace"))
+    assert teacher.sees("41", "total") == 6
+    assert "cannot apply to 1 file with no time" in output
+    teacher("extend", "01", "Ada Alder", "--undo")
+    assert teacher.sees("41", "total") == 3
+    teacher("override", "01", "ada", "total", 5, "--reason", "Agreed")
+    assert teacher.sees("41", "total") == 5 and "ada" not in teacher.results()

@@ -109,3 +109,12 @@ def test_an_example_keeps_its_columns():
     html = parts.message("Is `x` <0?\nExample: of two\nx         2\nreturned  <b>")
     assert "Is <code>x</code> &lt;0?</p>" in html
     assert "Example: of two\nx         2\nreturned  &lt;b&gt;</pre>" in html
+
+
+def test_the_terminal_gives_each_student_one_line_with_whole_numbers(teacher):
+    files = {f"{'a' * 70}.ipynb": work("a", double="0"), "b.ipynb": b"%PDF", "c.ipynb": work("c")}
+    lines = teacher("grade", teacher.receives(files), columns=80).splitlines()
+    start = next(n for n, line in enumerate(lines) if line.startswith("aaa"))
+    first, second, third, summary = lines[start : start + 4]
+    assert "2/6" in first and "2/10" in first and "a PDF" in second and third.startswith("c ")
+    assert summary.startswith("2 graded") and max(map(len, (first, second, third))) <= 80

@@ -30,7 +30,7 @@ def book(tmp_path, monkeypatch):
         yield book
 
 
-def hand_in(book, lms, people=None, record=True, asked=None):
+def hand_in(book, lms, people=None, record=True, asked=None, enrolled=None):
     """Student n earns n tenths of the automatic points, and has answered the written question."""
     assignment, people = book.course.assignment(NOTEBOOK), people or small_class()
     cells = [{"cell_type": cell.kind, "source": cell.source} for cell in assignment.solution]
@@ -38,6 +38,8 @@ def hand_in(book, lms, people=None, record=True, asked=None):
         if "03_work.ipynb" in person.files:
             person.files = {"w.ipynb": notebook(cells=cells, tenths=person.number)}
     download, roster = save(book.directory.parent, lms, people)
+    if enrolled:
+        roster.write_bytes(gradebook(lms, enrolled))
     roster = enrolment.load(book, roster)
     arrivals.store_all(book, collect([download], roster), asked)
     enrolment.enrol(book, roster)
@@ -151,6 +153,31 @@ def test_another_assignments_moodle_worksheet_is_refused(book, tmp_path):
     (tmp_path / "class.csv").write_bytes(gradebook("moodle", people))
     assert "this assignment's?" in grader(*EXPORT, "--auto-only").output
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+@pytest.mark.parametrize("name", [("Group", "A"), ("", "")])
+def test_a_group_with_a_students_number_gets_no_row_until_the_teacher_says(
+    book, tmp_path, lms, name
+):
+    people = small_class()
+    group = Person(1, *name, people[0].files)
+    hand_in(book, lms, [group, people[1]], enrolled=people)
+    assert "Renée" not in book.student(group.id(lms)).name
+
+    def export():
+        said = grader(*EXPORT, "--auto-only").output
+        with zipfile.ZipFile("out-feedback.zip") as archive:
+            returned = " ".join(archive.namelist())
+        return said, list(exported(tmp_path / "out.csv", lms, people).values()), returned
+
+    said, cells, returned = export()
+    assert "has the number of Renée Ångström" in said and cells == ["", "10", "", "", ""]
+    assert "_30001_" not in returned
+    grader("match", group.id(lms), people[4].id(lms))
+    said, cells, returned = export()
+    assert cells == ["", "10", "", "", "5"]
+    assert "_30001_" not in returned and ("_30005_" in returned) == (lms == "moodle")
 
 
 def test_work_for_another_notebook_is_not_written_in_its_column(book, tmp_path):

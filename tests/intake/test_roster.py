@@ -113,6 +113,21 @@ def test_a_private_number_that_equals_a_roster_id_by_chance_is_no_match(read):
     assert ids(match(read(PLAIN), senders)) == {"007": "008", "9": "007"}
 
 
+def test_an_anonymous_moodle_worksheet_matches_participants_but_no_group(read):
+    roster = read("Identifier,Grade,Last modified (grade)\nParticipant 31,,-\nParticipant 32,,-")
+    senders = [Sender("31", "Participant", "moodle"), Sender("32", "Group B", "moodle")]
+    assert ids(match(roster, senders)) == {"31": "31", "32": None}
+
+
+@pytest.mark.parametrize(
+    "sender", [Sender("7001", "ngstrmrene", "canvas"), Sender("30003", "Team A-Wei Tan", "moodle")]
+)
+def test_a_name_as_older_downloads_wrote_it_still_agrees(read, sender):
+    assert ids(match(read(gradebook(sender.lms, small_class())), [sender])) == {
+        sender.id: sender.id
+    }
+
+
 def test_a_folder_may_be_named_by_any_id_an_email_or_a_name(read):
     senders = [Sender(id, id) for id in ("03", "U_4@example.org", "Lind_Oskar")]
     found = ids(match(read(gradebook("gradescope", small_class())), senders))
