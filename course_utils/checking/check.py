@@ -14,7 +14,6 @@ from IPython.display import display
 from course_utils.checking.examples import Sheet, exercises_of, released
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
 from course_utils.checking.review import form_problem, review
-from course_utils.checking.wire import decode
 
 # A mark as well as a colour, and a see-through background that suits light and dark themes.
 _LOOKS = {"passed": ("✓", "#009E73"), "failed": ("✗", "#D55E00"), "open": ("○", "#888888")}
@@ -82,8 +81,7 @@ def replay(sheet: Sheet, answer: Any) -> list[Outcome]:
     outcomes = []
     with warnings.catch_warnings(action="ignore"):
         for example in sheet.examples:
-            args, kwargs = decode(example.arguments)
-            outcomes.append(observe(answer, args, kwargs, sheet.ban))
+            outcomes.append(observe(answer, example.arguments, sheet.ban))
             if outcomes[-1].error == "KeyboardInterrupt":
                 raise KeyboardInterrupt
     return outcomes

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,10 @@ class Example:
     minor: bool
     arguments: Tree  # (args, kwargs)
     expected: Tree
+
+    @cached_property
+    def right(self) -> Outcome:
+        return Outcome(self.expected)
 
 
 @dataclass(frozen=True)

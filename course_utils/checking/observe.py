@@ -9,12 +9,13 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
-from course_utils.checking.wire import Tree, encode
+from course_utils.checking.wire import Tree, decode, encode, opaque
 
 
 @dataclass(frozen=True)
@@ -27,24 +28,30 @@ class Outcome:
     mutated: bool = False
     banned: str | None = None
 
+    @cached_property
+    def result(self) -> Any:
+        """The value itself. Shared, so only to be read."""
+        return decode(self.value)
+
 
 def observe(
     answer: Callable[..., Any],
-    args: Sequence[Any],
-    kwargs: dict[str, Any],
+    arguments: Tree,
     ban: Sequence[str] = (),
     keep: Callable[[Any], int] = id,
-    binary: bool = True,
+    fetch: Callable[[int, str], Any] = opaque,
 ) -> Outcome:
-    """Never raises. The arguments must be the caller's own fresh copies."""
-    before = encode([args, kwargs])
+    """Never raises. `arguments` is the tree of (args, kwargs), so the answer gets its own copy."""
+    args, kwargs = decode(arguments, fetch)
     called: list[str] = []
     try:
         with _watching(ban, called), _quietly():
             value = answer(*args, **kwargs)
+        after = encode((args, kwargs))
         return Outcome(
-            encode(value, keep, binary),
-            mutated=encode([args, kwargs]) != before,
+            encode(value, keep),
+            # The same value can have another tree, as when it was read from JSON.
+            mutated=after != arguments and after != encode(decode(arguments, fetch)),
             banned=next(iter(called), None),
         )
     except BaseException as error:  # `exit()` and interrupts too
@@ -102,10 +109,13 @@ def _watching(ban: Sequence[str], called: list[str]) -> Iterator[None]:
         yield
         return
     banned = {name.rpartition(".")[2] for name in ban}
+    telling = banned | {"__init__", "fit"}
     by_package = {(name.partition(".")[0], name.rpartition(".")[2]): name for name in ban}
 
     def trace(frame: FrameType, event: str, arg: Any) -> None:
         code = frame.f_code
+        if code.co_name not in telling:  # every call comes through here
+            return
         owner = code.co_qualname.partition(".")[0]
         if owner not in banned and code.co_name == "fit":  # `fit` may be inherited
             owner = type(frame.f_locals.get("self")).__name__

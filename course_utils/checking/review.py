@@ -27,26 +27,28 @@ class Review:
         return self.mistake.message if self.mistake else self.symptom
 
 
-def review(sheet: Sheet, outcomes: Sequence[Outcome]) -> Review:
-    """`outcomes` has one entry for each of the sheet's examples."""
-    failed = [
+def failures(sheet: Sheet, outcomes: Sequence[Outcome]) -> list[tuple[Example, Outcome]]:
+    return [
         (example, outcome)
         for example, outcome in zip(sheet.examples, outcomes, strict=True)
-        if not _alike(outcome, Outcome(example.expected), sheet.rule) or outcome.mutated
+        if not _alike(outcome, example.right, sheet.rule) or outcome.mutated
     ]
+
+
+def review(sheet: Sheet, outcomes: Sequence[Outcome]) -> Review:
+    """`outcomes` has one entry for each of the sheet's examples."""
+    failed = failures(sheet, outcomes)
     if not failed:
         return Review(passed=True)
-    # A negated answer that also overflows is first of all negated.
-    only_minor = all(example.minor for example, _ in failed)
 
     def mildness(pair: tuple[Example, Outcome]) -> tuple[bool, bool, Match]:
         """Never say that the values are right while another example shows otherwise."""
         example, outcome = pair
-        match = compare(decode(outcome.value), decode(example.expected), sheet.rule)
+        match = compare(outcome.result, example.right.result, sheet.rule)
         return not outcome.banned, example.minor, Match.DIFFERENT if outcome.error else match
 
     example, outcome = min(failed, key=mildness)
-    mistake = _recognise(sheet, outcomes, only_minor)
+    mistake = recognise(sheet, outcomes)
     symptom, shown = _symptom(sheet, example, outcome), _show(sheet, example, outcome)
     return Review(False, mistake, symptom, shown, outcome)
 
@@ -68,13 +70,18 @@ def _alike(outcome: Outcome, other: Outcome, rule: Rule) -> bool:
         return False
     if outcome.value == other.value:
         return True
-    return compare(decode(outcome.value), decode(other.value), rule) == Match.SAME
+    return compare(outcome.result, other.result, rule) == Match.SAME
 
 
-def _recognise(sheet: Sheet, outcomes: Sequence[Outcome], only_minor: bool) -> Mistake | None:
+def recognise(sheet: Sheet, outcomes: Sequence[Outcome]) -> Mistake | None:
     """The one known mistake that behaves like this on every example that matters."""
     if any(outcome.banned for outcome in outcomes):
         return next((m for m in sheet.mistakes if any(o.banned for o in m.outcomes)), None)
+    failed = failures(sheet, outcomes)
+    if not failed:
+        return None
+    # A negated answer that also overflows is first of all negated.
+    only_minor = all(example.minor for example, _ in failed)
     telling = [i for i, example in enumerate(sheet.examples) if only_minor or not example.minor]
     if all(outcomes[i].error for i in telling):  # a crash alone identifies nothing
         return None
@@ -89,9 +96,7 @@ def _recognise(sheet: Sheet, outcomes: Sequence[Outcome], only_minor: bool) -> M
         fitting = [m for m in fitting if any(o.mutated for o in m.outcomes)] or [
             m
             for m in fitting
-            if not all(
-                _alike(m.outcomes[i], Outcome(sheet.examples[i].expected), rule) for i in telling
-            )
+            if not all(_alike(m.outcomes[i], sheet.examples[i].right, rule) for i in telling)
         ]
     return fitting[0] if len({mistake.name for mistake in fitting}) == 1 else None
 
@@ -105,7 +110,7 @@ def _symptom(sheet: Sheet, example: Example, outcome: Outcome) -> str:
         where = f" on line {outcome.line}" if outcome.line else ""
         why = f": {outcome.detail}" if outcome.error == "NameError" else ""
         return f"It raised {outcome.error}{where}{why}."
-    actual, expected = decode(outcome.value), decode(example.expected)
+    actual, expected = outcome.result, example.right.result
     if actual is None and expected is not None:
         return "It returned nothing. Is the `return` missing? Printing a value does not return it."
     match = compare(actual, expected, sheet.rule)
@@ -135,8 +140,8 @@ def _show(sheet: Sheet, example: Example, outcome: Outcome) -> str:
     if outcome.error:
         rows.append(("raised", f"{outcome.error}: {outcome.detail}"))
     else:
-        rows.append(("returned", _text(decode(outcome.value))))
-    rows.append(("expected", _text(decode(example.expected))))
+        rows.append(("returned", _text(outcome.result)))
+    rows.append(("expected", _text(example.right.result)))
     width = max(len(name) for name, _ in rows) + 2
     lines = [
         f"{name:<{width}}" + textwrap.indent(text, " " * width).lstrip() for name, text in rows

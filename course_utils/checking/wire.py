@@ -3,6 +3,7 @@
 A tree is None, a bool, an int, a float, a str, or a list that starts with a tag.
 """
 
+import math
 import re
 from collections import deque
 from collections.abc import Callable, Mapping, MappingView
@@ -18,6 +19,7 @@ import pandas as pd
 MAX_DEPTH = 32
 MAX_ITEMS = 2_000_000  # in one value, all its parts together
 _PLAIN_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
+_SCALARS = {type(None), bool, int, float, str}
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 _ATOMS: dict[str, Any] = {
     "bytes": bytes.fromhex,
@@ -62,9 +64,19 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
 
         def each(items: Any) -> list[Tree]:
             count(len(items))
-            return [walk(item, depth + 1) for item in items]
+            # Long columns of floats or words are common, and need no work.
+            return [
+                item
+                if type(item) is float or (type(item) is str and item.isascii())
+                else walk(item, depth + 1)
+                for item in items
+            ]
 
         match value:
+            case tuple():
+                return ["tuple", *each(value)]
+            case Mapping():
+                return ["dict", *each(value.items())]
             case np.ma.MaskedArray() if np.ma.is_masked(value):
                 return walk(np.where(value.mask, np.nan, value.data), depth)
             case np.ndarray():
@@ -105,8 +117,6 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
                 return ["interval", *each([value.left, value.right, value.closed])]
             case complex():
                 return ["complex", value.real, value.imag]
-            case tuple():
-                return ["tuple", *each(value)]
             case list() | range() | deque() | MappingView():
                 return ["list", *each(value)]
             case set() | frozenset():
@@ -114,8 +124,6 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
             case _ if type(value).__module__.startswith("scipy.sparse._"):
                 count(np.prod(value.shape, dtype=float))  # before it is made dense
                 return walk(value.toarray(), depth)
-            case Mapping():
-                return ["dict", *each(value.items())]
             case pd.DataFrame():
                 columns = [column.array for _, column in value.items()]
                 return ["frame", *each([value.columns, value.index, *columns])]
@@ -132,11 +140,15 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
     return walk(value, 0)
 
 
-def decode(tree: Tree, fetch: Callable[[int, str], Any] = lambda _, kind: Opaque(kind)) -> Any:
+def opaque(number: int, kind: str) -> Opaque:
+    return Opaque(kind)
+
+
+def decode(tree: Tree, fetch: Callable[[int, str], Any] = opaque) -> Any:
     """Rebuild a value from a tree that anyone may have written. `fetch` resolves handles."""
 
     def walk(tree: Tree, depth: int) -> Any:
-        if tree is None or isinstance(tree, bool | int | float | str):
+        if type(tree) in _SCALARS:
             return tree
         if depth > MAX_DEPTH:
             raise ValueError("nested too deep")
@@ -146,7 +158,9 @@ def decode(tree: Tree, fetch: Callable[[int, str], Any] = lambda _, kind: Opaque
                     return _shaped(np.frombuffer(data, dtype).copy(), shape)
                 return _shaped(np.array([walk(item, depth + 1) for item in data], dtype), shape)
             case ["objects", bool(text), list(shape), list(items)]:
-                array = np.fromiter((walk(item, depth + 1) for item in items), object, len(items))
+                if not _SCALARS.issuperset(map(type, items)):
+                    items = [walk(item, depth + 1) for item in items]
+                array = np.fromiter(items, object, len(items))
                 # Fixed-width text pads every entry to the longest.
                 if text and len(items) * max(map(len, map(str, array)), default=0) <= MAX_ITEMS:
                     array = array.astype(str)
@@ -165,7 +179,7 @@ def decode(tree: Tree, fetch: Callable[[int, str], Any] = lambda _, kind: Opaque
 
 def _shaped(flat: np.ndarray, shape: list[int]) -> np.ndarray:
     # An empty array could otherwise claim any number of rows.
-    if np.prod([max(float(length), 1) for length in shape]) > MAX_ITEMS:
+    if math.prod(max(float(length), 1) for length in shape) > MAX_ITEMS:
         raise ValueError("too large")
     return flat.reshape(shape)
 

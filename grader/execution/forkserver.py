@@ -1,6 +1,5 @@
 """The fork server: it holds the imported stack and no secret, and forks one kernel a student."""
 
-import ast
 import gc
 import os
 import signal
@@ -8,8 +7,7 @@ import socket
 import tempfile
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from importlib import import_module
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
@@ -20,15 +18,9 @@ from grader.course.limits import Limits
 from grader.errors import GraderFault
 from grader.execution.channel import Channel, Closed
 from grader.execution.confinement import Confinement
-from grader.execution.messages import CodeCell, Request, Response
+from grader.execution.messages import Request, Response
+from grader.execution.preload import load_notebook
 from grader.execution.process import Process
-from grader.execution.statements import binds, statements
-
-_STACK = """numpy pandas scipy.special scipy.stats scipy.optimize matplotlib.pyplot ipywidgets
-    sklearn.discriminant_analysis sklearn.linear_model sklearn.metrics sklearn.model_selection
-    sklearn.naive_bayes sklearn.neighbors sklearn.pipeline sklearn.preprocessing statsmodels.api
-    statsmodels.formula.api course_utils.data course_utils.models course_utils.plots
-    grader.execution.shell"""
 
 
 class Policy(Struct, tag=True):
@@ -47,11 +39,6 @@ class Fork(Struct, tag=True):
 
 class Reap(Struct, tag=True):
     pass
-
-
-def import_stack() -> None:
-    for module in _STACK.split():
-        import_module(module)
 
 
 class ForkServer:
@@ -117,7 +104,6 @@ def _never_returning() -> Iterator[None]:
 
 
 def _serve(link: socket.socket) -> NoReturn:
-    import course_utils
     from grader.execution.shell import open_shell, serve
 
     orders = _over(link, Policy | Warm | Fork | Reap)
@@ -126,12 +112,10 @@ def _serve(link: socket.socket) -> NoReturn:
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
         shell = open_shell()
     confinement = Confinement([data], [Path(path) for path in policy.secrets], policy.limits)
-    course_utils.load_default()
-    course_utils.load_smarket()
     while True:
         order = orders.receive()
         if isinstance(order, Warm):
-            _warm(order.released)
+            load_notebook(order.released)
             continue
         gc.freeze()  # a collection in the fork would otherwise copy every page
         with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
@@ -154,13 +138,3 @@ def _serve(link: socket.socket) -> NoReturn:
                 os.kill(pid, signal.SIGKILL)
                 status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         orders.send(status)
-
-
-def _warm(released: list[str]) -> None:
-    """Compile the released cells and do their imports once, rather than in every fork."""
-    for source in released:
-        binds(source)
-        for statement in statements(CodeCell(0, source)):
-            if isinstance(statement.node, ast.Import | ast.ImportFrom):
-                with suppress(Exception):
-                    exec(statement.code, {})

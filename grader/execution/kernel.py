@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from course_utils.checking.observe import Outcome, describe, observe, place
-from course_utils.checking.wire import decode
+from course_utils.checking.wire import encode
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm
 from grader.execution.answers import Answers
@@ -109,7 +109,7 @@ class Kernel:
     def _call(self, call: Call) -> Outcome:
         if call.selection != self._selection:
             self._select(call.selection)
-        args, kwargs = decode(call.arguments or ["tuple", ["tuple"], ["dict"]], self._fetch)
+        arguments = call.arguments or encode(((), {}))
 
         def answer(*args: Any, **kwargs: Any) -> Any:
             target = call.target
@@ -118,7 +118,7 @@ class Kernel:
             return value(*args, **kwargs) if call.arguments else value
 
         with self.alarm.armed():
-            outcome = observe(answer, args, kwargs, call.selection.ban, self._keep)
+            outcome = observe(answer, arguments, call.selection.ban, self._keep, self._fetch)
         return replace(outcome, value=None, error=OUT_OF_TIME) if self.alarm.rang else outcome
 
     def _select(self, selection: Selection) -> None:

@@ -10,7 +10,7 @@ from typing import Protocol, Self
 from unittest.mock import Mock
 
 from course_utils.checking.observe import Outcome
-from course_utils.checking.wire import Tree, WireError, decode
+from course_utils.checking.wire import Tree, WireError
 from grader.course import Assignment
 from grader.execution.kernel import Kernel
 from grader.execution.messages import (
@@ -98,7 +98,7 @@ class Session:
             reply = self._link.respond(call, lambda step: None)
             if not isinstance(reply, Reply) or reply.number != call.number:
                 raise Stopped(CRASH, _GARBLED)
-            decode(reply.outcome.value)
+            _ = reply.outcome.result  # raises if it is malformed
         except (Stopped, WireError) as error:
             self._hang_up()
             stop = (

@@ -53,10 +53,10 @@ class Spawner:
 
 if __name__ == "__main__":
     channel = Channel.from_standard_streams(Request)
-    from grader.execution.forkserver import import_stack
+    from grader.execution.preload import load_stack
     from grader.execution.shell import open_shell, serve
 
-    import_stack()  # as in a fork, so that imports do not count against the student's time
+    load_stack()  # as in a fork, so that imports do not count against the student's time
     # The shell takes over `__main__`, and this module's globals would go with it.
     this_module = sys.modules[__name__]
     serve(open_shell(), channel, str(Path.cwd()), msgspec.json.decode(sys.argv[1], type=Limits))

@@ -9,7 +9,7 @@ from typing import Any
 from course_utils.checking.compare import Rule
 from course_utils.checking.examples import Example, Mistake, Sheet
 from course_utils.checking.observe import Outcome, observe
-from course_utils.checking.wire import Tree, decode
+from course_utils.checking.wire import Tree
 from grader.checks import Scene
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry, needed_by, read_catalogue
@@ -153,7 +153,6 @@ def define(entry: Entry) -> Any:
 def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Outcome]:
     answer, outcomes = define(entry), []
     for example in examples:
-        args, kwargs = decode(example.arguments)
-        outcome = observe(answer, args, kwargs, ban, keep=lambda value: 0)
+        outcome = observe(answer, example.arguments, ban, keep=lambda value: 0)
         outcomes.append(replace(outcome, detail=""))  # libraries reword their messages
     return outcomes

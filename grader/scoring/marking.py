@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from course_utils.checking.compare import choice
 from course_utils.checking.review import Review, form_problem
-from course_utils.checking.wire import decode
 from grader.course.exercises import Exercise
 from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
@@ -16,7 +15,7 @@ from grader.records import ExerciseResult, ExerciseStatus, Result
 from grader.scoring import wording
 from grader.scoring.bench import Bench
 from grader.scoring.remote import Caller
-from grader.scoring.trial import FULL, HALF, NONE, Trial, diagnose, run_checks
+from grader.scoring.trial import FULL, HALF, NONE, Trial, diagnose, review_public, run_checks
 
 MAX_VERSIONS = 3
 Public = tuple[Review | None, str]  # the verdict on the public examples, if any, and the symptom
@@ -76,12 +75,12 @@ class _Marking:
     def _public(self, exercise: Exercise, version: Selection) -> Public:
         sheet = self.bench.sheet(exercise.name, public=True, with_mistakes=False)
         if exercise.choices:
-            value = decode(self.caller.call(version, exercise.name, None).value)
+            value = self.caller.call(version, exercise.name, None).result
             problem = form_problem(sheet, value)
             return (Review(False, symptom=problem), problem) if problem else (None, "")
         if not sheet.examples:
             return None, ""
-        verdict = diagnose(self.bench, self.caller, version, public=True)
+        verdict = review_public(self.bench, self.caller, version)
         raised = verdict.outcome
         if raised and raised.error and raised.error != "NotImplementedError" and not raised.banned:
             return verdict, wording.public_error(self.session, raised)
@@ -102,12 +101,12 @@ class _Marking:
         if trial.credit == FULL:
             return replace(result, message=exercise.explanation)
         if exercise.choices:
-            value = decode(self.caller.call(trial.selection, exercise.name, None).value)
+            value = self.caller.call(trial.selection, exercise.name, None).result
             verdict = symptom or f'"{choice(value)}" is not the answer.'
             return replace(result, message=f"{verdict} {exercise.explanation}".strip())
         mistake = None
         if trial.outcome is None or trial.outcome.error != OUT_OF_TIME:
-            mistake = diagnose(self.bench, self.caller, trial.selection, public=False).mistake
+            mistake = diagnose(self.bench, self.caller, trial.selection)
         if result.status == "delegated" and not symptom:
             symptom = "It calls a function or class that this exercise bans."
         advice = (

@@ -53,7 +53,9 @@ class Caller:
 
 
 def is_data(tree: Tree) -> bool:
-    return not isinstance(tree, list) or (tree[:1] != ["handle"] and all(map(is_data, tree)))
+    if not isinstance(tree, list):
+        return True
+    return tree[:1] != ["handle"] and all(is_data(part) for part in tree if type(part) is list)
 
 
 class Remote:

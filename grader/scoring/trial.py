@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from course_utils.checking.examples import Sheet
+from course_utils.checking.examples import Mistake, Sheet
 from course_utils.checking.observe import Outcome
-from course_utils.checking.review import Review, review
+from course_utils.checking.review import Review, failures, recognise, review
 from grader.errors import GraderFault
 from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
 from grader.scoring.bench import Bench
@@ -45,15 +45,20 @@ def run_checks(bench: Bench, caller: Caller, selection: Selection) -> Trial:
     return trial
 
 
-def diagnose(bench: Bench, caller: Caller, selection: Selection, public: bool) -> Review:
-    """Replay the solution's calls, just as `check` does, and compare with the known mistakes."""
+def review_public(bench: Bench, caller: Caller, selection: Selection) -> Review:
+    """Replay the public examples, just as `check` does."""
     # Running the catalogue is put off until someone has made a mistake.
-    sheet = bench.sheet(selection.exercise, public, with_mistakes=False)
+    sheet = bench.sheet(selection.exercise, public=True, with_mistakes=False)
     outcomes = _replay(sheet, caller, selection)
-    verdict = review(sheet, outcomes)
-    if not verdict.passed:
-        verdict = review(bench.sheet(selection.exercise, public), outcomes)
-    return verdict
+    if not failures(sheet, outcomes):
+        return Review(passed=True)
+    return review(bench.sheet(selection.exercise, public=True), outcomes)
+
+
+def diagnose(bench: Bench, caller: Caller, selection: Selection) -> Mistake | None:
+    """The known mistake that behaves like this answer on all the calls that the checks make."""
+    sheet = bench.sheet(selection.exercise, public=False)
+    return recognise(sheet, _replay(sheet, caller, selection)) if sheet.mistakes else None
 
 
 def _replay(sheet: Sheet, caller: Caller, selection: Selection) -> list[Outcome]:

@@ -22,7 +22,8 @@ from grader.course.folder import BUNDLED
 from grader.errors import GraderFault, Refusal
 from grader.execution.canary import prove_confinement
 from grader.execution.channel import Channel, Closed, silence
-from grader.execution.forkserver import ForkServer, import_stack
+from grader.execution.forkserver import ForkServer
+from grader.execution.preload import load_stack
 from grader.execution.session import Session
 from grader.execution.spawn import Spawner
 from grader.records import Result
@@ -95,7 +96,7 @@ def main(mode: str, *descriptors: str) -> None:
     pairs = [(os.dup(0), os.dup(1)), *zip(numbers[::2], numbers[1::2])]
     silence(0, 1)
     if mode == "confined":
-        import_stack()
+        load_stack()
     gc.freeze()
     gc.enable()
     siblings: list[int] = []
