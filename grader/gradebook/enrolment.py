@@ -30,29 +30,40 @@ def enrol(book: Gradebook, roster: Roster) -> list[str]:
     query = """SELECT meant_for, notebook, s.id, s.name, file, lms
                FROM attempts a JOIN students s ON s.id = student ORDER BY a.id"""
     for meant_for, notebook, id, *named in book.rows(query):
-        for name in {meant_for, notebook} - {None}:
+        for name in filter(None, (meant_for, notebook)):
             senders.setdefault(name, {})[id] = sender_of(id, *named)
-    only_for = None
-    if roster.lms == "moodle":
-        ids = {row.id for row in roster.students}
-        overlap = {name: len(ids & some.keys()) for name, some in senders.items()}
-        if any(overlap.values()):
-            only_for = max(overlap, key=lambda name: overlap[name])
-            senders = {only_for: senders[only_for]}
+    only_for = _worksheets_notebook(roster, senders) if roster.lms == "moodle" else None
+    if only_for:
+        senders = {only_for: senders[only_for]}
 
-    questions = set()
+    questions, rows = set(), {row.id for row in roster.students}
     with book.transaction():
+        if only_for and (for_all := load(book, None)):
+            enrol(book, for_all)  # its ids are those that students sign in to the site with
         book.enrol((Student(row.id, row.name) for row in roster.students), only_for)
         for notebook, some in senders.items():
-            book.sql.execute("DELETE FROM aliased WHERE notebook = ?", (notebook,))
+            stale = "DELETE FROM aliased WHERE notebook = ? AND student = ?"
+            book.sql.executemany(stale, ((notebook, id) for id in rows))
             for id, found in match(roster, some.values()).items():
                 questions.add(found.question)
                 for row in found.candidates:
                     if row.id != id:
                         sender = id if found.student else None
                         book.put("aliased", notebook=notebook, student=row.id, sender=sender)
-                if some[id].lms and not (found.student and found.student.id == id):
-                    # A row with this number, if there is one, must not lend the work its name.
-                    rename = "UPDATE students SET name = ? WHERE id = ? AND on_roster"
-                    book.sql.execute(rename, (some[id].name, id))
+                if id in rows and some[id].lms and not (found.student and found.student.id == id):
+                    # The row with this number must not lend the work its name.
+                    book.sql.execute(
+                        "UPDATE students SET name = ? WHERE id = ?", (some[id].name, id)
+                    )
     return sorted(questions - {""})
+
+
+def _worksheets_notebook(roster: Roster, senders: dict[str, dict[str, Sender]]) -> str | None:
+    """The one that most of its participants handed in or, with groups, the newest from Moodle."""
+    ids = {row.id for row in roster.students}
+    overlap = {
+        name: len(ids & some.keys())
+        for name, some in reversed(senders.items())
+        if ids & some.keys() or any(sender.lms == "moodle" for sender in some.values())
+    }
+    return max(overlap, key=lambda name: overlap[name], default=None)

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import ATTEMPT, Attempt, Flag, Standing
+from grader.gradebook.records import ATTEMPT, TOTAL, Attempt, Flag, Notebook, Standing
 
 NAMED = 5  # of the students who share a file
 
 
 def raised(book: Gradebook, standing: Standing, contenders: list[Attempt]) -> list[Flag]:
     """Every flag on this standing, with its decision if it has one."""
-    if not (standing.notebook and standing.attempt):
-        return []
-    found = [
-        *_on_the_file(book, standing, standing.attempt),
-        *_on_the_choice(book, standing, standing.attempt, contenders),
-        *_on_staff_work(standing, standing.attempt),
-    ]
+    assert standing.notebook
+    found = list(_on_the_total(standing))
+    if attempt := standing.attempt:
+        found += _on_the_file(book, standing, standing.notebook, attempt)
+        found += _on_the_choice(book, standing, attempt, contenders)
+        found += _on_staff_work(standing, attempt)
     query = """SELECT reason FROM decisions
                WHERE student = ? AND notebook = ? AND kind = ? AND evidence = ?"""
     who = standing.student.id, standing.notebook.name
@@ -26,15 +25,24 @@ def raised(book: Gradebook, standing: Standing, contenders: list[Attempt]) -> li
 Found = Iterator[tuple[str, str, str]]  # kind, detail, evidence
 
 
-def _on_the_file(book: Gradebook, standing: Standing, attempt: Attempt) -> Found:
-    if not attempt.notebook or not standing.notebook:
+def _on_the_total(standing: Standing) -> Found:
+    total, most = standing.overrides.get(TOTAL), standing.max_total
+    if total and total.value and total.max_total != most:
+        detail = f"The total was set out of {total.max_total:g}, and now counts out of {most:g}."
+        yield "new_maximum", detail, f"{total.value}/{most}"
+
+
+def _on_the_file(
+    book: Gradebook, standing: Standing, notebook: Notebook, attempt: Attempt
+) -> Found:
+    if not attempt.notebook:
         return
     if attempt.shared and not attempt.blank:
         query = "SELECT DISTINCT student FROM attempts WHERE sha256 = ? AND student != ? LIMIT ?"
         twins = [row[0] for row in book.rows(query, attempt.sha256, attempt.student, NAMED + 1)]
         names = ", ".join(twins[:NAMED]) + (" and others" if len(twins) > NAMED else "")
         yield "identical", f"The same file, byte for byte, came from {names}.", attempt.sha256
-    settled = standing.overrides | standing.notebook.dropped
+    settled = standing.overrides | notebook.dropped
     exercises = attempt.result.exercises if attempt.result else {}
     if delegated := [
         name

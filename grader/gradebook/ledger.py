@@ -15,7 +15,8 @@ THESE = "notebook = :notebook AND student BETWEEN :first AND :last"
 QUERIES = (
     f"""{WITH_RESULTS} WHERE :notebook IN (a.notebook, meant_for)
         AND a.student BETWEEN :first AND :last ORDER BY a.student, a.id""",
-    f"SELECT student, part, value, reason, sha256 FROM overrides WHERE {THESE} ORDER BY student",
+    f"""SELECT student, part, value, reason, sha256, max_total
+        FROM overrides WHERE {THESE} ORDER BY student""",
     # One that was granted under the roster's id holds for work that came under another.
     f"""SELECT student, until, reason, 1 AS own FROM extensions WHERE {THESE} UNION ALL
         SELECT sender, until, reason, 0 FROM extensions JOIN aliased USING (student, notebook)

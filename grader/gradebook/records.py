@@ -96,6 +96,7 @@ class Override(Struct, frozen=True):
     value: float
     reason: str
     sha256: str | None
+    max_total: float
 
 
 class Flag(Struct, frozen=True):
@@ -169,7 +170,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     @property
     def total(self) -> float | None:
         if TOTAL in self.overrides:
-            return self.overrides[TOTAL].value
+            return min(self.overrides[TOTAL].value, self.max_total)
         if self.auto is None or self.marks is None:
             return None
         return round(self.auto + self.marks - (self.late_penalty or 0), 4)
@@ -178,5 +179,5 @@ class Standing(Struct, frozen=True, kw_only=True):
     def auto_total(self) -> float | None:
         """The grade out of `max_auto`, leaving written answers aside."""
         if TOTAL in self.overrides and self.max_total:
-            return round(self.overrides[TOTAL].value * self.max_auto / self.max_total, 4)
+            return round((self.total or 0) * self.max_auto / self.max_total, 4)
         return None if self.auto is None else round(self.auto * (1 - self.late_percent / 100), 4)

@@ -77,6 +77,7 @@ CREATE TABLE overrides (
     value REAL NOT NULL,
     reason TEXT NOT NULL,
     sha256 TEXT,  -- the file that counted at the time
+    max_total REAL NOT NULL,  -- and the maximum then
     PRIMARY KEY (student, notebook, part)
 );
 

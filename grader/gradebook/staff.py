@@ -69,8 +69,8 @@ def override(
         _allowed(now, part, value)
         # Choosing an attempt answers for every file so far; the rest, for the one that counts.
         seen = now.attempts[-1] if part == ATTEMPT else now.attempt
-        row = (*who, part, value, _reason(reason), seen and seen.sha256)
-        book.sql.execute("REPLACE INTO overrides VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (*who, part, value, _reason(reason), seen and seen.sha256, now.max_total)
+        book.sql.execute("REPLACE INTO overrides VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         book.log(*who, f"Override: {part.lstrip('@')} = {value:g}. {reason}")
 
 

@@ -42,7 +42,8 @@ def _expected(book: Gradebook, students: list[Student], notebook: str) -> set[st
     if not asked_for and book.value(query.format("notebook"), notebook):
         return set()
     aliased = book.rows("SELECT student FROM aliased WHERE notebook = ?", notebook)
-    enrolled = {s.id for s in students if s.on_roster and s.only_for in (None, notebook)}
+    enrolled = {s.id for s in students if s.on_roster and s.only_for == notebook}  # by Moodle
+    enrolled = enrolled or {s.id for s in students if s.on_roster and not s.only_for}
     return enrolled - {id for (id,) in aliased}
 
 

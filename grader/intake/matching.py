@@ -78,7 +78,8 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
             matches[key] = Match()
         elif len(told.get(key, [])) == 1:
             matches[key] = Match(tuple(told[key]))
-        elif key in told:
+        # An answer about another roster does not unsettle a Moodle participant's own number.
+        elif key in told and not (roster.lms == "moodle" and identified[key]):
             slip = f"You said that {key} is {roster.matches[key]}, which names no single row."
             matches[key] = Match(tuple(rows), f"{slip} {_question(sender, rows)}")
         elif len(rows) == 1 and (

@@ -33,7 +33,7 @@ class Column:
         digits = re.sub(r"[.,](?=.*[.,])", "", self.maximum).replace(",", ".")
         if not re.fullmatch(NUMBER, digits) or not float(digits):
             raise Refusal(
-                f'"{self.heading}" is not graded out of a number of points. '
+                f'"{self.heading}" is out of {self.maximum!r}, not a number of points. '
                 "Give it a maximum in your LMS, and download the gradebook again."
             )
         return float(digits) / max_score if max_score else 0

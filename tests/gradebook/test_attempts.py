@@ -155,6 +155,20 @@ def test_a_moodle_worksheet_makes_its_participants_missing_for_its_own_notebook_
     assert (set(teacher.results()), set(teacher.results(HALVE))) == ({"11", "12"}, {"21", "22"})
 
 
+def test_a_moodle_worksheet_and_the_sites_roster_do_not_double_the_class(teacher):
+    teacher("tokens", "roster", roster(teacher)[1], "--to", "tokens.csv")
+    sheet = (
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n"
+        "Participant 11,Ada Alder,,10.00,-\nParticipant 12,Bob Birch,,10.00,-\n"
+    )
+    sent = {"Ada Alder_11_assignsubmission_file/hw.ipynb": work("ada")}
+    teacher.grades(sent, *roster(teacher, sheet))
+    assert set(teacher.results()) == {"11", "12"}
+    assert "(11)" in teacher("status", "01", "ada")
+    teacher("match", "11", "ada")
+    assert "Wrote 1 grade" in teacher("export", "01", "--into", "roster.csv", "--to", "out.csv")
+
+
 def test_an_unrecognised_file_is_graded_once_the_course_has_its_notebook(teacher):
     master = teacher.root / f"solutions/{HALVE}.ipynb"
     away = master.rename(teacher.root / "away")

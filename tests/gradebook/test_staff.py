@@ -122,3 +122,14 @@ def test_a_mistaken_command_names_its_cause_and_changes_nothing(teacher, command
         before = list(book.sql.iterdump())
         assert cause in teacher(*command.split(), status=1)
         assert list(book.sql.iterdump()) == before
+
+
+def test_a_total_set_by_hand_is_flagged_and_never_exceeds_a_lowered_maximum(teacher):
+    teacher.grades({"ada.ipynb": work("ada"), "bob.ipynb": work("bob")})
+    teacher("override", "01", "ada", "total", 10, "--reason", "Oral exam")
+    teacher("override", "01", "bob", "total", 0, "--reason", "Copied")
+    teacher("drop", "01", "triple", "--reason", "Not taught")
+    assert teacher.sees("ada", "total", "max_total", "flags") == (8, 8, ["new_maximum"])
+    assert teacher.sees("bob", "flags") == []
+    teacher("override", "01", "ada", "total", 8, "--reason", "Oral exam")
+    assert teacher.sees("ada", "flags") == []

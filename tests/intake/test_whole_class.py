@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -141,6 +142,8 @@ def test_every_student_gets_the_expected_grade_or_reason(tmp_path, assignment, m
         return run.stdout
 
     people, expectations, namesakes = made_up_class
+    shutil.copytree(Course.find().root / "solutions", tmp_path / "solutions")
+    (tmp_path / "course.toml").write_text("[limits]\nstep_seconds = 2")  # for the endless loops
     download, roster = save(tmp_path, lms, people)
     assert ("grader match" in grader("grade", download, "--roster", roster)) == (
         lms == "brightspace"
