@@ -16,7 +16,7 @@ from grader.errors import GraderFault, Refusal
 from grader.gradebook import Gradebook, arrivals, attempts, standings
 from grader.intake.collect import HandIn
 from grader.records import Result
-from grader.scoring.pool import Pool, cores
+from grader.scoring.pool import Pool
 from grader.text import line
 
 MAX_FAULTS = 10  # after so many the machine is at fault, and going on would only repeat it
@@ -54,7 +54,7 @@ def open_pool(
     return Pool(
         book.course,
         book.seed,
-        jobs=jobs or cores(),
+        jobs=jobs,
         confined=not unconfined,
         secrets=[book.directory, *secrets],
         scheduler=scheduler,
@@ -101,11 +101,7 @@ def _edition(assignment: Assignment) -> tuple[object, ...]:
 
 
 def _grade(
-    book: Gradebook,
-    pool: Pool,
-    assignment: Assignment,
-    files: list[str],
-    outcome: Outcome,
+    book: Gradebook, pool: Pool, assignment: Assignment, files: list[str], outcome: Outcome
 ) -> Iterator[None]:
     """Yields as each result is committed. Only a few files are in memory at once."""
     waiting = files[::-1]

@@ -24,7 +24,7 @@ from grader.text import count, line
 )
 @click.option(
     "--to",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.NEW_FILE,
     required=True,
     help="The file to upload. The feedback goes in a zip beside it.",
 )

@@ -1,6 +1,7 @@
 """`grader grade`, `grader demo` and `grader adopt`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,15 +21,7 @@ from grader.gradebook import Gradebook
 @click.option("--notebook", help="What was asked for.  [default: what most students handed in]")
 @options.unconfined
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-def grade(
-    paths: tuple[Path, ...],
-    directory: Path,
-    roster: Path | None,
-    jobs: int | None,
-    notebook: str | None,
-    unconfined: bool,
-    scheduler: str | None,
-) -> None:
+def grade(paths: tuple[Path, ...], directory: Path, **settings: Any) -> None:
     """Grade notebooks, folders and zips.
 
     With no PATH, finish what is stored, and regrade any notebook whose checks have changed.
@@ -36,7 +29,7 @@ def grade(
     from grader.cli.run import run
 
     with Gradebook(directory, create=bool(paths)) as book:
-        run(book, paths, roster, notebook, jobs, unconfined, scheduler)
+        run(book, paths, **settings)
 
 
 @click.command()

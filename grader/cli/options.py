@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 directory = click.option(
     "--dir",

@@ -19,24 +19,23 @@ from grader.text import count, number
 def run(
     book: Gradebook,
     paths: Sequence[Path],
-    roster_path: Path | None = None,
+    roster: Path | None = None,
     notebook: str | None = None,
     jobs: int | None = None,
     unconfined: bool = False,
     scheduler: str | None = None,
 ) -> None:
     terminal.course(book)
-    book.policy  # noqa: B018 (a slip in course.toml should stop the run now, not at its end)
     asked = notebook and book.course.assignment(notebook).name
     screen = terminal.console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
     with _in_turn(book), bar:
         task = bar.add_task("Reading", total=None)
-        roster = enrolment.load(book, roster_path)
+        enrolled = enrolment.load(book, roster)
         arrivals.look_again(book)
-        placed = arrivals.store_all(book, collect(paths, roster), asked)
-        questions = enrolment.enrol(book, roster) if roster else []
+        placed = arrivals.store_all(book, collect(paths, enrolled), asked)
+        questions = enrolment.enrol(book, enrolled) if enrolled else []
 
         def advance(done: int, total: int) -> None:
             bar.update(task, description="Grading", completed=done, total=total)

@@ -29,7 +29,6 @@ def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: b
         raise Refusal(confinement.WAYS_ON)
     with Gradebook(directory, create=True) as book:
         terminal.course(book)
-        book.policy  # noqa: B018 (a slip in course.toml should stop us now, not every page)
 
         def announce(address: str) -> None:
             if not book.value("SELECT 1 FROM tokens WHERE role = 'staff'"):
@@ -52,12 +51,7 @@ staff_option = click.option("--staff", is_flag=True, help="NAME is a marker, not
 
 @token_commands.command("roster")
 @click.argument("roster_path", metavar="ROSTER", type=options.EXISTING_FILE)
-@click.option(
-    "--to",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    help="A new CSV file, for a mail merge.",
-)
+@click.option("--to", type=options.NEW_FILE, required=True, help="A CSV file for a mail merge.")
 @options.directory
 def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
     """Issue a token to each student on the roster who has never had one."""

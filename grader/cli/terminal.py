@@ -78,6 +78,7 @@ def out_of(points: float | None, most: float) -> str:
 
 
 def course(book: Gradebook) -> None:
+    """Said first, so that a slip in course.toml stops a command before it has done anything."""
     origin = "the one that came with the grader, in " if book.course.bundled else ""
     say(f"Course: {origin}{book.course.root}")
     if book.policy.deadlines:

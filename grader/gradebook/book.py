@@ -44,7 +44,8 @@ class Gradebook(Database):
     @cached_property
     def course(self) -> Course:
         """The course that this gradebook began with. Refuses if we stand in another."""
-        here, homes = Course.find(), self.setting("course")
+        here = Course.find()
+        homes = self.value("SELECT value FROM settings WHERE key = 'course'")
         if homes is None:
             self.adopt(here)
             return here
@@ -87,9 +88,6 @@ class Gradebook(Database):
         if not path.exists():
             raise Refusal(f"{path} is gone, and the checks' inputs come from it. Restore it.")
         return path.read_text(encoding="utf-8").strip()
-
-    def setting(self, key: str) -> str | None:
-        return self.value("SELECT value FROM settings WHERE key = ?", key)
 
     def enrol(self, students: Iterable[Student], only_for: str | None = None) -> None:
         """Make these the roster. Whoever has left it keeps their work."""

@@ -75,11 +75,8 @@ def _on_the_choice(
 
 def _on_staff_work(standing: Standing, attempt: Attempt) -> Found:
     if changed := [answer.title for answer in standing.written.values() if answer.changed]:
-        yield (
-            "answer_changed",
-            f"Changed since it was marked: {'; '.join(changed)}.",
-            attempt.sha256,
-        )
+        detail = f"Changed since it was marked: {'; '.join(changed)}."
+        yield "answer_changed", detail, attempt.sha256
     for part, override in standing.overrides.items():
         now = standing.attempts[-1] if part == ATTEMPT else attempt
         if override.sha256 != now.sha256:

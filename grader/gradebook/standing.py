@@ -1,7 +1,6 @@
 """Derives each student's grade from attempts, results and staff decisions. Every view uses it."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from sqlite3 import Row
 
 from msgspec.structs import replace
@@ -89,7 +88,11 @@ def _derive(book: Gradebook, notebook: Notebook, page: ledger.Page) -> Standing:
     deadline, extension = book.policy.deadlines.get(notebook.name), None
     for _, until, reason, _ in page.extensions:
         deadline, extension = book.policy.local(until, notebook.name), reason
-    days_late = _days_late(book, attempt, deadline, overrides)
+    days_late = 0
+    if DAYS_LATE in overrides:
+        days_late = int(overrides[DAYS_LATE].value)
+    elif attempt and attempt.time and deadline:
+        days_late = book.policy.late.days(attempt.time, deadline)
 
     auto, written = None, {}
     if attempt and attempt.result:
@@ -141,19 +144,6 @@ def _why_missing(theirs: list[Attempt]) -> str:
     if theirs:
         return f"{theirs[-1].file} is work for another notebook: {theirs[-1].notebook}."
     return "Nothing was handed in."
-
-
-def _days_late(
-    book: Gradebook,
-    attempt: Attempt | None,
-    deadline: datetime | None,
-    overrides: dict[str, Override],
-) -> int:
-    if DAYS_LATE in overrides:
-        return int(overrides[DAYS_LATE].value)
-    if attempt and attempt.time and deadline:
-        return book.policy.late.days(attempt.time, deadline)
-    return 0
 
 
 def _written(notebook: Notebook, attempt: Attempt, rows: list[Row]) -> dict[str, WrittenAnswer]:

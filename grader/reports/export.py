@@ -158,16 +158,18 @@ def _pack_feedback(
 ) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for standing in standings(book, notebook):
-            if not (attempt := _handed_in(standing)):
-                continue
-            name = PurePosixPath(pages.feedback_path(standing)).name
-            prefix, row = prefix_of(attempt.file, attempt.lms), matches[attempt.student].student
-            if attempt.lms == roster.lms == "moodle":
-                # Moodle returns a file to the participant with its number, which may be a group's.
-                if row is None:
-                    continue
-                if row.id != attempt.student:
-                    prefix = f"Participant_{row.id}_assignsubmission_"
-            if attempt.lms in RETURN_NAMES:
-                name = prefix + RETURN_NAMES[attempt.lms]
-            archive.writestr(name, feedback.page(standing).encode("utf-8", "replace"))
+            if attempt := _handed_in(standing):
+                name = _return_name(attempt, roster, matches[attempt.student].student)
+                name = name or PurePosixPath(pages.feedback_path(standing)).name
+                archive.writestr(name, feedback.page(standing).encode("utf-8", "replace"))
+
+
+def _return_name(attempt: Attempt, roster: Roster, row: Student | None) -> str | None:
+    """The name by which the LMS hands a page back, unless that could reach someone else."""
+    prefix = prefix_of(attempt.file, attempt.lms)
+    if attempt.lms == "moodle":  # it goes by the number alone, which may be a group's
+        if row is None or (roster.lms != "moodle" and attempt.student in roster.matches):
+            return None
+        if roster.lms == "moodle" and row.id != attempt.student:
+            prefix = f"Participant_{row.id}_assignsubmission_"
+    return prefix + RETURN_NAMES[attempt.lms] if attempt.lms in RETURN_NAMES else None

@@ -59,9 +59,8 @@ def exercises(notebooks: Iterable[Notebook]) -> list[str]:
 
 def row(entry: dict[str, Any], exercises: list[str]) -> list[str]:
     scores = entry["exercises"]
-    values = [entry[column] for column in COLUMNS]
-    values += [scores[name]["score"] if name in scores else None for name in exercises]
-    return [_cell(value) for value in values]
+    points = [text.number(scores[name]["score"]) if name in scores else "" for name in exercises]
+    return [_cell(entry[column]) for column in COLUMNS] + points
 
 
 def _cell(value: str | list[str] | float | None) -> str:

@@ -119,11 +119,7 @@ def _question(notebook: str, question: str) -> Written:
 def _entries(notebook: str, question: str) -> list[Entry]:
     """In order of arrival, which unlike the alphabet gives no name away."""
     return sorted(
-        Entry(
-            each.attempt.id,
-            written.score,
-            question in each.unmarked or written.changed,
-        )
+        Entry(each.attempt.id, written.score, question in each.unmarked or written.changed)
         for each in standings(g.book, notebook)
         if each.attempt and (written := each.written.get(question))
     )

@@ -7,6 +7,7 @@ change of the checks has left, and refreshes the files in the grading folder.
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
@@ -18,7 +19,8 @@ from grader.errors import Refusal
 from grader.gradebook import Attempt, Gradebook, attempts
 from grader.reports import views
 
-ROUND = 20  # seconds
+ROUND = 20  # seconds, at the least
+VIEWS_SHARE = 0.05  # of the time. Writing a very large class's files slows every page meanwhile
 PATIENCE = 3  # seconds for which a page waits for a result, to spare the reader a reload
 MAX_WAITING = 6  # pages; the server's other threads stay free for uploads
 
@@ -29,6 +31,7 @@ class Worker:
     def __init__(self, book: Gradebook, jobs: int | None = None, unconfined: bool = False) -> None:
         self.directory, self.course = book.directory, book.course
         self.problem = ""  # why the last round failed, for staff
+        self._pause: float = ROUND
         self._settings = jobs, unconfined
         self._pool = pipeline.open_pool(book, *self._settings)
         self._threads = ThreadPoolExecutor(self._pool.jobs)
@@ -87,7 +90,7 @@ class Worker:
             for name in sorted(self.course.assignments.keys() - released):
                 self._try(partial(self._pool.prove, name))
             while not self._stopping.is_set():
-                self._wanted.wait(ROUND)
+                self._wanted.wait(self._pause)
                 self._wanted.clear()
                 latest = watcher.value("PRAGMA data_version")
                 if self.problem or latest != seen:
@@ -105,7 +108,9 @@ class Worker:
                 self.course, self._pool = book.course, pipeline.open_pool(book, *self._settings)
                 outcome = pipeline.grade_pending(book, self._pool)
             self.problem = "\n".join(outcome.faults)
+            start = time.thread_time()
             views.write(book)
+            self._pause = max(ROUND, (time.thread_time() - start) / VIEWS_SHARE)
 
     def _try(self, job: Callable[[], None]) -> None:
         """Whatever fails, the site goes on taking uploads, and the next round tries again."""

@@ -83,6 +83,7 @@ def test_two_runs_at_once_agree_and_a_third_loads_no_scientific_stack(real_teach
     assert not imported & {"numpy", "pandas", "scipy", "IPython", "pytest"}
 
 
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_work_and_leaves_no_process(real_teacher):
     real_teacher.receives(CLASS)
     kill_when(grade(), lambda: stored("results") >= 3)
@@ -106,6 +107,7 @@ def test_kills_at_random_moments_of_grading_and_regrading_change_no_grade(real_t
         tighten_checks(real_teacher.root)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_is_a_fault_and_the_next_run_completes(real_teacher):
     import resource
 

@@ -198,6 +198,8 @@ def test_a_download_from_one_lms_can_fill_a_plain_roster(book, tmp_path):
     grader(*EXPORT, "--auto-only", "--column", "HW")
     rows = list(csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines()))
     assert rows[0][2] == "HW" and float(rows[1][2]) > 0 and rows[2][2] == ""
+    with zipfile.ZipFile("out-feedback.zip") as archive:  # no row vouches for these numbers
+        assert {"30002.html", "30003.html", "30004.html"} < set(archive.namelist())
 
 
 @pytest.mark.parametrize(

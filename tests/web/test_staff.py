@@ -5,7 +5,11 @@ from zipfile import ZipFile
 
 import pytest
 
+from grader.gradebook import arrivals, enrolment, staff
+from grader.intake.collect import HandIn
+from grader.intake.roster import read_roster
 from tests.gradebook import tiny
+from tests.gradebook.tiny import DOUBLE
 from tests.web.site import MARK, STAFF
 
 
@@ -119,6 +123,17 @@ def test_an_override_changes_the_score_and_can_be_undone(site, answers):
 def test_the_class_table_can_be_searched_and_keeps_names_as_text(site, answers):
     page = site.marker().get(f"{STAFF}?find=BOB&only=unmarked&page=99").text
     assert "&lt;b&gt;Bob" in page and "Byron" not in page
+
+
+def test_a_student_reads_the_feedback_on_work_that_came_under_an_lmss_id(site, tmp_path):
+    (tmp_path / "roster.csv").write_text("id,name\nada,Ada Byron\nbob,Bob Birch\n")
+    file = "41-55 - Ada Byron - Mar 1, 2027 110 PM/hers.ipynb"
+    sent = HandIn("41", "Ada Byron", file, b"%PDF", lms="brightspace")
+    arrivals.store_all(site.book, [sent], DOUBLE)
+    enrolment.enrol(site.book, read_roster(tmp_path / "roster.csv"))
+    staff.release(site.book, DOUBLE)
+    assert "hers.ipynb" in site.student("ada").get(f"/feedback/{DOUBLE}").text
+    assert "hers.ipynb" not in site.student("bob").get(f"/feedback/{DOUBLE}").text
 
 
 def test_export_waits_for_the_marks_and_then_fills_in_the_gradebook(site, answers):
