@@ -147,7 +147,7 @@ def _show(sheet: Sheet, example: Example, outcome: Outcome) -> str:
         f"{name:<{width}}" + textwrap.indent(text, " " * width).lstrip() for name, text in rows
     ]
     allowance = f" (up to {sheet.rule.up_to})" if sheet.rule.up_to else ""
-    return "\n".join([f"Example: {example.about}{allowance}", *lines])
+    return "\n".join([f"Example: {sheet.name} {example.about}{allowance}", *lines])
 
 
 def _text(value: Any) -> str:

@@ -149,6 +149,12 @@ def test_bayes_error_works_for_many_values_and_classes(student, solution, rng):
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
 
 
+def test_bayes_error_works_when_it_is_above_a_half(student, solution, rng):
+    weights = rng.uniform(0.8, 1.2, (4, 5))
+    args = np.full(5, 0.2), weights / weights.sum(axis=0)
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
 def test_bayes_error_works_when_a_class_never_takes_some_value(student, solution, rng):
     pmf = overlapping_pmf(rng, values=3, K=3)
     pmf[pmf.argmin(axis=0), np.arange(3)] = 0
