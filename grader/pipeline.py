@@ -61,6 +61,16 @@ def open_pool(
     )
 
 
+def warming(book: Gradebook, pool: Pool, hand_ins: Iterable[HandIn]) -> Iterator[HandIn]:
+    """Pass these on, starting the pool once one proves new: it loads while the rest are read."""
+    newest = "SELECT max(id) FROM attempts"
+    before = book.value(newest)
+    for hand_in in hand_ins:
+        yield hand_in
+        if book.value(newest) != before:
+            pool.start()
+
+
 def grade_pending(
     book: Gradebook,
     pool: Pool,

@@ -30,18 +30,19 @@ def run(
     screen = terminal.console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
-    with _in_turn(book), bar:
+    with _in_turn(book), bar, pipeline.open_pool(book, jobs, unconfined, scheduler, paths) as pool:
         task = bar.add_task("Reading", total=None)
         enrolled = enrolment.load(book, roster)
         arrivals.look_again(book)
-        placed = arrivals.store_all(book, collect(paths, enrolled), asked)
+        placed = arrivals.store_all(
+            book, pipeline.warming(book, pool, collect(paths, enrolled)), asked
+        )
         questions = enrolment.enrol(book, enrolled) if enrolled else []
 
         def advance(done: int, total: int) -> None:
             bar.update(task, description="Grading", completed=done, total=total)
 
-        with pipeline.open_pool(book, jobs, unconfined, scheduler, paths) as pool:
-            outcome = pipeline.grade_pending(book, pool, advance)
+        outcome = pipeline.grade_pending(book, pool, advance)
         bar.reset(task, description="Writing feedback")
         overviews = views.write(book)
 

@@ -6,6 +6,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from grader.course.limits import Limits
@@ -20,6 +21,7 @@ _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinf
     /etc/localtime /dev/urandom /sys/devices/system/cpu"""
 
 
+@cache
 def available() -> bool:
     if sys.platform != "linux" or not ctypes.util.find_library("seccomp"):
         return False

@@ -51,6 +51,15 @@ def _on_the_file(
     ]:
         names = ", ".join(delegated)
         yield "delegated", f"A banned function does the work of {names}.", attempt.sha256 + names
+    if stranded := [
+        name
+        for name, each in exercises.items()
+        if each.status == "error" and "ModuleNotFoundError" in each.message and name not in settled
+    ]:
+        # The answer may well be right on the student's own machine.
+        names = ", ".join(stranded)
+        detail = f"A library that is not installed here stops {names}."
+        yield "missing_library", detail, attempt.sha256 + names
     if attempt.meant_for not in (None, attempt.notebook):
         yield "other_notebook", f"It was handed in as {attempt.meant_for}.", attempt.sha256
 

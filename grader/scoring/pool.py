@@ -76,6 +76,11 @@ class Pool:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def start(self) -> None:
+        """Begin loading the libraries ahead of the first submission."""
+        if self._confined and not (self._cluster or self._processes) and confinement.available():
+            self._idle.put(self._take())
+
     def submit(self, notebook: str, cells: list[Cell]) -> Future[Result]:
         # Prose is never run, and with pasted pictures it can outgrow a message.
         cells = [c if c.kind == "code" else Cell(c.kind, c.source[:2000]) for c in cells]

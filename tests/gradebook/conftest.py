@@ -31,6 +31,9 @@ class ReadingPool:
     def __exit__(self, *exception):
         pass
 
+    def start(self):
+        pass
+
     def prove(self, name):
         pass
 

@@ -144,3 +144,10 @@ def test_the_demo_leaves_a_folder_that_is_not_its_own_alone(real_teacher):
     real_teacher.receives({"grading/notes.txt": "Mine."}, "demo")
     assert "not the demo's" in real_teacher("demo", status=1)
     assert Path("demo/grading/notes.txt").exists()
+
+
+def test_an_answer_that_needs_a_library_we_lack_is_flagged_for_staff(teacher):
+    Path("in").mkdir()
+    Path("in/ada.ipynb").write_bytes(work("ada", double="__import__('their_own').twice(x)"))
+    finish(grade())
+    assert teacher.sees("ada", "flags") == ["missing_library"]
