@@ -80,15 +80,17 @@ def extend(
     """Give a student their own deadline; a time with no zone is the course's. None undoes it."""
     with book.transaction():
         who = standing(book, student, notebook).student.id, notebook
+        # The same person may hand in next under the roster's id, through the site.
+        aliases = "SELECT student FROM aliased WHERE sender = ? AND notebook = ?"
+        ids = [who[0], *(id for (id,) in book.rows(aliases, *who))]
         if until is None:
-            aliases = "SELECT student FROM aliased WHERE sender = ? AND notebook = ?"
-            for (id,) in [(who[0],), *book.rows(aliases, *who)]:
+            for id in ids:
                 book.sql.execute(f"DELETE FROM extensions {THEIRS}", (id, notebook))
             book.log(*who, "Extension undone.")
         else:
             when = book.policy.moment(until)
-            row = (*who, when.isoformat(), printable(reason))
-            book.sql.execute("REPLACE INTO extensions VALUES (?, ?, ?, ?)", row)
+            rows = [(id, notebook, when.isoformat(), printable(reason)) for id in ids]
+            book.sql.executemany("REPLACE INTO extensions VALUES (?, ?, ?, ?)", rows)
             book.log(*who, f"Extension until {when:%Y-%m-%d %H:%M %Z}. {reason}")
 
 

@@ -179,6 +179,15 @@ def test_an_unrecognised_file_is_graded_once_the_course_has_its_notebook(teacher
     assert teacher.results(HALVE)["ada"]["score"] == 2
 
 
+def test_an_extension_for_work_from_the_lms_holds_for_a_later_upload(teacher):
+    teacher.sets('timezone = "UTC"\n[deadlines]\n01 = 2027-02-28\n[late]\npercent_per_day = 50')
+    sent = {"41-55 - Ada Alder - Feb 27, 2027 110 PM/hw.ipynb": work("ada", double="0")}
+    teacher("grade", teacher.receives(sent, "brightspace"), *roster(teacher))
+    teacher("extend", "01", "41", "2027-03-02")
+    teacher.uploads("ada", work("ada"), "2027-03-01T12:00:00+00:00")
+    assert teacher.sees("ada", "total") == 6
+
+
 def test_an_extension_under_the_rosters_id_holds_for_work_under_the_lmss_id(teacher):
     teacher.sets('timezone = "UTC"\n[deadlines]\n01 = 2027-02-28\n[late]\npercent_per_day = 50')
     teacher.grades({"bob.ipynb": work("bob")}, *roster(teacher))
