@@ -27,11 +27,10 @@ def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | No
     if course.bundled and not (check or kit):
         raise Refusal("There is no solutions/ folder here. Make one with: grader init DIR")
     chosen = [course.assignment(name) for name in notebooks] or list(course.assignments.values())
-    for assignment in chosen:
-        # The course inside the package is never written to.
-        read_only = check or course.bundled
-        stale = builder.build(course, assignment, read_only, execute and not read_only)
-        if stale and read_only:
+    # The course inside the package comes built, and is never written to.
+    for assignment in chosen if check or not course.bundled else []:
+        stale = builder.build(course, assignment, check, execute)
+        if stale and check:
             raise Refusal(f"{stale[0]} is out of date. Run: grader build {assignment.name}")
         written = sum(question.points for question in assignment.written.values())
         click.echo(

@@ -154,5 +154,7 @@ def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Ou
     answer, outcomes = define(entry), []
     for example in examples:
         outcome = observe(answer, example.arguments, ban, keep=lambda value: 0)
-        outcomes.append(replace(outcome, detail=""))  # libraries reword their messages
+        # Neither is ever compared, and both change with the libraries' versions.
+        value = None if outcome.banned else outcome.value
+        outcomes.append(replace(outcome, value=value, detail=""))
     return outcomes
