@@ -4,7 +4,6 @@ import html
 import inspect
 import linecache
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -79,11 +78,10 @@ def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
 
 def replay(sheet: Sheet, answer: Any) -> list[Outcome]:
     outcomes = []
-    with warnings.catch_warnings(action="ignore"):
-        for example in sheet.examples:
-            outcomes.append(observe(answer, example.arguments, sheet.ban))
-            if outcomes[-1].error == "KeyboardInterrupt":
-                raise KeyboardInterrupt
+    for example in sheet.examples:
+        outcomes.append(observe(answer, example.arguments, sheet.ban))
+        if outcomes[-1].error == "KeyboardInterrupt":
+            raise KeyboardInterrupt
     return outcomes
 
 

@@ -38,7 +38,6 @@ class Sheet:
     """One exercise's examples, and how each known mistake behaves on them."""
 
     name: str
-    is_variable: bool
     parameters: list[str]
     rule: Rule
     ban: list[str]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from course_utils.checking.check import replay
 from course_utils.checking.review import review
-from grader.course import Assignment
 from grader.course.catalogue import Entry
 from grader.execution.messages import Selection
 from grader.execution.session import Session
@@ -49,8 +48,7 @@ def _blank_problems(bench: Bench) -> Iterator[str]:
 
 def grade_answer(bench: Bench, name: str, source: str) -> ExerciseResult:
     """Grade one answer that stands alone. It is trusted: it runs in this process."""
-    assignment: Assignment = bench.assignment
-    with Session(assignment, [Cell("code", source)]) as session:
+    with Session(bench.assignment, [Cell("code", source)]) as session:
         return mark(bench, session).exercises[name]
 
 

@@ -47,8 +47,8 @@ class InProcess:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.namespace = {"__name__": "__main__", "get_ipython": Mock(), "display": Mock()}
-        self._kernel = Kernel(self.namespace, None)
+        namespace = {"__name__": "__main__", "get_ipython": Mock(), "display": Mock()}
+        self._kernel = Kernel(namespace, None)
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
         with (

@@ -28,7 +28,7 @@ def write_bundle(course: Course, assignment: Assignment, settings: Settings, to:
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     limits = msgspec.structs.asdict(course.limits)
     limits["memory_mb"] = min(limits["memory_mb"], MEMORY_MB)
-    for path in filter(Path.is_file, assignment.data_path.rglob("*")):
+    for path in assignment.data_files:
         name = path.relative_to(assignment.path.parent)
         files[f"course/notebooks/{name.as_posix()}"] = path.read_bytes()
     texts = {

@@ -102,7 +102,6 @@ class Bench:
             rule = self.solution.rule(name)
             self._sheets[key] = Sheet(
                 name,
-                exercise.is_variable,
                 exercise.parameters,
                 rule,
                 exercise.ban,

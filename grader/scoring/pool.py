@@ -33,7 +33,7 @@ _FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-# Imports make little garbage, and collecting during them would double their time.
+# Imports make little garbage, so collecting during them is wasted time.
 _START = "import gc, sys; gc.disable(); from grader.scoring.worker import main; main(*sys.argv[1:])"
 
 
@@ -55,7 +55,6 @@ class Pool:
     ) -> None:
         self.course, self.jobs, self._confined = course, jobs or cores(), confined
         self._setup = Setup(str(course.root), seed, [str(p.resolve()) for p in secrets or []])
-        self._threads = ThreadPoolExecutor(self.jobs)
         self._idle: queue.LifoQueue[Channel] = queue.LifoQueue()  # the warmest worker first
         self._channels: set[Channel] = set()
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -68,7 +67,7 @@ class Pool:
 
             self._cluster = cluster.Cluster(scheduler, course, self._setup, confined)
             self.jobs = jobs or self._cluster.slots
-            self._threads = ThreadPoolExecutor(self.jobs)
+        self._threads = ThreadPoolExecutor(self.jobs)
 
     def __enter__(self) -> Self:
         return self

@@ -81,7 +81,7 @@ def test_no_bytes_raise_an_unhandled_error(noise, value, at):
 def test_a_missing_name_is_named_in_the_symptom():
     example = Example("anything", False, encode(((), {})), 1)
     outcome = Outcome(None, "NameError", "name 'pd' is not defined")
-    assert "'pd'" in review(Sheet("f", False, [], Rule(), [], [example], []), [outcome]).symptom
+    assert "'pd'" in review(Sheet("f", [], Rule(), [], [example], []), [outcome]).symptom
 
 
 ANSWERS = st.recursive(
@@ -95,5 +95,5 @@ ANSWERS = st.recursive(
 @given(ANSWERS, st.sampled_from([*VALUES, (np.arange(2.0), np.ones(2))]), st.sampled_from(RULES))
 def test_any_answer_can_be_reviewed_against_any_expected_value(answer, expected, rule):
     example = Example("anything", False, encode(((), {})), encode(expected))
-    verdict = review(Sheet("f", False, [], rule, [], [example], []), [Outcome(encode(answer))])
+    verdict = review(Sheet("f", [], rule, [], [example], []), [Outcome(encode(answer))])
     assert verdict.passed or verdict.symptom
