@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Scene:
+class CheckContext:
     """Everything that one check is run with."""
 
     student: Any
@@ -26,19 +26,19 @@ class Scene:
     misshapen: bool = False
 
 
-current: ContextVar[Scene | None] = ContextVar("scene", default=None)
+current: ContextVar[CheckContext | None] = ContextVar("context", default=None)
 
 
 def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
-    from course_utils.checking.compare import Match, Rule, compare
+    from course_utils.checking.compare import Agreement, Rule, compare
 
     __tracebackhide__ = True
-    scene = current.get()
-    match = compare(actual, expected, replace(scene.rule if scene else Rule(), **rule))
-    if match == Match.MISSHAPEN and scene:
-        scene.misshapen = True  # part credit, if the rest of the check holds
-    elif match != Match.SAME:
+    context = current.get()
+    match = compare(actual, expected, replace(context.rule if context else Rule(), **rule))
+    if match == Agreement.MISSHAPEN and context:
+        context.misshapen = True  # part credit, if the rest of the check holds
+    elif match != Agreement.SAME:
         raise Mismatch(actual, expected)
 
 
@@ -61,32 +61,32 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def _scene(request: pytest.FixtureRequest) -> Iterator[Scene]:
-    if scene := current.get():
-        yield scene
+def _check_context(request: pytest.FixtureRequest) -> Iterator[CheckContext]:
+    if context := current.get():
+        yield context
         return
-    from grader.scoring.bench import rehearsal  # plain pytest: the solution sits the checks
+    from grader.scoring.suite import rehearsal  # plain pytest: the solution sits the checks
 
-    scene = rehearsal(request.path, request.node.originalname)
-    token = current.set(scene)
-    yield scene
+    context = rehearsal(request.path, request.node.originalname)
+    token = current.set(context)
+    yield context
     current.reset(token)
-    assert not scene.misshapen, "the values are right, but their shape is not"
+    assert not context.misshapen, "the values are right, but their shape is not"
 
 
 @pytest.fixture
-def student(_scene: Scene) -> Any:
-    return _scene.student
+def student(_check_context: CheckContext) -> Any:
+    return _check_context.student
 
 
 @pytest.fixture
-def solution(_scene: Scene) -> Any:
-    return _scene.solution
+def solution(_check_context: CheckContext) -> Any:
+    return _check_context.solution
 
 
 @pytest.fixture
-def rng(_scene: Scene, request: pytest.FixtureRequest) -> Any:
-    return generator(_scene.seed, request.node.name)
+def rng(_check_context: CheckContext, request: pytest.FixtureRequest) -> Any:
+    return generator(_check_context.seed, request.node.name)
 
 
 def generator(seed: str, check: str) -> Any:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, Refusal
-from grader.gradebook import Gradebook, arrivals, attempts, standings
+from grader.gradebook import Gradebook, arrivals, attempts, class_grades
 from grader.intake.collect import HandIn
 from grader.records import Result
 from grader.scoring.pool import Pool
@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class GradingSummary:
     graded: int = 0
     faults: list[str] = field(default_factory=list)
     changes: dict[str, list[Change]] = field(default_factory=dict)  # for each notebook regraded
@@ -75,9 +75,9 @@ def grade_pending(
     book: Gradebook,
     pool: Pool,
     progress: Callable[[int, int], object] = lambda done, total: None,
-) -> Outcome:
+) -> GradingSummary:
     """Grade every file that has no result under the present checks."""
-    outcome = Outcome()
+    summary = GradingSummary()
     assignments = [book.course.assignments.get(name) for name in book.notebooks()]
     work = {each: attempts.ungraded(book, each) for each in assignments if each}
     total = sum(map(len, work.values()))
@@ -86,17 +86,17 @@ def grade_pending(
         if regrade:
             _confirm_current(book, assignment)
         while files:
-            progress(outcome.graded, total)
+            progress(summary.graded, total)
             pool.prove(assignment.name)
-            faults = len(outcome.faults)
-            for _ in _grade(book, pool, assignment, files, outcome):
-                outcome.graded += 1
-                progress(outcome.graded, total)
+            faults = len(summary.faults)
+            for _ in _grade(book, pool, assignment, files, summary):
+                summary.graded += 1
+                progress(summary.graded, total)
             # A regrade is not whole without what the site took in meanwhile.
-            again = regrade and len(outcome.faults) == faults < MAX_FAULTS
+            again = regrade and len(summary.faults) == faults < MAX_FAULTS
             files = attempts.ungraded(book, assignment) if again else []
-        _publish(book, assignment, outcome)
-    return outcome
+        _publish(book, assignment, summary)
+    return summary
 
 
 def _confirm_current(book: Gradebook, assignment: Assignment) -> None:
@@ -111,13 +111,13 @@ def _edition(assignment: Assignment) -> tuple[object, ...]:
 
 
 def _grade(
-    book: Gradebook, pool: Pool, assignment: Assignment, files: list[str], outcome: Outcome
+    book: Gradebook, pool: Pool, assignment: Assignment, files: list[str], summary: GradingSummary
 ) -> Iterator[None]:
     """Yields as each result is committed. Only a few files are in memory at once."""
     waiting = files[::-1]
     running: dict[Future[Result], tuple[str, dict[str, str | None]]] = {}
-    while running or (waiting and len(outcome.faults) < MAX_FAULTS):
-        while waiting and len(running) < 2 * pool.jobs and len(outcome.faults) < MAX_FAULTS:
+    while running or (waiting and len(summary.faults) < MAX_FAULTS):
+        while waiting and len(running) < 2 * pool.jobs and len(summary.faults) < MAX_FAULTS:
             sha256 = waiting.pop()
             cells = attempts.cells(book, sha256)
             running[pool.submit(assignment.name, cells)] = sha256, assignment.written_answers(cells)
@@ -128,10 +128,10 @@ def _grade(
                 yield
             except GraderFault as fault:
                 file = book.value("SELECT file FROM attempts WHERE sha256 = ?", sha256)
-                outcome.faults.append(f"{file}: {fault}")
+                summary.faults.append(f"{file}: {fault}")
 
 
-def _publish(book: Gradebook, assignment: Assignment, outcome: Outcome) -> None:
+def _publish(book: Gradebook, assignment: Assignment, summary: GradingSummary) -> None:
     """Show the scores under changed checks once the whole class has them, and not before."""
     shown = book.notebooks()[assignment.name]
     if (shown.version, shown.outline) == _edition(assignment):
@@ -147,9 +147,9 @@ def _publish(book: Gradebook, assignment: Assignment, outcome: Outcome) -> None:
         for student, old, new in changes:
             book.log(student, assignment.name, f"Regraded from {old:g} to {new:g}.")
     if before and shown.version != assignment.version:
-        outcome.changes[assignment.name] = changes
+        summary.changes[assignment.name] = changes
 
 
 def _scores(book: Gradebook, assignment: Assignment) -> dict[str, float]:
-    everyone = standings(book, assignment.name)
+    everyone = class_grades(book, assignment.name)
     return {each.student.id: each.result.score for each in everyone if each.result}

@@ -5,17 +5,17 @@ from functools import cache
 
 from course_utils.checking.wire import decode
 from grader.course import Assignment
-from grader.scoring.bench import Bench
+from grader.scoring.suite import CheckSuite
 
 
 @cache
 def record(assignment: Assignment) -> dict[str, bytes]:
     """For each exercise, what `inside/replay.py` reads."""
-    bench, recordings = Bench(assignment, seed="benchmark"), {}
+    suite, recordings = CheckSuite(assignment, seed="benchmark"), {}
     for name, exercise in assignment.exercises.items():
-        sheet = bench.sheet(name, public=False, with_mistakes=False)
-        calls = [(decode(each.arguments), decode(each.expected)) for each in sheet.examples]
+        example_set = suite.example_set(name, public=False, with_mistakes=False)
+        calls = [(decode(each.arguments), decode(each.expected)) for each in example_set.examples]
         if exercise.is_variable:
-            calls = [(None, getattr(bench.solution.scene(name, bench.seed).solution, name))]
-        recordings[name] = pickle.dumps((sheet.rule, calls))
+            calls = [(None, getattr(suite.solution.check_context(name, suite.seed).solution, name))]
+        recordings[name] = pickle.dumps((example_set.rule, calls))
     return recordings

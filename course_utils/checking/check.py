@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from IPython.display import display
 
-from course_utils.checking.examples import Sheet, exercises_of, released
+from course_utils.checking.examples import ExampleSet, exercises_of, released
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
 from course_utils.checking.review import form_problem, review
 
@@ -71,15 +71,15 @@ def check(answer: Any) -> None:
 
 def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
     """This notebook's exercises that are unanswered or failing, each with the reason."""
-    sheets = exercises_of(namespace)
-    reports = [_try(sheet, namespace.get(name)) for name, sheet in sheets.items()]
+    example_sets = exercises_of(namespace)
+    reports = [_try(example_set, namespace.get(name)) for name, example_set in example_sets.items()]
     return {report.name: report.message for report in reports if report.state != "passed"}
 
 
-def replay(sheet: Sheet, answer: Any) -> list[Outcome]:
+def replay(example_set: ExampleSet, answer: Any) -> list[Outcome]:
     outcomes = []
-    for example in sheet.examples:
-        outcomes.append(observe(answer, example.arguments, sheet.ban))
+    for example in example_set.examples:
+        outcomes.append(observe(answer, example.arguments, example_set.ban))
         if outcomes[-1].error == "KeyboardInterrupt":
             raise KeyboardInterrupt
     return outcomes
@@ -89,46 +89,55 @@ def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
     notebooks = released()
     if not notebooks:
         return Report("open", "check", "cannot find the `examples` folder beside the notebook.")
-    sheets = {name: sheet for found in notebooks.values() for name, sheet in found.items()}
-    if isinstance(answer, str) and answer in sheets:
+    example_sets = {
+        name: example_set for found in notebooks.values() for name, example_set in found.items()
+    }
+    if isinstance(answer, str) and answer in example_sets:
         name, answer = answer, namespace.get(answer)
     elif callable(answer):
-        aliases = [name for name in sheets if namespace.get(name) is answer]
+        aliases = [name for name in example_sets if namespace.get(name) is answer]
         own_name = getattr(answer, "__name__", "")
-        name = own_name if own_name in sheets or not aliases else aliases[0]
+        name = own_name if own_name in example_sets or not aliases else aliases[0]
     else:
         usage = 'pass a function, not its result: `check(f)`. For a variable: `check("its_name")`.'
         return Report("open", "check", usage)
-    if name not in sheets:
+    if name not in example_sets:
         return Report("open", name, "no exercise has this name. Keep the name that the stub had.")
-    report = _try(sheets[name], answer)
+    report = _try(example_sets[name], answer)
     if report.state == "failed":
         # A slip in a helper would be diagnosed as a different slip in its caller.
         neighbours = next(found for found in notebooks.values() if name in found)
         used = names_used(getattr(answer, "__code__", None))
-        for helper, sheet in neighbours.items():
-            if helper in used - {name} and _try(sheet, namespace.get(helper)).state != "passed":
+        for helper, example_set in neighbours.items():
+            if (
+                helper in used - {name}
+                and _try(example_set, namespace.get(helper)).state != "passed"
+            ):
                 message = f"it uses `{helper}`, which does not pass yet. Put that right first."
                 return Report("failed", name, message)
     return report
 
 
-def _try(sheet: Sheet, answer: Any) -> Report:
+def _try(example_set: ExampleSet, answer: Any) -> Report:
     if is_stub(answer):
-        return Report("open", sheet.name, "not answered yet.")
-    if problem := form_problem(sheet, answer):
-        return Report("failed", sheet.name, problem)
-    if not sheet.examples:
-        return Report("passed", sheet.name, "answered. Whether it is right is told after grading.")
+        return Report("open", example_set.name, "not answered yet.")
+    if problem := form_problem(example_set, answer):
+        return Report("failed", example_set.name, problem)
+    if not example_set.examples:
+        return Report(
+            "passed", example_set.name, "answered. Whether it is right is told after grading."
+        )
     if not callable(answer):
-        return Report("failed", sheet.name, "this is no longer a function. Run its cell again.")
-    verdict = review(sheet, replay(sheet, answer))
+        return Report(
+            "failed", example_set.name, "this is no longer a function. Run its cell again."
+        )
+    verdict = review(example_set, replay(example_set, answer))
     if verdict.passed:
-        return Report("passed", sheet.name, "passes all its public examples.")
+        return Report("passed", example_set.name, "passes all its public examples.")
     advice = verdict.advice
     if verdict.outcome and verdict.outcome.error and not verdict.mistake:
         advice += _about_error(verdict.outcome)
-    return Report("failed", sheet.name, advice, verdict.example)
+    return Report("failed", example_set.name, advice, verdict.example)
 
 
 def _about_error(outcome: Outcome) -> str:

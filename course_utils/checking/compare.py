@@ -12,7 +12,7 @@ import pandas as pd
 _LABELS = str | bytes | pd.Interval | pd.Period
 
 
-class Match(IntEnum):
+class Agreement(IntEnum):
     """Ordered, so that a whole is the `min` of its parts."""
 
     DIFFERENT = 0
@@ -36,21 +36,21 @@ def choice(answer: Any) -> str | None:
     return answer.strip("()[]. \t\n").casefold() if isinstance(answer, str) else None
 
 
-def compare(actual: Any, expected: Any, rule: Rule) -> Match:
+def compare(actual: Any, expected: Any, rule: Rule) -> Agreement:
     if rule.choices and isinstance(expected, str):
         return _verdict(choice(actual) == choice(expected))
     if rule.up_to == "curve" and _same_curve(actual, expected, rule):
-        return Match.SAME
+        return Agreement.SAME
     match expected:
         case pd.DataFrame():
             return _frames(actual, expected, rule)
         case pd.Series() if _is_labelled(expected) and _is_labelled(actual):
-            if compare(actual.index, expected.index, Rule()) != Match.SAME:
-                return Match.DIFFERENT
+            if compare(actual.index, expected.index, Rule()) != Agreement.SAME:
+                return Agreement.DIFFERENT
         case dict():
             actual = actual.to_dict() if isinstance(actual, pd.Series) else actual
             if not isinstance(actual, dict) or actual.keys() != expected.keys():
-                return Match.DIFFERENT
+                return Agreement.DIFFERENT
             return _all(compare(actual[key], expected[key], rule) for key in expected)
         case set() | frozenset():
             return _verdict(isinstance(actual, set | frozenset) and actual == expected)
@@ -62,16 +62,16 @@ def compare(actual: Any, expected: Any, rule: Rule) -> Match:
     # A tuple, or a collection of things that make no array: part by part.
     parts, wanted_parts = _parts(actual), _parts(expected)
     if parts is None or wanted_parts is None or len(parts) != len(wanted_parts):
-        return Match.DIFFERENT
+        return Agreement.DIFFERENT
     return _all(compare(*pair, rule) for pair in zip(parts, wanted_parts))
 
 
-def _verdict(same: Any) -> Match:
-    return Match.SAME if same else Match.DIFFERENT
+def _verdict(same: Any) -> Agreement:
+    return Agreement.SAME if same else Agreement.DIFFERENT
 
 
-def _all(matches: Iterable[Match]) -> Match:
-    return min(matches, default=Match.SAME)
+def _all(matches: Iterable[Agreement]) -> Agreement:
+    return min(matches, default=Agreement.SAME)
 
 
 def _is_labelled(value: Any) -> bool:
@@ -113,10 +113,10 @@ def _array(value: Any) -> np.ndarray | None:
     return None
 
 
-def _arrays(actual: np.ndarray | None, expected: np.ndarray, rule: Rule) -> Match:
+def _arrays(actual: np.ndarray | None, expected: np.ndarray, rule: Rule) -> Agreement:
     if actual is None or actual.squeeze().shape != expected.squeeze().shape:
-        return Match.DIFFERENT
-    best = Match.SAME if actual.shape == expected.shape else Match.MISSHAPEN
+        return Agreement.DIFFERENT
+    best = Agreement.SAME if actual.shape == expected.shape else Agreement.MISSHAPEN
     actual = actual.reshape(expected.shape)
     kinds = {actual.dtype.kind, expected.dtype.kind}
     if kinds & {"M", "m"}:
@@ -150,11 +150,11 @@ def _close(actual: np.ndarray, expected: np.ndarray, rule: Rule) -> bool:
     return rest and _close(actual[finite], expected[finite], rule)
 
 
-def _frames(actual: Any, expected: pd.DataFrame, rule: Rule) -> Match:
+def _frames(actual: Any, expected: pd.DataFrame, rule: Rule) -> Agreement:
     if not isinstance(actual, pd.DataFrame):
-        return Match.DIFFERENT
+        return Agreement.DIFFERENT
     if actual.shape != expected.shape or set(actual.columns) != set(expected.columns):
-        return Match.DIFFERENT
+        return Agreement.DIFFERENT
     tables = [[frame[name].to_numpy() for name in expected.columns] for frame in (actual, expected)]
     for table, frame in zip(tables, (actual, expected)):
         if _is_labelled(expected):

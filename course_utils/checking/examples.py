@@ -34,7 +34,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExampleSet:
     """One exercise's examples, and how each known mistake behaves on them."""
 
     name: str
@@ -45,34 +45,38 @@ class Sheet:
     mistakes: list[Mistake]
 
 
-def released() -> dict[str, dict[str, Sheet]]:
-    """Every sheet within reach, by notebook and exercise. The nearest folder wins."""
-    notebooks: dict[str, dict[str, Sheet]] = {}
+def released() -> dict[str, dict[str, ExampleSet]]:
+    """Every example set within reach, by notebook and exercise. The nearest folder wins."""
+    notebooks: dict[str, dict[str, ExampleSet]] = {}
     for base in (_STARTED_IN, Path.cwd(), _STARTED_IN.parent, Path(__file__).parents[2]):
         for path in sorted(
             [*base.glob("examples/*.json"), *base.glob("notebooks/examples/*.json")]
         ):
-            if path.stem not in notebooks and (sheets := _read(path, path.stat().st_mtime_ns)):
-                notebooks[path.stem] = sheets
+            if path.stem not in notebooks and (
+                example_sets := _read(path, path.stat().st_mtime_ns)
+            ):
+                notebooks[path.stem] = example_sets
     return notebooks
 
 
-def exercises_of(namespace: Mapping[str, Any]) -> dict[str, Sheet]:
-    """The sheets of the notebook that has the most exercises among these names."""
-    return max([{}, *released().values()], key=lambda sheets: len(sheets.keys() & namespace))
+def exercises_of(namespace: Mapping[str, Any]) -> dict[str, ExampleSet]:
+    """The example sets of the notebook that has the most exercises among these names."""
+    return max(
+        [{}, *released().values()], key=lambda example_sets: len(example_sets.keys() & namespace)
+    )
 
 
 @lru_cache
-def _read(path: Path, modified: int) -> dict[str, Sheet]:
+def _read(path: Path, modified: int) -> dict[str, ExampleSet]:
     try:
         entries = json.loads(path.read_bytes())["exercises"]
-        return {entry["name"]: _sheet(**entry) for entry in entries}
+        return {entry["name"]: _example_set(**entry) for entry in entries}
     except (ValueError, KeyError, TypeError):  # someone else's `examples` folder
         return {}
 
 
-def _sheet(rule: Any, examples: Any, mistakes: Any, **rest: Any) -> Sheet:
-    return Sheet(
+def _example_set(rule: Any, examples: Any, mistakes: Any, **rest: Any) -> ExampleSet:
+    return ExampleSet(
         rule=Rule(**rule),
         examples=[Example(**example) for example in examples],
         mistakes=[

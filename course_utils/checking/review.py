@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.checking.compare import Match, Rule, choice, compare
-from course_utils.checking.examples import Example, Mistake, Sheet
+from course_utils.checking.compare import Agreement, Rule, choice, compare
+from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import decode
 
@@ -27,35 +27,35 @@ class Review:
         return self.mistake.message if self.mistake else self.symptom
 
 
-def failures(sheet: Sheet, outcomes: Sequence[Outcome]) -> list[tuple[Example, Outcome]]:
+def failures(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> list[tuple[Example, Outcome]]:
     return [
         (example, outcome)
-        for example, outcome in zip(sheet.examples, outcomes, strict=True)
-        if not _alike(outcome, example.right, sheet.rule) or outcome.mutated
+        for example, outcome in zip(example_set.examples, outcomes, strict=True)
+        if not _alike(outcome, example.right, example_set.rule) or outcome.mutated
     ]
 
 
-def review(sheet: Sheet, outcomes: Sequence[Outcome]) -> Review:
-    """`outcomes` has one entry for each of the sheet's examples."""
-    failed = failures(sheet, outcomes)
+def review(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Review:
+    """`outcomes` has one entry for each of the example_set's examples."""
+    failed = failures(example_set, outcomes)
     if not failed:
         return Review(passed=True)
 
-    def mildness(pair: tuple[Example, Outcome]) -> tuple[bool, bool, Match]:
+    def mildness(pair: tuple[Example, Outcome]) -> tuple[bool, bool, Agreement]:
         """Never say that the values are right while another example shows otherwise."""
         example, outcome = pair
-        match = compare(outcome.result, example.right.result, sheet.rule)
-        return not outcome.banned, example.minor, Match.DIFFERENT if outcome.error else match
+        match = compare(outcome.result, example.right.result, example_set.rule)
+        return not outcome.banned, example.minor, Agreement.DIFFERENT if outcome.error else match
 
     example, outcome = min(failed, key=mildness)
-    mistake = recognise(sheet, outcomes)
-    symptom, shown = _symptom(sheet, example, outcome), _show(sheet, example, outcome)
+    mistake = recognise(example_set, outcomes)
+    symptom, shown = _symptom(example_set, example, outcome), _show(example_set, example, outcome)
     return Review(False, mistake, symptom, shown, outcome)
 
 
-def form_problem(sheet: Sheet, value: Any) -> str | None:
+def form_problem(example_set: ExampleSet, value: Any) -> str | None:
     """What is wrong with the form of a variable's value. Says nothing of whether it is right."""
-    choices = sheet.rule.choices
+    choices = example_set.rule.choices
     if choices and choice(value) not in map(choice, choices):
         return "Answer with one of " + ", ".join(f'"{c}"' for c in choices) + ", quotes included."
     return None
@@ -70,25 +70,27 @@ def _alike(outcome: Outcome, other: Outcome, rule: Rule) -> bool:
         return False
     if outcome.value == other.value:
         return True
-    return compare(outcome.result, other.result, rule) == Match.SAME
+    return compare(outcome.result, other.result, rule) == Agreement.SAME
 
 
-def recognise(sheet: Sheet, outcomes: Sequence[Outcome]) -> Mistake | None:
+def recognise(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Mistake | None:
     """The one known mistake that behaves like this on every example that matters."""
     if any(outcome.banned for outcome in outcomes):
-        return next((m for m in sheet.mistakes if any(o.banned for o in m.outcomes)), None)
-    failed = failures(sheet, outcomes)
+        return next((m for m in example_set.mistakes if any(o.banned for o in m.outcomes)), None)
+    failed = failures(example_set, outcomes)
     if not failed:
         return None
     # A negated answer that also overflows is first of all negated.
     only_minor = all(example.minor for example, _ in failed)
-    telling = [i for i, example in enumerate(sheet.examples) if only_minor or not example.minor]
+    telling = [
+        i for i, example in enumerate(example_set.examples) if only_minor or not example.minor
+    ]
     if all(outcomes[i].error for i in telling):  # a crash alone identifies nothing
         return None
-    rule = replace(sheet.rule, any_overflow=True)
+    rule = replace(example_set.rule, any_overflow=True)
     fitting = [
         mistake
-        for mistake in sheet.mistakes
+        for mistake in example_set.mistakes
         if all(_alike(outcomes[i], mistake.outcomes[i], rule) for i in telling)
     ]
     if any(outcome.mutated for outcome in outcomes):
@@ -96,12 +98,12 @@ def recognise(sheet: Sheet, outcomes: Sequence[Outcome]) -> Mistake | None:
         fitting = [m for m in fitting if any(o.mutated for o in m.outcomes)] or [
             m
             for m in fitting
-            if not all(_alike(m.outcomes[i], sheet.examples[i].right, rule) for i in telling)
+            if not all(_alike(m.outcomes[i], example_set.examples[i].right, rule) for i in telling)
         ]
     return fitting[0] if len({mistake.name for mistake in fitting}) == 1 else None
 
 
-def _symptom(sheet: Sheet, example: Example, outcome: Outcome) -> str:
+def _symptom(example_set: ExampleSet, example: Example, outcome: Outcome) -> str:
     if outcome.banned:
         return f"It calls {outcome.banned}, which does the whole job. Write the steps yourself."
     if outcome.error == "NotImplementedError":
@@ -113,11 +115,11 @@ def _symptom(sheet: Sheet, example: Example, outcome: Outcome) -> str:
     actual, expected = outcome.result, example.right.result
     if actual is None and expected is not None:
         return "It returned nothing. Is the `return` missing? Printing a value does not return it."
-    match = compare(actual, expected, sheet.rule)
-    if match == Match.SAME:
+    match = compare(actual, expected, example_set.rule)
+    if match == Agreement.SAME:
         return "The result is right, but it changed its arguments. Work on a copy."
     shapes = f"the shape is {_shape(actual)} and should be {_shape(expected)}"
-    if match == Match.MISSHAPEN:
+    if match == Agreement.MISSHAPEN:
         return f"The values are right, but {shapes}."
     if isinstance(expected, np.ndarray) and _shape(actual) != _shape(expected):
         return f"The result does not fit: {shapes}."
@@ -133,9 +135,9 @@ def _shape(value: Any) -> str:
         return "ragged"
 
 
-def _show(sheet: Sheet, example: Example, outcome: Outcome) -> str:
+def _show(example_set: ExampleSet, example: Example, outcome: Outcome) -> str:
     args, kwargs = decode(example.arguments)
-    names = [*sheet.parameters, *["argument"] * len(args)]
+    names = [*example_set.parameters, *["argument"] * len(args)]
     rows = [(name, _text(value)) for name, value in [*zip(names, args), *kwargs.items()]]
     if outcome.error:
         rows.append(("raised", f"{outcome.error}: {outcome.detail}"))
@@ -146,8 +148,8 @@ def _show(sheet: Sheet, example: Example, outcome: Outcome) -> str:
     lines = [
         f"{name:<{width}}" + textwrap.indent(text, " " * width).lstrip() for name, text in rows
     ]
-    allowance = f" (up to {sheet.rule.up_to})" if sheet.rule.up_to else ""
-    return "\n".join([f"Example: {sheet.name} {example.about}{allowance}", *lines])
+    allowance = f" (up to {example_set.rule.up_to})" if example_set.rule.up_to else ""
+    return "\n".join([f"Example: {example_set.name} {example.about}{allowance}", *lines])
 
 
 def _text(value: Any) -> str:

@@ -9,18 +9,18 @@ from pathlib import Path
 import nbformat
 
 from grader.authoring import release
-from grader.authoring.proof import problems
+from grader.authoring.validate import problems
 from grader.course import Assignment, Course
 from grader.errors import Refusal
-from grader.scoring.bench import Bench
+from grader.scoring.suite import CheckSuite
 
 
 def build(course: Course, assignment: Assignment, check: bool, execute: bool) -> list[Path]:
     """Returns the files that were out of date. With `check`, they are left so."""
     os.environ.setdefault("MPLBACKEND", "agg")
     _refuse_shared_names(course, assignment)
-    bench = Bench(assignment, seed="build")
-    if found := list(problems(bench)):
+    suite = CheckSuite(assignment, seed="build")
+    if found := list(problems(suite)):
         raise Refusal("\n".join(found))
     folder = course.root / "notebooks"
     notebook, examples = folder / assignment.path.name, folder / f"examples/{assignment.name}.json"
@@ -35,8 +35,8 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
 
-    sheets = [bench.sheet(name, public=True) for name in assignment.exercises]
-    update(examples, release.examples_text(sheets))
+    example_sets = [suite.example_set(name, public=True) for name in assignment.exercises]
+    update(examples, release.examples_text(example_sets))
     if execute:  # after the examples, which the master's own calls of `check` read
         _execute(assignment.path)
     update(notebook, release.notebook_text(assignment))

@@ -9,7 +9,7 @@ from typing import Any
 
 import nbformat
 
-from course_utils.checking.examples import Sheet
+from course_utils.checking.examples import ExampleSet
 from course_utils.checking.wire import Tree, decode, encode
 from grader.course import Assignment
 from grader.errors import Refusal
@@ -70,21 +70,21 @@ def _digest(notebook: Any) -> str:
     return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
 
 
-def examples_text(sheets: list[Sheet]) -> str:
+def examples_text(example_sets: list[ExampleSet]) -> str:
     def readable(tree: Tree) -> Tree:
         return encode(decode(tree), keep=lambda value: 0, binary=False)
 
     lines = []
-    for sheet in sheets:
+    for example_set in example_sets:
         examples = [
             replace(each, arguments=readable(each.arguments), expected=readable(each.expected))
-            for each in sheet.examples
+            for each in example_set.examples
         ]
         mistakes = [
             replace(each, outcomes=[replace(o, value=readable(o.value)) for o in each.outcomes])
-            for each in sheet.mistakes
+            for each in example_set.mistakes
         ]
-        lines.append(json.dumps(asdict(replace(sheet, examples=examples, mistakes=mistakes))))
+        lines.append(json.dumps(asdict(replace(example_set, examples=examples, mistakes=mistakes))))
     return '{"exercises": [\n' + ",\n".join(lines) + "\n]}\n"
 
 

@@ -16,13 +16,13 @@ from grader.cli import options
 def gradescope(notebook: str, to: Path, directory: Path) -> None:
     """Write a Gradescope autograder that scores as `grade` does with this --dir."""
     from grader.gradebook import Gradebook
-    from grader.gradescope.autograde import Settings
+    from grader.gradescope.autograde import BundleSettings
     from grader.gradescope.bundle import write_bundle
 
     with Gradebook(directory, create=True) as book:
         assignment = book.course.assignment(notebook)
         known = book.notebooks().get(assignment.name)
-        settings = Settings(assignment.name, book.seed, list(known.dropped) if known else [])
+        settings = BundleSettings(assignment.name, book.seed, list(known.dropped) if known else [])
         write_bundle(book.course, assignment, settings, to)
     click.echo(f"Wrote {to}. It holds the solution: upload it to Gradescope and nowhere else.")
     points = sum(

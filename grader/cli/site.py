@@ -23,7 +23,7 @@ def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: b
     """Run the site where students hand in and staff mark."""
     from grader.execution import confinement
     from grader.web import server
-    from grader.web.worker import Worker
+    from grader.web.background import BackgroundGrader
 
     if not (unconfined or confinement.available()):
         raise Refusal(confinement.WAYS_ON)
@@ -38,7 +38,7 @@ def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: b
                 click.echo("Warning: without an HTTPS proxy, tokens cross the network unencrypted.")
             click.echo(f"Serving at {address} (Ctrl+C stops it)")
 
-        server.run(Worker(book, jobs, unconfined), host, port, announce)
+        server.run(BackgroundGrader(book, jobs, unconfined), host, port, announce)
 
 
 @click.group("tokens")

@@ -9,7 +9,7 @@ import click
 
 from grader.cli import options, terminal
 from grader.errors import Refusal
-from grader.gradebook import Gradebook, Standing, staff, standing
+from grader.gradebook import Grade, Gradebook, grade_of, staff
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL
 from grader.reports import pages, views
 
@@ -34,11 +34,11 @@ def _regarding(
     with _changing(directory, notebook) as (book, name):
         who = book.student(student, name).id, name
         yield book, *who
-        now = standing(book, *who)
+        now = grade_of(book, *who)
     terminal.say(_in_brief(now))
 
 
-def _in_brief(now: Standing) -> str:
+def _in_brief(now: Grade) -> str:
     facts = [now.status, f"exercises {terminal.out_of(now.auto, now.max_auto)}"]
     facts += [f"total {terminal.out_of(now.total, now.max_total)}"]
     facts += [f"due {pages.when(now.deadline)}"] if now.deadline else []
@@ -66,7 +66,7 @@ def mark(
 ) -> None:
     """Mark a written answer. QUESTION is the start of its name, as `status` shows it."""
     with _regarding(directory, notebook, student) as (book, id, name):
-        now = standing(book, id, name)
+        now = grade_of(book, id, name)
         if not (now.attempt and now.result):
             raise Refusal(f"The work of {id} is {now.status}, so it has no answer to mark.")
         fitting = [each for each in now.written if each.startswith(question)]

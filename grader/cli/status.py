@@ -7,8 +7,8 @@ import click
 
 from grader.cli import options, terminal
 from grader.cli.terminal import out_of, say, table
-from grader.gradebook import Gradebook, Standing, attempts, standing
-from grader.gradebook.standing import handed_in, unplaced
+from grader.gradebook import Grade, Gradebook, attempts, grade_of
+from grader.gradebook.grades import handed_in, unplaced
 from grader.reports import overview, pages
 from grader.text import count, number, printable
 
@@ -23,7 +23,7 @@ def status(notebook: str | None, student: str | None, as_file: bool, directory: 
     with Gradebook(directory) as book:
         name = notebook and book.course.assignment(notebook).name
         if name and student:
-            now = standing(book, book.student(student, name).id, name)
+            now = grade_of(book, book.student(student, name).id, name)
             return _write_file(book, now) if as_file else _one_student(book, now, name)
         if as_file:
             raise click.UsageError("--file needs a NOTEBOOK and a STUDENT.")
@@ -44,7 +44,7 @@ def status(notebook: str | None, student: str | None, as_file: bool, directory: 
             say("Nothing has been handed in.")
 
 
-def _write_file(book: Gradebook, now: Standing) -> None:
+def _write_file(book: Gradebook, now: Grade) -> None:
     if now.attempt is None:
         raise click.ClickException(printable(now.reason))
     if sys.stdout.isatty():
@@ -52,7 +52,7 @@ def _write_file(book: Gradebook, now: Standing) -> None:
     click.echo(attempts.content(book, now.attempt.sha256), nl=False)
 
 
-def _one_student(book: Gradebook, now: Standing, notebook: str) -> None:
+def _one_student(book: Gradebook, now: Grade, notebook: str) -> None:
     say(f"{now.student}, {notebook}: {now.status}. {now.reason}", "bold")
     say(f"Total {out_of(now.total, now.max_total)}; exercises {out_of(now.auto, now.max_auto)}.")
     if now.deadline:

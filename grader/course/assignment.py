@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.exercises import Exercise, blank_out, find_exercises, read_settings
+from grader.course.exercises import Exercise, blank_out, find_exercises, read_options
 from grader.course.limits import Limits
 from grader.course.master import MasterCell, read_master
 from grader.course.written import PLACEHOLDER, Written, find_answers, find_questions
@@ -33,7 +33,7 @@ class Assignment:
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
-        return find_exercises(self.master, read_settings(self.checks_path))
+        return find_exercises(self.master, read_options(self.checks_path))
 
     @cached_property
     def written(self) -> dict[str, Written]:

@@ -15,7 +15,7 @@ from grader.errors import Refusal
 Definition = ast.FunctionDef | ast.ClassDef
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class ExerciseOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """An entry of `EXERCISES` in the checks file."""
 
     points: Annotated[float, msgspec.Meta(gt=0)] = 1
@@ -26,7 +26,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     choices: list[str] = []
 
 
-class Exercise(Settings, frozen=True, kw_only=True):
+class Exercise(ExerciseOptions, frozen=True, kw_only=True):
     name: str
     where: str
     is_variable: bool
@@ -36,13 +36,13 @@ class Exercise(Settings, frozen=True, kw_only=True):
     lines: range  # the whole definition within that cell
 
 
-def read_settings(checks: Path) -> dict[str, Settings]:
+def read_options(checks: Path) -> dict[str, ExerciseOptions]:
     if not checks.exists():
         return {}
     try:
         for node in ast.parse(checks.read_bytes()).body:
             if isinstance(node, ast.Assign) and _name(node) == "EXERCISES":
-                return msgspec.convert(ast.literal_eval(node.value), dict[str, Settings])
+                return msgspec.convert(ast.literal_eval(node.value), dict[str, ExerciseOptions])
     except SyntaxError as error:
         raise Refusal(f"{checks.name}, line {error.lineno}: {error.msg}.") from error
     except ValueError as error:
@@ -50,10 +50,12 @@ def read_settings(checks: Path) -> dict[str, Settings]:
     return {}
 
 
-def find_exercises(master: list[MasterCell], settings: dict[str, Settings]) -> dict[str, Exercise]:
+def find_exercises(
+    master: list[MasterCell], options: dict[str, ExerciseOptions]
+) -> dict[str, Exercise]:
     exercises: dict[str, Exercise] = {}
     for index, cell in enumerate(master):
-        for region, name, node in _answers(cell, set(settings)):
+        for region, name, node in _answers(cell, set(options)):
             lines = range(_first_line(node), node.end_lineno or 0)
             lines = range(min(lines.start, region.start), max(lines.stop, region.stop))
             earlier = exercises.get(name)
@@ -62,7 +64,7 @@ def find_exercises(master: list[MasterCell], settings: dict[str, Settings]) -> d
                     f"{cell.where}: `{name}` is already an exercise in {earlier.where}. "
                     "Rename one of them."
                 )
-            own = settings.get(name, Settings())
+            own = options.get(name, ExerciseOptions())
             comments = [line.lstrip("# ") for line in cell.inside(region) if line.startswith("#")]
             arguments = node.args.args if isinstance(node, ast.FunctionDef) else []
             exercises[name] = Exercise(
@@ -75,7 +77,7 @@ def find_exercises(master: list[MasterCell], settings: dict[str, Settings]) -> d
                 cell=index,
                 lines=lines,
             )
-    for name in settings.keys() - exercises.keys():
+    for name in options.keys() - exercises.keys():
         notebook = master[0].where.partition(",")[0] if master else "the notebook"
         raise Refusal(
             f"EXERCISES lists `{name}`, but {notebook} has no such exercise. "

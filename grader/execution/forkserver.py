@@ -23,7 +23,7 @@ from grader.execution.preload import load_notebook
 from grader.execution.process import Process
 
 
-class Policy(Struct, tag=True):
+class Configure(Struct, tag=True):
     data: str
     secrets: list[str]
     limits: Limits
@@ -55,7 +55,7 @@ class ForkServer:
         self._channel = _over(self._socket, int | tuple[int, str])
 
     def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
-        self._channel.send(Policy(str(data), [str(path) for path in secrets], limits))
+        self._channel.send(Configure(str(data), [str(path) for path in secrets], limits))
 
     def warm(self, released: list[str]) -> None:
         self._channel.send(Warm(released))
@@ -106,12 +106,12 @@ def _never_returning() -> Iterator[None]:
 def _serve(link: socket.socket) -> NoReturn:
     from grader.execution.shell import open_shell, serve
 
-    orders = _over(link, Policy | Warm | Fork | Reap)
-    policy = orders.receive()
-    data = Path(policy.data)
+    orders = _over(link, Configure | Warm | Fork | Reap)
+    setup = orders.receive()
+    data = Path(setup.data)
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
         shell = open_shell()
-    confinement = Confinement([data], [Path(path) for path in policy.secrets], policy.limits)
+    confinement = Confinement([data], [Path(path) for path in setup.secrets], setup.limits)
     while True:
         order = orders.receive()
         if isinstance(order, Warm):
@@ -127,7 +127,7 @@ def _serve(link: socket.socket) -> NoReturn:
                     _close_all_but(requests, responses)
                     channel = Channel(requests, responses, Request)
                     confinement.enter(folder)
-                    serve(shell, channel, folder, policy.limits)
+                    serve(shell, channel, folder, setup.limits)
             try:
                 socket.send_fds(link, [b"!"], [from_fork, to_fork])
                 for descriptor in (requests, to_fork, from_fork, responses):

@@ -1,7 +1,7 @@
-"""Every attempt, score and staff decision, and the standing that follows from them."""
+"""Every attempt, score and staff decision, and the grade that follows from them."""
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import Attempt, Standing
-from grader.gradebook.standing import standing, standings
+from grader.gradebook.grades import class_grades, grade_of
+from grader.gradebook.records import Attempt, Grade
 
-__all__ = ["Attempt", "Gradebook", "Standing", "standing", "standings"]
+__all__ = ["Attempt", "Gradebook", "Grade", "grade_of", "class_grades"]

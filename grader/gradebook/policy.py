@@ -37,7 +37,7 @@ class Late(Struct, frozen=True, forbid_unknown_fields=True):
         return min(100, days * self.percent_per_day)
 
 
-class Settings(Struct, forbid_unknown_fields=True):
+class CourseToml(Struct, forbid_unknown_fields=True):
     timezone: str | None = None
     deadlines: dict[str, Any] = {}
     late: Late = Late()
@@ -79,7 +79,7 @@ def read_policy(path: Path, course: Course) -> Policy:
     if not path.exists():
         return Policy()
     try:
-        settings = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
+        settings = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), CourseToml)
         if settings.limits and path.parent != course.root:
             raise Refusal("[limits] apply only in your own copy of the course: see `grader init`.")
         policy = Policy(_zone(settings.timezone), late=settings.late)

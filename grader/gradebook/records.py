@@ -106,7 +106,7 @@ class Flag(Struct, frozen=True):
     decision: str | None = None
 
 
-class Standing(Struct, frozen=True, kw_only=True):
+class Grade(Struct, frozen=True, kw_only=True):
     """One student's grade for one notebook. None means unknown, which is never zero."""
 
     student: Student

@@ -5,8 +5,8 @@ from datetime import datetime
 from grader.errors import Refusal
 from grader.gradebook import attempts
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Mark, Standing
-from grader.gradebook.standing import standing
+from grader.gradebook.grades import grade_of
+from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Grade, Mark
 from grader.text import printable
 
 THEIRS = "WHERE student = ? AND notebook = ?"
@@ -34,7 +34,7 @@ def mark(
 ) -> None:
     """Mark the answer in `attempt`, provided that its mark is still at the `revision` seen."""
     with book.transaction():
-        written, seen = standing(book, student, notebook).written, attempts.get(book, attempt)
+        written, seen = grade_of(book, student, notebook).written, attempts.get(book, attempt)
         if not seen.result or (seen.student, seen.notebook) != (student, notebook):
             raise Refusal(f"Attempt {attempt} is not graded work of {student} for {notebook}.")
         if question not in written:
@@ -59,7 +59,7 @@ def override(
     """Set an exercise's score, the TOTAL, the DAYS_LATE or the ATTEMPT. None undoes it."""
     who = student, notebook
     with book.transaction():
-        now = standing(book, *who)
+        now = grade_of(book, *who)
         if value is None:
             if part not in now.overrides:
                 raise Refusal(f"{student} has no override of {part.lstrip('@')} to undo.")
@@ -79,7 +79,7 @@ def extend(
 ) -> None:
     """Give a student their own deadline; a time with no zone is the course's. None undoes it."""
     with book.transaction():
-        who = standing(book, student, notebook).student.id, notebook
+        who = grade_of(book, student, notebook).student.id, notebook
         # The same person may hand in next under the roster's id, through the site.
         aliases = "SELECT student FROM aliased WHERE sender = ? AND notebook = ?"
         ids = [who[0], *(id for (id,) in book.rows(aliases, *who))]
@@ -114,7 +114,7 @@ def drop(book: Gradebook, notebook: str, part: str, reason: str | None) -> None:
 def decide(book: Gradebook, student: str, notebook: str, kind: str, reason: str) -> None:
     """Let the grade stand in spite of a flag. To change the grade, override it."""
     with book.transaction():
-        flags = {flag.kind: flag for flag in standing(book, student, notebook).flags}
+        flags = {flag.kind: flag for flag in grade_of(book, student, notebook).flags}
         if kind not in flags:
             raise Refusal(f"{student} has no flag {kind}. Flags: {', '.join(flags) or 'none'}.")
         row = student, notebook, kind, flags[kind].evidence, _reason(reason)
@@ -130,7 +130,7 @@ def release(book: Gradebook, notebook: str, released: bool = True) -> None:
         book.log(None, notebook, "Released." if released else "Release undone.")
 
 
-def _allowed(now: Standing, part: str, value: float) -> None:
+def _allowed(now: Grade, part: str, value: float) -> None:
     assert now.notebook
     exercises = now.notebook.outline.exercises
     if part == TOTAL:

@@ -20,14 +20,16 @@ from grader.scoring.pool import Pool
 MOST_NOTEBOOKS = 2  # each may use its whole budget, and Gradescope allows ten minutes
 
 
-class Settings(msgspec.Struct):
+class BundleSettings(msgspec.Struct):
     notebook: str
     seed: str
     dropped: list[str]
 
 
 def main(home: Path, prove_only: bool) -> None:
-    settings = msgspec.json.decode((home / "source/settings.json").read_bytes(), type=Settings)
+    settings = msgspec.json.decode(
+        (home / "source/settings.json").read_bytes(), type=BundleSettings
+    )
     course = Course(home / "source/course")
     secrets = [home / "source/settings.json", home / "submission", home / "results"]
     with Pool(course, settings.seed, jobs=1, secrets=secrets) as pool:

@@ -10,14 +10,16 @@ import msgspec
 
 import course_utils
 from grader.course import Assignment, Course
-from grader.gradescope.autograde import Settings
+from grader.gradescope.autograde import BundleSettings
 
 _HERE = Path(__file__).parent
 _UNUSED = {"flask", "jupyterlab", "nbclient", "waitress"}
 MEMORY_MB = 400  # what is left of Gradescope's 768 MB
 
 
-def write_bundle(course: Course, assignment: Assignment, settings: Settings, to: Path) -> None:
+def write_bundle(
+    course: Course, assignment: Assignment, settings: BundleSettings, to: Path
+) -> None:
     files = {name: (_HERE / name).read_bytes() for name in ("setup.sh", "run_autograder")}
     for package in (_HERE.parent, Path(course_utils.__file__).parent):
         for path in filter(Path.is_file, package.rglob("*")):

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.errors import Refusal
-from grader.gradebook import Gradebook, Standing, standings
+from grader.gradebook import Grade, Gradebook, class_grades
 from grader.gradebook.records import Attempt
 from grader.intake.layouts import prefix_of, sender_of
 from grader.intake.matching import Match, Sender, match
@@ -26,7 +26,7 @@ LISTED = 20
 
 
 @dataclass(frozen=True)
-class Grade:
+class ExportedGrade:
     who: str
     sender: Sender
     score: float | None  # None is unknown, and is never written
@@ -61,10 +61,10 @@ def export(
         known = book.notebooks().get(assignment.name)
         if known and known.version != assignment.version:
             raise Refusal(f"The checks of {known.name} have changed. Run `grader grade` first.")
-        grades = _grades(standings(book, assignment.name), auto_only)
+        grades = _grades(class_grades(book, assignment.name), auto_only)
         if not grades:
             raise Refusal(f"Nobody has handed in {assignment.name}.")
-        matches = match(roster, (grade.sender for grade in grades))
+        matches = match(roster, (entry.sender for entry in grades))
         placed, left_out = _place(grades, matches, roster, column, auto_only)
         scores = {s.row: (g.score or 0) * column.scale(g.max_score) for s, g in placed.items()}
         Path(drafts, "grades").write_bytes(filled(roster, column, scores))
@@ -79,27 +79,27 @@ def listing(lines: list[str]) -> str:
     return "".join(f"\n  {line(text)}" for text in lines[:LISTED] + more)
 
 
-def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
+def _grades(everyone: Iterable[Grade], auto_only: bool) -> list[ExportedGrade]:
     grades, pending, unsettled = [], 0, []
-    for standing in everyone:
-        student, attempt = standing.student, _handed_in(standing)
-        pending += any(each.status == "pending" for each in standing.attempts)
-        waiting = [f"{name} is unmarked" for name in standing.unmarked]
-        waiting += [f"flagged {flag.kind}" for flag in standing.open_flags]
+    for grade in everyone:
+        student, attempt = grade.student, _handed_in(grade)
+        pending += any(each.status == "pending" for each in grade.attempts)
+        waiting = [f"{name} is unmarked" for name in grade.unmarked]
+        waiting += [f"flagged {flag.kind}" for flag in grade.open_flags]
         if waiting and not auto_only:
             unsettled.append(f"{student.id}: {', '.join(waiting)}")
-        if attempt or standing.total is not None:
+        if attempt or grade.total is not None:
             origin = (attempt.file, attempt.lms) if attempt else ("", "")
             sender = sender_of(student.id, student.name, *origin)
-            score = standing.auto_total if auto_only else standing.total
-            most = standing.max_auto if auto_only else standing.max_total
-            reason = standing.reason
+            score = grade.auto_total if auto_only else grade.total
+            most = grade.max_auto if auto_only else grade.max_total
+            reason = grade.reason
             # A Moodle worksheet does not name its assignment, so it could be the wrong one.
-            for flag in standing.open_flags:
+            for flag in grade.open_flags:
                 if flag.kind == "other_notebook" and sender.lms == "moodle":
                     score, reason = None, flag.detail
             grades.append(
-                Grade(str(student), sender, score, most, reason, bool(standing.open_flags))
+                ExportedGrade(str(student), sender, score, most, reason, bool(grade.open_flags))
             )
     if pending:
         raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
@@ -112,33 +112,37 @@ def _grades(everyone: Iterable[Standing], auto_only: bool) -> list[Grade]:
 
 
 def _place(
-    grades: list[Grade], matches: dict[str, Match], roster: Roster, column: Column, auto_only: bool
-) -> tuple[dict[Student, Grade], list[str]]:
+    grades: list[ExportedGrade],
+    matches: dict[str, Match],
+    roster: Roster,
+    column: Column,
+    auto_only: bool,
+) -> tuple[dict[Student, ExportedGrade], list[str]]:
     """Each row's grade, and a line for each student who gets none."""
     # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
-    by_name = roster.lms != "moodle" or any(grade.sender.lms != "moodle" for grade in grades)
+    by_name = roster.lms != "moodle" or any(entry.sender.lms != "moodle" for entry in grades)
     rows = ((id, row) for id, found in matches.items() for row in found.candidates)
     if not any(by_name or matches[id].student or row.id == id for id, row in rows):
         raise Refusal(
             "Nobody who handed in is in that gradebook. Is it this course's and, "
             f"for Moodle, this assignment's?{listing([next(iter(matches.values())).question])}"
         )
-    placed: dict[Student, Grade] = {}
+    placed: dict[Student, ExportedGrade] = {}
     left_out: list[str] = []
     questions: list[str] = []
-    for grade in grades:
-        found = matches[grade.sender.id]
-        if grade.score is None:
-            left_out.append(f"{grade.who}: {grade.reason}")
+    for entry in grades:
+        found = matches[entry.sender.id]
+        if entry.score is None:
+            left_out.append(f"{entry.who}: {entry.reason}")
         elif not found.student:
             (questions if found.candidates else left_out).append(
-                found.question or f"{grade.who}: you said that they have no row."
+                found.question or f"{entry.who}: you said that they have no row."
             )
         elif roster.table.cell(found.student.row, column.index).upper() == "EX":
-            left_out.append(f"{grade.who}: excused in the gradebook.")
-        elif (other := placed.setdefault(found.student, grade)) is not grade:
+            left_out.append(f"{entry.who}: excused in the gradebook.")
+        elif (other := placed.setdefault(found.student, entry)) is not entry:
             raise Refusal(
-                f"{other.sender.id} and {grade.sender.id} both have a grade for "
+                f"{other.sender.id} and {entry.sender.id} both have a grade for "
                 f"{found.student.id}. Set one aside with: grader match ID --nobody"
             )
     if questions and not auto_only:
@@ -148,20 +152,20 @@ def _place(
     return placed, questions + left_out + [f"{who}: nothing was handed in." for who in absent]
 
 
-def _handed_in(standing: Standing) -> Attempt | None:
+def _handed_in(grade: Grade) -> Attempt | None:
     """The attempt that counts or, if all were for another notebook, the last."""
-    return standing.attempt or next(reversed(standing.attempts), None)
+    return grade.attempt or next(reversed(grade.attempts), None)
 
 
 def _pack_feedback(
     book: Gradebook, notebook: str, roster: Roster, matches: dict[str, Match], path: Path
 ) -> None:
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        for standing in standings(book, notebook):
-            if attempt := _handed_in(standing):
+        for grade in class_grades(book, notebook):
+            if attempt := _handed_in(grade):
                 name = _return_name(attempt, roster, matches[attempt.student].student)
-                name = name or PurePosixPath(pages.feedback_path(standing)).name
-                archive.writestr(name, feedback.page(standing).encode("utf-8", "replace"))
+                name = name or PurePosixPath(pages.feedback_path(grade)).name
+                archive.writestr(name, feedback.page(grade).encode("utf-8", "replace"))
 
 
 def _return_name(attempt: Attempt, roster: Roster, row: Student | None) -> str | None:

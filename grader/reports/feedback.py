@@ -2,18 +2,18 @@
 
 from markupsafe import Markup
 
-from grader.gradebook import Standing
+from grader.gradebook import Grade
 from grader.reports import pages
 
 
-def fragment(standing: Standing) -> Markup:
-    return pages.render("feedback.html", standing=standing, title=_title(standing))
+def fragment(grade: Grade) -> Markup:
+    return pages.render("feedback.html", grade=grade, title=_title(grade))
 
 
-def page(standing: Standing) -> str:
-    student = standing.student.name or standing.student.id
-    return pages.whole_page(f"{_title(standing)}: {student}", fragment(standing))
+def page(grade: Grade) -> str:
+    student = grade.student.name or grade.student.id
+    return pages.whole_page(f"{_title(grade)}: {student}", fragment(grade))
 
 
-def _title(standing: Standing) -> str:
-    return standing.notebook.outline.title if standing.notebook else "Your hand-in"
+def _title(grade: Grade) -> str:
+    return grade.notebook.outline.title if grade.notebook else "Your hand-in"

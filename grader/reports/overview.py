@@ -4,7 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from grader.gradebook import Gradebook, Standing, standings
+from grader.gradebook import Grade, Gradebook, class_grades
 from grader.gradebook.records import Flag, Notebook, Student
 from grader.reports import pages
 from grader.text import count
@@ -14,7 +14,7 @@ MISTAKES_SHOWN = 8
 
 
 class Row(NamedTuple):
-    """The little of a standing that a class list shows."""
+    """The little of a grade that a class list shows."""
 
     student: Student
     status: str
@@ -48,30 +48,30 @@ class Overview:
         self._mistakes: Counter[tuple[str, str]] = Counter()
         self._messages: dict[tuple[str, str], str] = {}
 
-    def add(self, standing: Standing) -> None:
-        exercises = standing.result.exercises if standing.result else {}
-        unmarked, flags = len(standing.unmarked), standing.open_flags
+    def add(self, grade: Grade) -> None:
+        exercises = grade.result.exercises if grade.result else {}
+        unmarked, flags = len(grade.unmarked), grade.open_flags
         self.rows.append(
             Row(
-                standing.student,
-                standing.status,
-                standing.auto,
-                standing.total,
+                grade.student,
+                grade.status,
+                grade.auto,
+                grade.total,
                 unmarked,
-                _lateness(standing),
-                _attention(standing, flags),
-                _note(standing, flags),
-                pages.feedback_path(standing),
+                _lateness(grade),
+                _attention(grade, flags),
+                _note(grade, flags),
+                pages.feedback_path(grade),
             )
         )
-        self.statuses[standing.status] += 1
+        self.statuses[grade.status] += 1
         self.flagged += bool(flags)
         self.unmarked += unmarked
-        if standing.deadline and (attempt := standing.attempt):
+        if grade.deadline and (attempt := grade.attempt):
             self.untimed += not attempt.time and attempt.lms != "canvas"  # which marks late work
-        self.max_auto, self.max_total = standing.max_auto, standing.max_total
-        if standing.auto is not None:
-            self.scores.append(standing.auto)
+        self.max_auto, self.max_total = grade.max_auto, grade.max_total
+        if grade.auto is not None:
+            self.scores.append(grade.auto)
             for name, exercise in exercises.items():
                 self.outcomes[name][pages.VERDICTS[exercise.status][1]] += 1
                 if exercise.mistake:
@@ -104,39 +104,37 @@ class Overview:
         return [row for row in self.rows if row.attention]
 
 
-def _lateness(standing: Standing) -> str:
-    if standing.days_late:
-        return f"{count(standing.days_late, 'day')} late"
-    return "late" if standing.late else ""
+def _lateness(grade: Grade) -> str:
+    if grade.days_late:
+        return f"{count(grade.days_late, 'day')} late"
+    return "late" if grade.late else ""
 
 
-def _attention(standing: Standing, flags: list[Flag]) -> tuple[str, ...]:
+def _attention(grade: Grade, flags: list[Flag]) -> tuple[str, ...]:
     """What staff should hear about. Simply handing in nothing shows in the status."""
     found = [f"Flag {flag.kind}: {flag.detail}" for flag in flags]
-    if standing.reason and standing.attempts:
-        file = f"{standing.attempt.file}: " if standing.attempt else ""
-        found.insert(0, file + standing.reason)
+    if grade.reason and grade.attempts:
+        file = f"{grade.attempt.file}: " if grade.attempt else ""
+        found.insert(0, file + grade.reason)
     return tuple(found)
 
 
-def _note(standing: Standing, flags: list[Flag]) -> str:
+def _note(grade: Grade, flags: list[Flag]) -> str:
     if flags:
         return f"flagged {', '.join(flag.kind for flag in flags)}"
-    if result := standing.result:
+    if result := grade.result:
         lost = [name for name, each in result.exercises.items() if each.score < each.max_score]
         if not lost:
             return ""
         first, more = result.exercises[lost[0]], f" (+{len(lost) - 1} more)" if lost[1:] else ""
         return f"{lost[0]}: {first.mistake or first.status}{more}"
-    if standing.attempts and not standing.attempt:
-        return f"sent {standing.attempts[-1].notebook}"
-    return (
-        standing.reason.partition(". ")[0].removeprefix("The file is ") if standing.attempt else ""
-    )
+    if grade.attempts and not grade.attempt:
+        return f"sent {grade.attempts[-1].notebook}"
+    return grade.reason.partition(". ")[0].removeprefix("The file is ") if grade.attempt else ""
 
 
 def gather(book: Gradebook, notebook: str) -> Overview:
     overview = Overview(book.notebooks()[notebook])
-    for standing in standings(book, notebook):
-        overview.add(standing)
+    for grade in class_grades(book, notebook):
+        overview.add(grade)
     return overview

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader import text
-from grader.gradebook import Standing, records
+from grader.gradebook import Grade, records
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -48,12 +48,12 @@ def _reserved(name: str) -> bool:
     return bool(re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name))  # devices, on Windows
 
 
-def feedback_path(standing: Standing) -> str:
+def feedback_path(grade: Grade) -> str:
     """Where the student's page is, within the grading folder."""
-    name = file_name(standing.student.id)
-    if standing.notebook:
-        return f"feedback/{standing.notebook.name}/{name}.html"
-    return f"feedback/{name}-{standing.attempts[0].id}.html"
+    name = file_name(grade.student.id)
+    if grade.notebook:
+        return f"feedback/{grade.notebook.name}/{name}.html"
+    return f"feedback/{name}-{grade.attempts[0].id}.html"
 
 
 def _prose(markdown: str) -> Markup:

@@ -1,10 +1,10 @@
-"""A standing as an entry of results.json and as a row of grades.csv."""
+"""A grade as an entry of results.json and as a row of grades.csv."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from grader import text
-from grader.gradebook import Standing
+from grader.gradebook import Grade
 from grader.gradebook.records import Notebook
 
 COLUMNS = [
@@ -13,17 +13,17 @@ COLUMNS = [
 ]
 
 
-def entry(standing: Standing) -> dict[str, Any]:
+def entry(grade: Grade) -> dict[str, Any]:
     """`score` and `exercises` are what the checks gave. Whatever staff did has its own field."""
-    notebook, attempt, result = standing.notebook, standing.attempt, standing.result
+    notebook, attempt, result = grade.notebook, grade.attempt, grade.result
     return {
-        "student": standing.student.id,
+        "student": grade.student.id,
         "notebook": notebook and notebook.name,
         "file": attempt and attempt.file,
-        "status": standing.status,
+        "status": grade.status,
         "score": result and _plain(result.score),
         "max_score": notebook and _plain(sum(notebook.outline.exercises.values())),
-        "flags": [flag.kind for flag in standing.open_flags],
+        "flags": [flag.kind for flag in grade.open_flags],
         "exercises": {
             name: {
                 "score": _plain(exercise.score),
@@ -34,22 +34,22 @@ def entry(standing: Standing) -> dict[str, Any]:
             }
             for name, exercise in (result.exercises if result else {}).items()
         },
-        "name": standing.student.name,
-        "reason": standing.reason,
+        "name": grade.student.name,
+        "reason": grade.reason,
         "notes": result.notes if result else [],
         "handed_in": attempt.time.isoformat() if attempt and attempt.time else None,
         "dropped": list(notebook.dropped) if notebook else [],
         "overrides": {
             part: {"value": _plain(override.value), "reason": override.reason}
-            for part, override in standing.overrides.items()
+            for part, override in grade.overrides.items()
         },
-        "marks": _plain(standing.marks),
-        "max_marks": notebook and _plain(standing.max_written),
-        "late": standing.late,
-        "days_late": standing.days_late,
-        "late_penalty": _plain(standing.late_penalty),
-        "total": _plain(standing.total),
-        "max_total": notebook and _plain(standing.max_total),
+        "marks": _plain(grade.marks),
+        "max_marks": notebook and _plain(grade.max_written),
+        "late": grade.late,
+        "days_late": grade.days_late,
+        "late_penalty": _plain(grade.late_penalty),
+        "total": _plain(grade.total),
+        "max_total": notebook and _plain(grade.max_total),
     }
 
 

@@ -9,8 +9,8 @@ import msgspec
 from filelock import FileLock
 
 from grader.files import replacing
-from grader.gradebook import Gradebook, Standing, standings
-from grader.gradebook.standing import handed_in
+from grader.gradebook import Grade, Gradebook, class_grades
+from grader.gradebook.grades import handed_in
 from grader.reports import feedback, pages, tables
 from grader.reports.overview import Overview
 
@@ -28,31 +28,31 @@ def write(book: Gradebook) -> list[Overview]:
             grades.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles accents
             sheet.writerow(tables.COLUMNS + exercises)
             results.write('{"submissions": [')
-            for position, standing in enumerate(standings(book)):
-                entry = tables.entry(standing)
+            for position, grade in enumerate(class_grades(book)):
+                entry = tables.entry(grade)
                 results.write((",\n" if position else "\n") + msgspec.json.encode(entry).decode())
                 sheet.writerow(tables.row(entry, exercises))
-                _write_feedback(book, standing)
+                _write_feedback(book, grade)
                 if entry["notebook"] not in overviews:
-                    overviews[entry["notebook"]] = Overview(standing.notebook)
-                overviews[entry["notebook"]].add(standing)
+                    overviews[entry["notebook"]] = Overview(grade.notebook)
+                overviews[entry["notebook"]].add(grade)
             results.write("\n]}\n")
         _write_report(book.directory, list(overviews.values()))
         _sweep(book.directory, list(overviews.values()))
     return list(overviews.values())
 
 
-def _write_feedback(book: Gradebook, standing: Standing) -> None:
+def _write_feedback(book: Gradebook, grade: Grade) -> None:
     """A page ends with a hash of what it shows, which spares rendering it again."""
-    path = book.directory / pages.feedback_path(standing)
-    digest = hashlib.sha256(pages.edition() + msgspec.json.encode(standing)).hexdigest()
+    path = book.directory / pages.feedback_path(grade)
+    digest = hashlib.sha256(pages.edition() + msgspec.json.encode(grade)).hexdigest()
     stamp = f"<!-- {digest} -->\n"
     with suppress(FileNotFoundError):
         if path.read_bytes().endswith(stamp.encode()):
             return
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        file.write(feedback.page(standing) + stamp)
+        file.write(feedback.page(grade) + stamp)
 
 
 def _write_report(directory: Path, overviews: list[Overview]) -> None:
@@ -69,7 +69,7 @@ def _write_report(directory: Path, overviews: list[Overview]) -> None:
 
 
 def _sweep(directory: Path, overviews: list[Overview]) -> None:
-    """Remove the pages of standings that no longer exist, as when a student leaves the roster."""
+    """Remove the pages of grades that no longer exist, as when a student leaves the roster."""
     current = {row.link for overview in overviews for row in overview.rows}
     for path in directory.glob("feedback/**/*.html"):
         stale = path.relative_to(directory).as_posix() not in current

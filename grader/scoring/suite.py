@@ -1,136 +1,161 @@
-"""Collect an assignment's pytest checks once, and run them for student after student."""
+"""All that is known of an assignment before any student: checks, solution, examples, mistakes."""
 
-import inspect
-import sys
-import warnings
-from dataclasses import dataclass
+import ast
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import pytest
-
-from grader import checks
-from grader.course import Assignment
-from grader.errors import GraderFault, Refusal
-
-_OPTIONS = ["--assert=plain", "--capture=no", "--disable-plugin-autoload", "-p", "grader.checks"]
-_UNWANTED = "cacheprovider faulthandler logging threadexception unraisableexception warnings"
-_OUR_FIXTURES = {"_scene", "request", "rng", "solution", "student"}
-
-
-@dataclass(frozen=True)
-class Check:
-    item: pytest.Function
-    about: str
-    public: bool
-    minor: bool
-    direct: bool  # asks nothing of pytest but our own fixtures
-
-    def failure(self, scene: checks.Scene) -> BaseException | None:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._run(scene)
-        except (GraderFault, KeyboardInterrupt):
-            raise
-        except BaseException as error:  # credit needs a pass, and a skip is no Exception
-            return error
-        return None
-
-    def _run(self, scene: checks.Scene) -> None:
-        """Bypasses pytest's reports, which cost more than most checks."""
-        item = self.item
-        token = checks.current.set(scene)
-        try:
-            if self.direct:  # setting up fixtures would take longer than the check itself
-                given = {"student": scene.student, "solution": scene.solution}
-                if "rng" in item.fixturenames:
-                    given["rng"] = checks.generator(scene.seed, item.name)
-                item.obj(**{name: given[name] for name in item._fixtureinfo.argnames})
-                return
-            item._initrequest()
-            try:
-                item.ihook.pytest_runtest_setup(item=item)
-                item.runtest()
-            finally:
-                item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
-        finally:
-            checks.current.reset(token)
+from course_utils.checking.compare import Rule
+from course_utils.checking.examples import Example, ExampleSet, Mistake
+from course_utils.checking.observe import Outcome, observe
+from course_utils.checking.wire import Tree
+from grader.checks import CheckContext
+from grader.course import Assignment, Course
+from grader.course.catalogue import Entry, needed_by, read_catalogue
+from grader.errors import Refusal
+from grader.execution.messages import CodeCell, Selection
+from grader.execution.session import Session
+from grader.execution.statements import statements
+from grader.scoring.collection import Check, collect, exercise_of
+from grader.scoring.remote import Caller, Remote, is_data
 
 
-def exercise_of(assignment: Assignment, test: str) -> str:
-    fitting = [name for name in assignment.exercises if f"{test}_".startswith(f"test_{name}_")]
-    if not fitting:
-        raise Refusal(
-            f"{assignment.checks_path.name}: `{test}` belongs to no exercise of "
-            f"{assignment.path.name}. Name it test_<exercise>_<property>."
-        )
-    return max(fitting, key=len)
-
-
-def collect(assignment: Assignment) -> dict[str, list[Check]]:
-    """Each exercise's checks: the public first, the minor last."""
-    suite: dict[str, list[Check]] = {name: [] for name in assignment.exercises}
-    for item in _items(assignment.checks_path) if assignment.checks_path.exists() else []:
-        if (
-            type(item) is not pytest.Function
-            or inspect.iscoroutinefunction(item.obj)
-            or "subtests" in item.fixturenames
-        ):  # these fail without raising
-            raise Refusal(f"{item.nodeid}: write a plain `def`, without unittest or subtests.")
-        name = exercise_of(assignment, item.originalname)
-        about = item.originalname.removeprefix(f"test_{name}").replace("_", " ").strip()
-        marks = {mark.name for mark in item.iter_markers()}
-        definitions = item._fixtureinfo.name2fixturedefs
-        direct = (
-            item.cls is None
-            and marks <= {"public", "minor"}
-            and set(item.fixturenames) <= _OUR_FIXTURES
-            and set(item._fixtureinfo.argnames) <= {"student", "solution", "rng"}
-            and all(len(found) == 1 for found in definitions.values())
-        )
-        if "public" in marks and "rng" in item.fixturenames:
-            raise Refusal(f"{item.nodeid}: a public check cannot use `rng`. Write its inputs out.")
-        suite[name].append(Check(item, about, "public" in marks, "minor" in marks, direct))
-    for name, found in suite.items():
-        if not found:
+class Solution:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self._caller = Caller(Session(assignment, assignment.solution))
+        ran = self._caller.session.ran
+        for failure in ran.failures:
             raise Refusal(
-                f"{assignment.exercises[name].where}: `{name}` has no check. Add a function "
-                f"`test_{name}_<property>` to checks/{assignment.checks_path.name}."
+                f"{assignment.path.name}, cell {failure.step.cell}, line {failure.step.line}: "
+                f"the solution raises {failure.error}: {failure.detail}. Correct the cell."
             )
-        found.sort(key=lambda check: (check.minor, not check.public))
-    return suite
+        for name in assignment.exercises.keys() - ran.bindings.keys():
+            raise Refusal(f"{assignment.exercises[name].where}: write the solution to `{name}`.")
+
+    def rule(self, name: str) -> Rule:
+        exercise = self.assignment.exercises[name]
+        return Rule(exercise.tolerance, exercise.floor, exercise.up_to, exercise.choices)
+
+    def check_context(self, name: str, seed: str, student: Remote | None = None) -> CheckContext:
+        solution = Remote(self._caller, Selection(name), self.assignment.exercises)
+        return CheckContext(student or solution, solution, self.rule(name), seed)
+
+    def as_student(self, name: str, record: Any) -> Remote:
+        return Remote(self._caller, Selection(name), self.assignment.exercises, record)
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """Each function's solution with all that it needs, to stand in for a wrong answer."""
+        nodes = [
+            statement.node
+            for cell in self.assignment.master
+            if cell.kind == "code" and not cell.is_illustration
+            for statement in statements(CodeCell(0, cell.source))
+        ]
+        return {
+            name: "\n".join(map(ast.unparse, needed_by(ast.parse(name).body[0], nodes)))
+            for name, exercise in self.assignment.exercises.items()
+            if not exercise.choices
+        }
 
 
-class _Collector:
-    def __init__(self) -> None:
-        self.errors: list[str] = []
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self.errors.append(report.longreprtext)
+@cache
+def _solution_for(checks: Path) -> Solution:
+    return Solution(Course(checks.parents[2]).assignment(checks.stem.removeprefix("test_")))
 
 
-def _items(path: Path) -> list[Any]:
-    folder = str(path.parent)
-    ini = str(Path(__file__).with_name("pytest.ini"))
-    settings = ["-c", ini, "--rootdir", folder, "--confcutdir", folder, "-qq", "--no-header"]
-    without = [word for name in _UNWANTED.split() for word in ("-p", f"no:{name}")]
-    search_path, modules, cached = sys.path[:], set(sys.modules), sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
+def rehearsal(checks: Path, test: str) -> CheckContext:
+    """The context for a check under plain pytest."""
+    solution = _solution_for(checks)
+    return solution.check_context(exercise_of(solution.assignment, test), "rehearsal")
+
+
+class CheckSuite:
+    def __init__(self, assignment: Assignment, seed: str) -> None:
+        self.assignment, self.seed = assignment, seed
+        self.checks = collect(assignment)
+        self.solution = Solution(assignment)
+        self._examples = {name: self._rehearse(name) for name in assignment.exercises}
+        self._example_sets: dict[tuple[str, bool, bool], ExampleSet] = {}
+
+    @cached_property
+    def catalogue(self) -> list[Entry]:
+        entries = read_catalogue(self.assignment.catalogue_path)
+        for entry in entries:
+            if entry.exercise not in self.assignment.exercises:
+                raise Refusal(f"{entry.where}: `{entry.exercise}` is no exercise. Rename it.")
+        return entries
+
+    def example_set(self, name: str, public: bool, with_mistakes: bool = True) -> ExampleSet:
+        """The calls that the checks (or just the public ones) make, with the right results."""
+        key = (name, public, with_mistakes)
+        if key not in self._example_sets:
+            exercise = self.assignment.exercises[name]
+            examples = [each for check, each in self._examples[name] if check.public or not public]
+            mistakes = [
+                Mistake(entry.name, entry.message, _behaviour(entry, examples, exercise.ban))
+                for entry in (self.catalogue if with_mistakes and examples else [])
+                if entry.exercise == name and entry.kind == "mistake"
+            ]
+            rule = self.solution.rule(name)
+            self._example_sets[key] = ExampleSet(
+                name,
+                exercise.parameters,
+                rule,
+                exercise.ban,
+                examples,
+                mistakes,
+            )
+        return self._example_sets[key]
+
+    def _rehearse(self, name: str) -> list[tuple[Check, Example]]:
+        """Run the checks on the solution, noting each call."""
+        examples = []
+        for check in self.checks[name]:
+
+            def record(called: str, arguments: Tree, outcome: Outcome, by: Check = check) -> None:
+                plain = is_data(arguments) and is_data(outcome.value) and not outcome.error
+                if called == name and plain:
+                    examples.append((by, Example(by.about, by.minor, arguments, outcome.value)))
+
+            context = self.solution.check_context(
+                name, self.seed, self.solution.as_student(name, record)
+            )
+            if (error := check.failure(context)) or context.misshapen:
+                raise Refusal(
+                    f"{self.assignment.exercises[name].where}: the solution to `{name}` fails "
+                    f"{check.item.name} ({_reason(error)}). Correct the solution or the check."
+                ) from error
+        return examples
+
+
+def _reason(error: BaseException | None) -> str:
+    if error is None:
+        return "the values are right, but their shape is not"
+    outcome = getattr(error, "outcome", Outcome())
+    if outcome.mutated:
+        return "it changes its arguments, which no check can see: return a changed copy"
+    if outcome.banned:
+        return f"it calls {outcome.banned}, which is banned"
+    return f"{outcome.error or type(error).__name__}: {str(error)[:500]}"
+
+
+def define(entry: Entry) -> Any:
+    namespace: dict[str, Any] = {"__name__": "catalogue"}
     try:
-        config = pytest.Config.fromdictargs({}, [*_OPTIONS, *without, *settings, str(path)])
-        config.pluginmanager.register(collector := _Collector())
-        session = pytest.Session.from_config(config)
-        config._do_configure()
-        config.pluginmanager.unregister(name="terminalreporter")
-        config.hook.pytest_sessionstart(session=session)
-        items = list(session.perform_collect())
-    finally:
-        # Another course may have modules of the same names.
-        sys.path[:], sys.dont_write_bytecode = search_path, cached
-        for name in set(sys.modules) - modules:
-            if (getattr(sys.modules[name], "__file__", None) or "").startswith(folder):
-                del sys.modules[name]
-    if collector.errors:
-        raise Refusal(f"{path.name} cannot be imported:\n{collector.errors[0]}")
-    return items
+        exec(entry.source, namespace)
+    except Exception as error:
+        raise Refusal(f"{entry.where}: this entry cannot be defined: {error!r}") from error
+    return namespace[entry.exercise]
+
+
+def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Outcome]:
+    answer, outcomes = define(entry), []
+    for example in examples:
+        outcome = observe(answer, example.arguments, ban, keep=lambda value: 0)
+        # Neither is ever compared, and both change with the libraries' versions.
+        value = None if outcome.banned else outcome.value
+        outcomes.append(replace(outcome, value=value, detail=""))
+    return outcomes

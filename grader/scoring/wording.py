@@ -5,8 +5,8 @@ import re
 from course_utils.checking.observe import Outcome
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, filename
 from grader.execution.session import Session
+from grader.scoring.check_runs import CheckRun
 from grader.scoring.remote import known_error
-from grader.scoring.trial import Trial
 
 MAX_NOTES = 10
 
@@ -66,14 +66,14 @@ def hidden_error(session: Session, outcome: Outcome) -> str:
     return f"It raised {known_error(outcome.error or '')}{where}."
 
 
-def failed_check(session: Session, trial: Trial) -> str:
-    about = f': "{trial.failed.about}"' if trial.failed and trial.failed.about else ""
+def failed_check(session: Session, check_run: CheckRun) -> str:
+    about = f': "{check_run.failed.about}"' if check_run.failed and check_run.failed.about else ""
     sentence = f"It fails a check{about}."
-    if trial.misshapen:
+    if check_run.misshapen:
         return f"{sentence} The values are right, but their shape is not the one asked for."
-    if trial.outcome and trial.outcome.error:
-        return f"{sentence} {hidden_error(session, trial.outcome)}"
-    if trial.outcome and trial.outcome.mutated:
+    if check_run.outcome and check_run.outcome.error:
+        return f"{sentence} {hidden_error(session, check_run.outcome)}"
+    if check_run.outcome and check_run.outcome.mutated:
         return f"{sentence} It changed its arguments. Work on a copy."
     return sentence
 

@@ -27,9 +27,9 @@ from grader.execution.preload import load_stack
 from grader.execution.session import Session
 from grader.execution.spawn import Spawner
 from grader.records import Result
-from grader.scoring.bench import Bench
 from grader.scoring.jobs import Done, Failed, Job, Setup
-from grader.scoring.marking import mark
+from grader.scoring.scorer import score_notebook
+from grader.scoring.suite import CheckSuite
 
 LEAST_FREE_DISK = 2**20
 
@@ -41,7 +41,7 @@ class Worker:
         own = [root / "solutions", root / ".git", BUNDLED / "solutions"]
         self.secrets = [*own, *map(Path, setup.secrets)]
         launcher.configure(root / "notebooks" / "data", self.secrets, self.course.limits)
-        self.benches: dict[str, Bench] = {}
+        self.suites: dict[str, CheckSuite] = {}
 
     def grade(self, job: Job) -> Result:
         assignment = self.course.assignment(job.notebook)
@@ -49,13 +49,13 @@ class Worker:
             raise GraderFault(f"{job.notebook} was edited during grading. Run the command again.")
         if shutil.disk_usage(tempfile.gettempdir()).free < LEAST_FREE_DISK:
             raise GraderFault(f"The disk that holds {tempfile.gettempdir()} is full.")
-        if job.notebook not in self.benches:
-            if not self.benches and isinstance(self.launcher, ForkServer):
+        if job.notebook not in self.suites:
+            if not self.suites and isinstance(self.launcher, ForkServer):
                 prove_confinement(self.launcher.start, self.secrets, self.course.limits)
             self.launcher.warm([cell.source for cell in assignment.released if cell.kind == "code"])
-            self.benches[job.notebook] = Bench(assignment, self.seed)
+            self.suites[job.notebook] = CheckSuite(assignment, self.seed)
         with Session(assignment, job.cells, self.launcher.start) as session:
-            return mark(self.benches[job.notebook], session)
+            return score_notebook(self.suites[job.notebook], session)
 
 
 def serve(channel: Channel, launcher: ForkServer | Spawner) -> None:

@@ -14,7 +14,7 @@ from grader.errors import Refusal
 from grader.gradebook import Gradebook
 from grader.reports import pages
 from grader.web import access, decisions, marking, staff, student, uploads
-from grader.web.worker import Worker
+from grader.web.background import BackgroundGrader
 
 HEADERS = {
     # Were the sanitiser to miss something of a student's, it could still neither run nor fetch.
@@ -25,7 +25,7 @@ HEADERS = {
 }
 
 
-def create_app(worker: Worker) -> Flask:
+def create_app(worker: BackgroundGrader) -> Flask:
     app = Flask(__name__)
     app.secret_key = secrets.token_bytes()  # signs nothing but one-line notices
     app.config.update(

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from grader.course.written import Written
 from grader.errors import Refusal
-from grader.gradebook import attempts, staff, standing, standings
+from grader.gradebook import attempts, class_grades, grade_of, staff
 from grader.text import printable
 from grader.web.decisions import number
 from grader.web.staff import known
@@ -58,7 +58,7 @@ def next_unmarked(notebook: str, question: str) -> Response:
 @pages.get(f"/{ID}")
 def answer(notebook: str, question: str, id: int, problem: Refusal | None = None) -> str:
     written, attempt = _question(notebook, question), attempts.get(g.book, id)
-    theirs = standing(g.book, attempt.student, notebook)
+    theirs = grade_of(g.book, attempt.student, notebook)
     if attempt.notebook != notebook or not attempt.result or question not in theirs.written:
         abort(404, "There is no such answer to mark.")
     led_here = g.readings.get(g.user.name)
@@ -120,7 +120,7 @@ def _entries(notebook: str, question: str) -> list[Entry]:
     """In order of arrival, which unlike the alphabet gives no name away."""
     return sorted(
         Entry(each.attempt.id, written.score, question in each.unmarked or written.changed)
-        for each in standings(g.book, notebook)
+        for each in class_grades(g.book, notebook)
         if each.attempt and (written := each.written.get(question))
     )
 

@@ -10,10 +10,10 @@ from waitress import create_server
 from grader.errors import Refusal
 from grader.intake.limits import NOTEBOOK_BYTES
 from grader.web.app import create_app
-from grader.web.worker import MAX_WAITING, Worker
+from grader.web.background import MAX_WAITING, BackgroundGrader
 
 
-def run(worker: Worker, host: str, port: int, announce: Callable[[str], None]) -> None:
+def run(worker: BackgroundGrader, host: str, port: int, announce: Callable[[str], None]) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is normal at a deadline
     try:

@@ -6,9 +6,9 @@ from typing import Any
 from flask import Blueprint, abort, g, render_template, request
 from werkzeug import Response
 
-from grader.gradebook import attempts, standing, standings
+from grader.gradebook import attempts, class_grades, grade_of
+from grader.gradebook.grades import unplaced
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Notebook
-from grader.gradebook.standing import unplaced
 from grader.reports import feedback, overview
 from grader.web.student import ID, download
 
@@ -55,19 +55,19 @@ def report(notebook: str) -> str:
 @pages.get("/notebooks/<notebook>/flags")
 def flags(notebook: str) -> str:
     found = known(notebook)
-    flagged = [each for each in standings(g.book, notebook) if each.open_flags]
+    flagged = [each for each in class_grades(g.book, notebook) if each.open_flags]
     return render_template("flags.html", notebook=found, page=_page(flagged))
 
 
 @pages.get("/notebooks/<notebook>/student")
 def student(notebook: str) -> str:
-    theirs = standing(g.book, request.args["id"], known(notebook).name)
+    theirs = grade_of(g.book, request.args["id"], known(notebook).name)
     query = "SELECT at, event FROM history WHERE student = ? AND notebook = ? ORDER BY rowid DESC"
     events = g.book.rows(query, theirs.student.id, notebook)
     return render_template(
-        "standing.html",
+        "grade.html",
         notebook=theirs.notebook,
-        standing=theirs,
+        grade=theirs,
         feedback=feedback.fragment(theirs),
         history=[(g.book.policy.local(at, notebook), event) for at, event in events],
         parts=PARTS,

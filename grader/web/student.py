@@ -9,7 +9,7 @@ from werkzeug import Response
 from werkzeug.utils import secure_filename
 
 from grader.errors import Refusal
-from grader.gradebook import Attempt, Standing, attempts, standing
+from grader.gradebook import Attempt, Grade, attempts, grade_of
 from grader.reports import feedback as feedback_page
 from grader.web import uploads
 
@@ -22,11 +22,11 @@ ID = "<int(max=1000000000000):id>"  # SQLite cannot look up a number of any size
 @pages.get("/work")
 def home() -> str:
     names = sorted(g.book.notebooks().keys() | g.book.policy.deadlines.keys())
-    standings = [_standing(name) for name in names]
+    grades = [_grade_of(name) for name in names]
     return render_template(
         "student.html",
         student=g.book.student(g.user.name),
-        standings=[(each, uploads.is_released(each, g.now)) for each in standings],
+        grades=[(each, uploads.is_released(each, g.now)) for each in grades],
         attempts=attempts.of(g.book, g.user.name),
         limit=uploads.MAX_BYTES // uploads.MB,
     )
@@ -54,7 +54,7 @@ def file(id: int) -> Response:
 def feedback(notebook: str) -> str:
     if notebook not in g.book.notebooks():
         abort(404)
-    theirs = _standing(notebook)
+    theirs = _grade_of(notebook)
     if not uploads.is_released(theirs, g.now):
         abort(403, "This feedback has not been released yet.")
     return render_template("released.html", body=feedback_page.fragment(theirs))
@@ -88,11 +88,11 @@ def _take(name: str, content: bytes) -> Attempt:
     return attempt
 
 
-def _standing(notebook: str) -> Standing:
+def _grade_of(notebook: str) -> Grade:
     """Work that staff collected from an LMS may stand under that LMS's id."""
     with suppress(Refusal):
-        return standing(g.book, g.book.student(g.user.name, notebook).id, notebook)
-    return standing(g.book, g.user.name, notebook)
+        return grade_of(g.book, g.book.student(g.user.name, notebook).id, notebook)
+    return grade_of(g.book, g.user.name, notebook)
 
 
 def _own(id: int) -> Attempt:
@@ -108,7 +108,7 @@ def _awaited(id: int) -> Attempt:
 
 def _receipt(attempt: Attempt) -> dict[str, Any]:
     """All that a student may know of an attempt before release. No score is among it."""
-    due = attempt.notebook and standing(g.book, attempt.student, attempt.notebook).deadline
+    due = attempt.notebook and grade_of(g.book, attempt.student, attempt.notebook).deadline
     exercises = attempt.result.exercises if attempt.result else {}
     return {
         "id": attempt.id,

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from flask import abort
 
 from grader import pipeline
-from grader.gradebook import Attempt, Gradebook, Standing, attempts, standing
+from grader.gradebook import Attempt, Grade, Gradebook, attempts, grade_of
 from grader.intake.limits import MB
 
 MAX_BYTES = 20 * MB
@@ -22,12 +22,12 @@ def receive(book: Gradebook, student: str, name: str, content: bytes, now: datet
     with book.transaction():
         _limit_rate(book, student, now)
         attempt = attempts.get(book, pipeline.store(book, student, name, content, now))
-        if attempt.notebook and is_released(standing(book, student, attempt.notebook), now):
+        if attempt.notebook and is_released(grade_of(book, student, attempt.notebook), now):
             abort(409, "Its feedback is out, so this notebook is closed. Ask for an extension.")
     return attempt
 
 
-def is_released(theirs: Standing, now: datetime) -> bool:
+def is_released(theirs: Grade, now: datetime) -> bool:
     """Feedback explains the answers, so a student may read it or hand in, but never both."""
     extended = theirs.extension is not None and theirs.deadline and now <= theirs.deadline
     return bool(theirs.notebook and theirs.notebook.released and not extended)

@@ -3,12 +3,12 @@
 import pytest
 
 from grader.authoring import made_up
-from grader.authoring.proof import problems
+from grader.authoring.validate import problems
 from grader.course import Course
 from grader.errors import GraderFault, Refusal
 from grader.execution.session import Session
-from grader.scoring.bench import Bench
-from grader.scoring.marking import mark
+from grader.scoring.scorer import score_notebook
+from grader.scoring.suite import CheckSuite
 from tests.authoring.own import write
 from tests.scoring.helpers import lost
 
@@ -77,32 +77,32 @@ def days():
 """
 
 
-def bench_for(root, cells=CELLS, checks=CHECKS):
+def suite_for(root, cells=CELLS, checks=CHECKS):
     write(root, [cell.replace("\n", "\r\n") for cell in cells], checks)
     (root / "solutions/checks/conftest.py").write_text(CONFTEST, newline="\r\n")
-    return Bench(Course(root).assignment("money"), "seed")
+    return CheckSuite(Course(root).assignment("money"), "seed")
 
 
-def graded(bench, cells):
-    with Session(bench.assignment, cells) as session:
-        return mark(bench, session)
+def graded(suite, cells):
+    with Session(suite.assignment, cells) as session:
+        return score_notebook(suite, session)
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
-    return bench_for(tmp_path_factory.mktemp("course"))
+def suite(tmp_path_factory):
+    return suite_for(tmp_path_factory.mktemp("course"))
 
 
-def test_dates_generators_bins_magics_and_pytests_own_features_all_build(bench):
-    assert list(problems(bench)) == []
+def test_dates_generators_bins_magics_and_pytests_own_features_all_build(suite):
+    assert list(problems(suite)) == []
 
 
-def test_a_stub_with_given_lines_is_unanswered(bench):
-    assert set(lost(graded(bench, bench.assignment.released)).values()) == {"unanswered"}
+def test_a_stub_with_given_lines_is_unanswered(suite):
+    assert set(lost(graded(suite, suite.assignment.released)).values()) == {"unanswered"}
 
 
-def test_a_stub_with_given_lines_left_below_the_answer_costs_nothing(bench):
-    assert lost(graded(bench, [*bench.assignment.solution, *bench.assignment.released])) == {}
+def test_a_stub_with_given_lines_left_below_the_answer_costs_nothing(suite):
+    assert lost(graded(suite, [*suite.assignment.solution, *suite.assignment.released])) == {}
 
 
 OWN_ERROR = """class Negative(ValueError): pass
@@ -123,16 +123,16 @@ def countdown(n):
         ("file_name", "def file_name(): return 'absent.csv'", "wrong"),
     ],
 )
-def test_each_answer_gets_its_due(bench, name, answer, status):
-    result = graded(bench, made_up.cells(bench.assignment, {name: answer}))
+def test_each_answer_gets_its_due(suite, name, answer, status):
+    result = graded(suite, made_up.cells(suite.assignment, {name: answer}))
     assert lost(result) == ({name: status} if status else {})
 
 
 def test_a_check_that_the_solution_can_no_longer_pass_is_the_graders_fault(tmp_path):
-    bench = bench_for(tmp_path)
+    suite = suite_for(tmp_path)
     (tmp_path / "solutions/data/sales.csv").unlink()
     with pytest.raises(GraderFault):
-        graded(bench, bench.assignment.solution)
+        graded(suite, suite.assignment.solution)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_a_check_that_the_solution_can_no_longer_pass_is_the_graders_fault(tmp_p
 )
 def test_a_check_whose_failure_would_go_unseen_is_refused(tmp_path, check):
     with pytest.raises(Refusal, match="plain `def`"):
-        bench_for(tmp_path, checks=CHECKS + check)
+        suite_for(tmp_path, checks=CHECKS + check)
 
 
 @pytest.mark.parametrize(
@@ -157,13 +157,13 @@ def test_a_check_whose_failure_would_go_unseen_is_refused(tmp_path, check):
 )
 def test_markers_that_would_hide_nothing_are_refused(tmp_path, cell, words):
     with pytest.raises(Refusal, match=words):
-        bench_for(tmp_path, [*CELLS, cell])
+        suite_for(tmp_path, [*CELLS, cell])
 
 
 def test_a_solution_that_works_in_place_is_told_what_to_do(tmp_path):
     cells = [*CELLS, exercise("order(items)", "items.sort()")]
     with pytest.raises(Refusal, match="return a changed copy"):
-        bench_for(tmp_path, cells, CHECKS + "def test_order(student): student.order([2, 1])")
+        suite_for(tmp_path, cells, CHECKS + "def test_order(student): student.order([2, 1])")
 
 
 def test_changing_any_data_file_changes_the_version(tmp_path):

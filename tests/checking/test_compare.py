@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.checking.compare import Match, Rule, compare
+from course_utils.checking.compare import Agreement, Rule, compare
 
-SAME, MISSHAPEN, DIFFERENT = Match.SAME, Match.MISSHAPEN, Match.DIFFERENT
+SAME, MISSHAPEN, DIFFERENT = Agreement.SAME, Agreement.MISSHAPEN, Agreement.DIFFERENT
 V, M = np.array([1.0, 2.0]), np.array([[1.0, 2.0], [3.0, 5.0]])
 TABLE = pd.DataFrame({"year": [2001, 2002], "move": ["Up", "Down"]})
 SUMS = pd.DataFrame({"x": [3, 7]}, index=["north", "south"])

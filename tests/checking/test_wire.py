@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from course_utils.checking.compare import Match, Rule, compare
-from course_utils.checking.examples import Example, Sheet
+from course_utils.checking.compare import Agreement, Rule, compare
+from course_utils.checking.examples import Example, ExampleSet
 from course_utils.checking.observe import Outcome
 from course_utils.checking.review import review
 from course_utils.checking.wire import WireError, decode, encode
@@ -47,7 +47,7 @@ def test_values_cross_unchanged_as_messagepack_and_as_json(value):
         decode(json.loads(json.dumps(encode(value, binary=False)))),
     ):
         assert repr(copy) == repr(value)
-        assert compare(copy, value, Rule()) == Match.SAME
+        assert compare(copy, value, Rule()) == Agreement.SAME
 
 
 def test_named_tuples_ranges_and_lone_surrogates_cross_as_plain_data():
@@ -73,7 +73,8 @@ def test_no_bytes_raise_an_unhandled_error(noise, value, at):
         reply = channel.receive()
         if isinstance(reply, Reply):
             assert (
-                compare(decode(reply.outcome.value), {"never": "sent"}, Rule()) == Match.DIFFERENT
+                compare(decode(reply.outcome.value), {"never": "sent"}, Rule())
+                == Agreement.DIFFERENT
             )
     channel.close()
 
@@ -81,7 +82,7 @@ def test_no_bytes_raise_an_unhandled_error(noise, value, at):
 def test_a_missing_name_is_named_in_the_symptom():
     example = Example("anything", False, encode(((), {})), 1)
     outcome = Outcome(None, "NameError", "name 'pd' is not defined")
-    assert "'pd'" in review(Sheet("f", [], Rule(), [], [example], []), [outcome]).symptom
+    assert "'pd'" in review(ExampleSet("f", [], Rule(), [], [example], []), [outcome]).symptom
 
 
 ANSWERS = st.recursive(
@@ -95,5 +96,5 @@ ANSWERS = st.recursive(
 @given(ANSWERS, st.sampled_from([*VALUES, (np.arange(2.0), np.ones(2))]), st.sampled_from(RULES))
 def test_any_answer_can_be_reviewed_against_any_expected_value(answer, expected, rule):
     example = Example("anything", False, encode(((), {})), encode(expected))
-    verdict = review(Sheet("f", [], rule, [], [example], []), [Outcome(encode(answer))])
+    verdict = review(ExampleSet("f", [], rule, [], [example], []), [Outcome(encode(answer))])
     assert verdict.passed or verdict.symptom

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader import pipeline
-from grader.gradebook import Gradebook, standings
+from grader.gradebook import Gradebook, class_grades
 from tests.gradebook.tiny import DOUBLE, tighten_checks, work, write_course
 
 CLASS = {f"s{n}.ipynb": work(n, written="So.", double="x * x") for n in range(9)}
@@ -16,7 +16,7 @@ CLASS["ada.ipynb"] = work("ada")
 
 def scores():
     with Gradebook(Path("grading")) as book:
-        return [each.auto for each in standings(book, DOUBLE)]
+        return [each.auto for each in class_grades(book, DOUBLE)]
 
 
 def test_the_same_command_again_changes_nothing_and_regrades_nothing(teacher, reading_pool):

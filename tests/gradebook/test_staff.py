@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.gradebook import Gradebook, staff, standing
+from grader.gradebook import Gradebook, grade_of, staff
 from tests.gradebook.tiny import DOUBLE, QUESTION, work
 
 WHY = "--reason", "Agreed in office hours."
@@ -45,7 +45,7 @@ def test_of_markers_who_save_at_once_one_wins_and_the_others_are_shown_that_mark
             return points
 
     with ThreadPoolExecutor(4) as markers, Gradebook(Path("grading")) as book:
-        assert set(markers.map(save, range(4))) == {standing(book, "ada", DOUBLE).marks}
+        assert set(markers.map(save, range(4))) == {grade_of(book, "ada", DOUBLE).marks}
 
 
 def test_an_override_changes_the_total_but_not_the_automatic_score(teacher):

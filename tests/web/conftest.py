@@ -2,7 +2,7 @@ import pytest
 
 from grader.course import Course
 from grader.gradebook import Gradebook
-from grader.web.worker import Worker
+from grader.web.background import BackgroundGrader
 from tests.gradebook import tiny
 from tests.web.site import Site
 
@@ -13,7 +13,10 @@ def warm_worker(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     tiny.write_course(root)
     tiny.tighten_checks(root)
-    with Gradebook(root / "grading", Course(root), create=True) as book, Worker(book, 2) as worker:
+    with (
+        Gradebook(root / "grading", Course(root), create=True) as book,
+        BackgroundGrader(book, 2) as worker,
+    ):
         yield worker
 
 

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from io import BytesIO
 
-from grader.gradebook import standing
+from grader.gradebook import grade_of
 from grader.gradebook.records import Student
 from grader.web import tokens
 from grader.web.app import create_app
@@ -36,8 +36,8 @@ class Site:
     def marker(self, name="kim"):
         return Visitor(self, tokens.issue(self.book, tokens.User("staff", name)))
 
-    def standing(self, student):
-        return standing(self.book, student, DOUBLE)
+    def grade_of(self, student):
+        return grade_of(self.book, student, DOUBLE)
 
     def stored(self):
         return self.book.value("SELECT count(*) FROM attempts")

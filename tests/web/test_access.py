@@ -67,7 +67,7 @@ def test_a_form_from_another_port_of_the_same_host_is_refused(site):
     kim = site.marker()
     form, headers = {"form_key": kim.form_key()}, {"Sec-Fetch-Site": "same-site"}
     assert kim.client.post(f"{STAFF}/release", data=form, headers=headers).status_code == 403
-    assert not site.standing("ada").notebook.released
+    assert not site.grade_of("ada").notebook.released
 
 
 def test_the_api_ignores_a_browsers_cookie(site):

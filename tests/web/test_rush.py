@@ -15,7 +15,7 @@ import pytest
 
 from grader.authoring import made_up
 from grader.course import Course
-from grader.gradebook import Gradebook, attempts, standings
+from grader.gradebook import Gradebook, attempts, class_grades
 from grader.gradebook.records import Student
 from grader.web import tokens
 from tests.web.site import eventually, serving
@@ -72,7 +72,7 @@ def test_no_acknowledged_upload_is_lost_when_the_server_is_killed_in_a_rush(tmp_
             stored = attempts.get(book, receipt["id"])
             assert (stored.student, attempts.content(book, stored.sha256)) == (id, work[id].file)
             assert receipt["sha256"] == hashlib.sha256(work[id].file).hexdigest()
-        for standing in standings(book, assignment.name):
-            student = work[standing.student.id]
-            lost = {name for name, e in standing.result.exercises.items() if e.score < e.max_score}
+        for grade in class_grades(book, assignment.name):
+            student = work[grade.student.id]
+            lost = {name for name, e in grade.result.exercises.items() if e.score < e.max_score}
             assert lost == student.mistakes.keys() | student.unanswered

@@ -22,7 +22,7 @@ def answers(site):
 
 
 def mark_of(site, student):
-    return site.standing(student).written[tiny.QUESTION].mark
+    return site.grade_of(student).written[tiny.QUESTION].mark
 
 
 def test_a_marker_sees_the_mathematics_and_the_rubric_but_no_name(site, answers):
@@ -38,7 +38,7 @@ def test_saving_leads_to_the_next_answer_and_then_to_the_list(site, answers):
         saved = kim.post(f"{MARK}/{id}", points="2.5", comment="Why?", revision=0)
         reached.append(kim.get(saved.location).request.path)
     assert reached == [f"{MARK}/{answers[1]}", f"{MARK}/"]
-    assert site.standing("ada").total == 8.5
+    assert site.grade_of("ada").total == 8.5
 
 
 def test_two_markers_are_led_to_different_answers(site, answers):
@@ -115,9 +115,9 @@ def test_a_flag_is_listed_until_it_is_decided(site):
 def test_an_override_changes_the_score_and_can_be_undone(site, answers):
     kim, form = site.marker(), {"student": "ada", "part": "double"}
     saved = kim.post(f"{STAFF}/overrides", **form, value=1, reason="Copied.")
-    assert site.standing("ada").auto == 3 and "Copied." in kim.get(saved.location).text
+    assert site.grade_of("ada").auto == 3 and "Copied." in kim.get(saved.location).text
     kim.post(f"{STAFF}/overrides", **form, undo="")
-    assert site.standing("ada").auto == 6
+    assert site.grade_of("ada").auto == 6
 
 
 def test_the_class_table_can_be_searched_and_keeps_names_as_text(site, answers):

@@ -7,7 +7,7 @@ from werkzeug.exceptions import TooManyRequests
 from grader import pipeline
 from grader.gradebook import Gradebook, attempts
 from grader.web import uploads
-from grader.web.worker import Worker
+from grader.web.background import BackgroundGrader
 from tests.gradebook import tiny
 from tests.web.site import STAFF, Site, eventually, grader
 
@@ -35,7 +35,7 @@ def test_public_results_show_at_once(site):
 def test_before_release_a_hidden_failure_looks_like_full_marks(site):
     ada, bob = site.student("ada"), site.student("bob")
     right, wrong = ada.hand_in(tiny.work("ada")), bob.hand_in(tiny.work("bob", double="x * x"))
-    assert (site.standing("ada").auto, site.standing("bob").auto) == (6, 2)
+    assert (site.grade_of("ada").auto, site.grade_of("bob").auto) == (6, 2)
     seen = [ada.get(f"/receipts/{right}").text, bob.get(f"/receipts/{wrong}").text]
     assert seen[0].partition("</dl>")[2] == seen[1].partition("</dl>")[2]
     first, second = ada.call(f"/{right}").json, bob.call(f"/{wrong}").json
@@ -125,13 +125,13 @@ def test_an_upload_that_the_disk_cannot_take_gets_no_receipt(site, monkeypatch):
 def test_a_running_site_follows_a_regrade_from_the_command_line(tmp_path, monkeypatch):
     tiny.write_course(tmp_path)
     monkeypatch.chdir(tmp_path)
-    with Gradebook(tmp_path / "grading", create=True) as book, Worker(book, 1) as worker:
+    with Gradebook(tmp_path / "grading", create=True) as book, BackgroundGrader(book, 1) as worker:
         site = Site(book, worker)
         site.student("ada").hand_in(tiny.work("ada", double="x * x"))
-        assert site.standing("ada").auto == 6
+        assert site.grade_of("ada").auto == 6
         tiny.tighten_checks(tmp_path)
         grader(tmp_path, "grade", "--jobs", 1)
         worker.grade(
             uploads.receive(book, "bob", "hw", tiny.work("bob", double="x * x"), datetime.now(UTC))
         )
-        eventually(lambda: site.standing("bob").auto == site.standing("ada").auto == 2)
+        eventually(lambda: site.grade_of("bob").auto == site.grade_of("ada").auto == 2)

@@ -4,7 +4,7 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-from course_utils.checking.compare import Match, compare
+from course_utils.checking.compare import Agreement, compare
 from course_utils.checking.wire import encode
 
 
@@ -13,9 +13,9 @@ def replay(name: str, answer: Any) -> None:
     rule, calls = pickle.loads(Path(f"{name}.pickle").read_bytes())
     for arguments, expected in calls:
         if arguments is None:
-            assert compare(answer, expected, rule) == Match.SAME
+            assert compare(answer, expected, rule) == Agreement.SAME
             continue
         args, kwargs = arguments
         before = encode(arguments)
-        assert compare(answer(*args, **kwargs), expected, rule) == Match.SAME
+        assert compare(answer(*args, **kwargs), expected, rule) == Agreement.SAME
         assert encode(arguments) == before, "the arguments were changed"

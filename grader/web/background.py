@@ -27,7 +27,7 @@ MAX_WAITING = 6  # pages; the server's other threads stay free for uploads
 log = logging.getLogger(__name__)
 
 
-class Worker:
+class BackgroundGrader:
     def __init__(self, book: Gradebook, jobs: int | None = None, unconfined: bool = False) -> None:
         self.directory, self.course = book.directory, book.course
         self.problem = ""  # why the last round failed, for staff

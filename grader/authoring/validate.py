@@ -8,27 +8,27 @@ from grader.course.catalogue import Entry
 from grader.execution.messages import Selection
 from grader.execution.session import Session
 from grader.records import Cell, ExerciseResult
-from grader.scoring.bench import Bench, define
-from grader.scoring.marking import mark
+from grader.scoring.check_runs import NONE, run_checks
 from grader.scoring.remote import Caller
-from grader.scoring.trial import NONE, run_checks
+from grader.scoring.scorer import score_notebook
+from grader.scoring.suite import CheckSuite, define
 
 
-def problems(bench: Bench) -> Iterator[str]:
-    assignment = bench.assignment
+def problems(suite: CheckSuite) -> Iterator[str]:
+    assignment = suite.assignment
     with Session(assignment, assignment.solution) as session:
-        for name, result in mark(bench, session).exercises.items():
+        for name, result in score_notebook(suite, session).exercises.items():
             if result.status != "correct":
                 where = assignment.exercises[name].where
                 yield f"{where}: the solution to `{name}` is {result.status}. {result.message}"
-    yield from _blank_problems(bench)
-    for entry in bench.catalogue:
-        if problem := _entry_problem(bench, entry):
+    yield from _blank_problems(suite)
+    for entry in suite.catalogue:
+        if problem := _entry_problem(suite, entry):
             yield f'{entry.where}: `{entry.exercise}` ("{entry.name}") {problem}'
 
 
-def _blank_problems(bench: Bench) -> Iterator[str]:
-    assignment = bench.assignment
+def _blank_problems(suite: CheckSuite) -> Iterator[str]:
+    assignment = suite.assignment
     with Session(assignment, assignment.released) as session:
         for failure in session.ran.failures:
             yield (
@@ -39,23 +39,23 @@ def _blank_problems(bench: Bench) -> Iterator[str]:
     for name, exercise in assignment.exercises.items():
         empty = f"{name} = ..." if exercise.is_variable else f"def {name}(*args, **kwargs): pass"
         with Session(assignment, [Cell("code", empty)]) as session:
-            if run_checks(bench, Caller(session), Selection(name)).credit != NONE:
+            if run_checks(suite, Caller(session), Selection(name)).credit != NONE:
                 yield (
                     f"{exercise.where}: a blank answer to `{name}` earns marks. "
                     "Add a check that compares its result with the solution's."
                 )
 
 
-def grade_answer(bench: Bench, name: str, source: str) -> ExerciseResult:
+def grade_answer(suite: CheckSuite, name: str, source: str) -> ExerciseResult:
     """Grade one answer that stands alone. It is trusted: it runs in this process."""
-    with Session(bench.assignment, [Cell("code", source)]) as session:
-        return mark(bench, session).exercises[name]
+    with Session(suite.assignment, [Cell("code", source)]) as session:
+        return score_notebook(suite, session).exercises[name]
 
 
-def _entry_problem(bench: Bench, entry: Entry) -> str | None:
-    result = grade_answer(bench, entry.exercise, entry.source)
-    sheet = bench.sheet(entry.exercise, public=True)
-    checked = review(sheet, replay(sheet, define(entry)))
+def _entry_problem(suite: CheckSuite, entry: Entry) -> str | None:
+    result = grade_answer(suite, entry.exercise, entry.source)
+    example_set = suite.example_set(entry.exercise, public=True)
+    checked = review(example_set, replay(example_set, define(entry)))
     by_check = checked.mistake.name if checked.mistake else None
     if entry.kind == "right":
         if result.status != "correct":
@@ -64,7 +64,7 @@ def _entry_problem(bench: Bench, entry: Entry) -> str | None:
     if result.score == result.max_score:
         return "earns full marks. Add a check on which it differs from the solution."
     wanted = entry.name if entry.kind == "mistake" else None
-    if sheet.examples and by_check != wanted:
+    if example_set.examples and by_check != wanted:
         how = "passed" if checked.passed else f"named {by_check}"
         return (
             f"is {how} by `check`. Add a public example that tells it from the solution "

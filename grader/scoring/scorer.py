@@ -13,22 +13,30 @@ from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
 from grader.records import ExerciseResult, ExerciseStatus, Result
 from grader.scoring import wording
-from grader.scoring.bench import Bench
+from grader.scoring.check_runs import (
+    FULL,
+    HALF,
+    NONE,
+    CheckRun,
+    diagnose,
+    review_public,
+    run_checks,
+)
 from grader.scoring.remote import Caller
-from grader.scoring.trial import FULL, HALF, NONE, Trial, diagnose, review_public, run_checks
+from grader.scoring.suite import CheckSuite
 
 MAX_VERSIONS = 3
 Public = tuple[Review | None, str]  # the verdict on the public examples, if any, and the symptom
 
 
-def mark(bench: Bench, session: Session) -> Result:
-    return _Marking(bench, session).result()
+def score_notebook(suite: CheckSuite, session: Session) -> Result:
+    return _Scorer(suite, session).result()
 
 
-class _Marking:
-    def __init__(self, bench: Bench, session: Session) -> None:
-        self.bench, self.session, self.caller = bench, session, Caller(session)
-        self.exercises = bench.assignment.exercises
+class _Scorer:
+    def __init__(self, suite: CheckSuite, session: Session) -> None:
+        self.suite, self.session, self.caller = suite, session, Caller(session)
+        self.exercises = suite.assignment.exercises
         self.bindings = session.ran.bindings
         self.results: dict[str, ExerciseResult] = {}
 
@@ -47,19 +55,19 @@ class _Marking:
 
     def _versions(self, exercise: Exercise, right: tuple[str, ...] = ()) -> list[Selection]:
         binding = self.bindings.get(exercise.name)
-        replacements = tuple((name, self.bench.solution.sources[name]) for name in right)
+        replacements = tuple((name, self.suite.solution.sources[name]) for name in right)
         return [
             Selection(exercise.name, version, tuple(exercise.ban), replacements)
             for version in range(min(binding.versions, MAX_VERSIONS) if binding else 0)
         ]
 
-    def _best(self, versions: list[Selection]) -> Trial:
-        trials = []
+    def _best(self, versions: list[Selection]) -> CheckRun:
+        check_runs = []
         for selection in versions:
-            trials.append(run_checks(self.bench, self.caller, selection))
-            if trials[-1].credit == FULL:
+            check_runs.append(run_checks(self.suite, self.caller, selection))
+            if check_runs[-1].credit == FULL:
                 break
-        return max(trials, key=lambda trial: trial.credit)
+        return max(check_runs, key=lambda check_run: check_run.credit)
 
     def _public_round(self, exercise: Exercise) -> dict[Selection, Public]:
         """Each version's verdict. The first that passes leads, and speaks for those after it."""
@@ -73,44 +81,44 @@ class _Marking:
         return failed
 
     def _public(self, exercise: Exercise, version: Selection) -> Public:
-        sheet = self.bench.sheet(exercise.name, public=True, with_mistakes=False)
+        example_set = self.suite.example_set(exercise.name, public=True, with_mistakes=False)
         if exercise.choices:
             value = self.caller.call(version, exercise.name, None).result
-            problem = form_problem(sheet, value)
+            problem = form_problem(example_set, value)
             return (Review(False, symptom=problem), problem) if problem else (None, "")
-        if not sheet.examples:
+        if not example_set.examples:
             return None, ""
-        verdict = review_public(self.bench, self.caller, version)
+        verdict = review_public(self.suite, self.caller, version)
         raised = verdict.outcome
         if raised and raised.error and raised.error != "NotImplementedError" and not raised.banned:
             return verdict, wording.public_error(self.session, raised)
         return verdict, verdict.symptom
 
     def _hidden(self, exercise: Exercise, verdicts: dict[Selection, Public]) -> ExerciseResult:
-        trial = self._best(list(verdicts))
-        public, symptom = verdicts[trial.selection]
+        check_run = self._best(list(verdicts))
+        public, symptom = verdicts[check_run.selection]
         example = public.example if public else ""
         advice = public.mistake.message if public and public.mistake else symptom
         result = ExerciseResult(
-            exercise.points * trial.credit,
+            exercise.points * check_run.credit,
             exercise.points,
-            _status(trial),
+            _status(check_run),
             public_passed=public.passed if public else None,
             public_message=f"{advice}\n{example}".strip(),
         )
-        if trial.credit == FULL:
+        if check_run.credit == FULL:
             return replace(result, message=exercise.explanation)
         if exercise.choices:
-            value = self.caller.call(trial.selection, exercise.name, None).result
+            value = self.caller.call(check_run.selection, exercise.name, None).result
             verdict = symptom or f'"{choice(value)}" is not the answer.'
             return replace(result, message=f"{verdict} {exercise.explanation}".strip())
         mistake = None
-        if trial.outcome is None or trial.outcome.error != OUT_OF_TIME:
-            mistake = diagnose(self.bench, self.caller, trial.selection)
+        if check_run.outcome is None or check_run.outcome.error != OUT_OF_TIME:
+            mistake = diagnose(self.suite, self.caller, check_run.selection)
         if result.status == "delegated" and not symptom:
             symptom = "It calls a function or class that this exercise bans."
         advice = (
-            mistake.message if mistake else symptom or wording.failed_check(self.session, trial)
+            mistake.message if mistake else symptom or wording.failed_check(self.session, check_run)
         )
         message = f"{advice}\n{example}".strip()
         return replace(result, mistake=mistake.name if mistake else None, message=message)
@@ -160,11 +168,11 @@ class _Marking:
         return result
 
 
-def _status(trial: Trial) -> ExerciseStatus:
-    if trial.credit != NONE:
-        return "partial" if trial.credit == HALF else "correct"
-    if trial.outcome and trial.outcome.banned:
+def _status(check_run: CheckRun) -> ExerciseStatus:
+    if check_run.credit != NONE:
+        return "partial" if check_run.credit == HALF else "correct"
+    if check_run.outcome and check_run.outcome.banned:
         return "delegated"
-    if trial.outcome and trial.outcome.error:
-        return "timeout" if trial.outcome.error == OUT_OF_TIME else "error"
+    if check_run.outcome and check_run.outcome.error:
+        return "timeout" if check_run.outcome.error == OUT_OF_TIME else "error"
     return "wrong"

@@ -5,29 +5,29 @@ from sqlite3 import Row
 
 from msgspec.structs import replace
 
-from grader.gradebook import attempts, choice, flags, ledger
+from grader.gradebook import attempts, choice, flags, queries
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import (
     ATTEMPT,
     DAYS_LATE,
     Attempt,
+    Grade,
     Mark,
     Notebook,
     Override,
-    Standing,
     Student,
     WrittenAnswer,
 )
 
 
-def standings(book: Gradebook, notebook: str | None = None) -> Iterator[Standing]:
+def class_grades(book: Gradebook, notebook: str | None = None) -> Iterator[Grade]:
     """The class, one at a time and as of one moment: for a notebook, or for all that came in."""
     with book.transaction(write=False):
         students = book.students()
         named = [each for each in book.notebooks().values() if each.name == notebook]
         for each in named if notebook else handed_in(book):
             expected = _expected(book, students, each.name)
-            for page in ledger.pages(book, each.name, students):
+            for page in queries.pages(book, each.name, students):
                 if page.attempts or page.overrides or page.student.id in expected:
                     yield _derive(book, each, page)
         if notebook is None:
@@ -52,12 +52,12 @@ def handed_in(book: Gradebook) -> list[Notebook]:
     return [each for name, each in book.notebooks().items() if any(name in row for row in rows)]
 
 
-def unplaced(book: Gradebook) -> Iterator[Standing]:
+def unplaced(book: Gradebook) -> Iterator[Grade]:
     """Files that could not be graded, and that nothing ties to a notebook."""
     query = "SELECT id FROM attempts WHERE notebook IS NULL AND meant_for IS NULL ORDER BY student"
     for (id,) in book.rows(query):
         attempt = attempts.get(book, id)
-        yield Standing(
+        yield Grade(
             student=book.student(attempt.student),
             notebook=None,
             status=attempt.status,
@@ -67,16 +67,16 @@ def unplaced(book: Gradebook) -> Iterator[Standing]:
         )
 
 
-def standing(book: Gradebook, student: str, notebook: str) -> Standing:
+def grade_of(book: Gradebook, student: str, notebook: str) -> Grade:
     """One student's grade. The notebook is given by its full name."""
     if notebook not in book.notebooks():
         attempts.introduce(book, book.course.assignment(notebook))
     with book.transaction(write=False):
-        [page] = ledger.pages(book, notebook, [book.student(student)])
+        [page] = queries.pages(book, notebook, [book.student(student)])
         return _derive(book, book.notebooks()[notebook], page)
 
 
-def _derive(book: Gradebook, notebook: Notebook, page: ledger.Page) -> Standing:
+def _derive(book: Gradebook, notebook: Notebook, page: queries.Page) -> Grade:
     outline, theirs = notebook.outline, [attempts.from_row(book, row) for row in page.attempts]
     overrides = {part: Override(*rest) for _, part, *rest in page.overrides}
     contenders = choice.contenders(theirs, notebook.name)
@@ -103,7 +103,7 @@ def _derive(book: Gradebook, notebook: Notebook, page: ledger.Page) -> Standing:
         )
         written = _written(notebook, attempt, page.marks)
 
-    found = Standing(
+    found = Grade(
         student=page.student,
         notebook=notebook,
         status=attempt.status if attempt else "missing",
