@@ -7,6 +7,7 @@ from msgspec import Struct
 ExerciseStatus = Literal[
     "correct", "follow_through", "partial", "wrong", "unanswered", "error", "timeout", "delegated"
 ]
+ExplainedBy = Literal["mistake", "error", "line", "relation", "property", "cases"]
 
 
 class Cell(Struct, frozen=True):
@@ -16,28 +17,86 @@ class Cell(Struct, frozen=True):
     source: str
 
 
+class Doubt(Struct, frozen=True):
+    """Why marks may have been lost to the grader's machine rather than to a mistake.
+
+    kind: `missing_library` if the answer needs a module that is not installed, and `machine`
+        for anything else that works in Jupyter and not here, such as starting a process.
+    detail: one sentence for staff and the student.
+    module: the name of the missing module.
+    """
+
+    kind: Literal["missing_library", "machine"]
+    detail: str
+    module: str = ""
+
+
 class ExerciseResult(Struct, frozen=True):
+    """What the checks made of one exercise.
+
+    mistake: the name of the catalogued mistake that the answer behaves like.
+    message: the feedback, as plain text of possibly several lines. It may quote the student.
+    public_passed, public_message: the verdict on the public examples, which may be told before
+        release. None where there are none, as for a concept question.
+    explained_by: which kind of explanation the message gives, if any.
+    behaviour: a digest that is equal for wrong answers that give the same public results.
+    metrics: what scored checks measured, such as {"auc": 0.91}.
+    """
+
     score: float
     max_score: float
     status: ExerciseStatus
     mistake: str | None = None
-    message: str = ""  # plain text, possibly several lines; may quote the student
-    # What may be told before release: did the public examples pass, and if not, why.
-    # None where there are none, as for a concept question.
+    message: str = ""
     public_passed: bool | None = None
     public_message: str = ""
+    doubt: Doubt | None = None
+    explained_by: ExplainedBy | None = None
+    behaviour: str = ""
+    metrics: dict[str, float] = {}
 
 
 class Result(Struct, frozen=True):
-    """The automatic grade of one notebook."""
+    """The automatic grade of one notebook.
+
+    notes: what happened while the cells ran. They tell nothing of hidden checks.
+    student_id: the id with which the student seeded their own data, if the notebook has one.
+    figures: PNG files drawn for a marker because the student saved none, by the cell's number.
+    """
 
     exercises: dict[str, ExerciseResult]
-    notes: list[str] = []  # what happened while the cells ran; tells nothing of hidden checks
+    notes: list[str] = []
+    student_id: str | None = None
+    figures: dict[int, list[bytes]] = {}
 
     @property
     def score(self) -> float:
+        """The points earned, extra credit included."""
         return sum(exercise.score for exercise in self.exercises.values())
 
     @property
     def max_score(self) -> float:
+        """The points that could be earned."""
         return sum(exercise.max_score for exercise in self.exercises.values())
+
+
+class Inspection(Struct, frozen=True):
+    """What a handed-in file shows without being run.
+
+    answers: the student's own text and code for each hand-marked question. It is "" only if
+        nothing in the notebook or beside it could be the answer, and None if a marker has to
+        look for it in the whole hand-in.
+    passed_checks: the exercises for which the saved outputs show that `check` passed.
+    python: the version of Python that last saved the file, if it says.
+    master_traces: what the file carries of the master, such as "solution markers".
+    fingerprint: equal for two files whose students' own cells agree but for spacing. None where
+        those cells are so short or so common that honest work could agree.
+    other_edition: the exercises that the file states differently from the edition that grades it.
+    """
+
+    answers: dict[str, str | None] = {}
+    passed_checks: list[str] = []
+    python: str = ""
+    master_traces: list[str] = []
+    fingerprint: str | None = None
+    other_edition: list[str] = []
