@@ -11,8 +11,12 @@ _HOMES = {
     "NaiveBayes": "models",
     "QDA": "models",
     "check": "checking.check",
+    "load_auto": "data",
+    "load_bikeshare": "data",
+    "load_caravan": "data",
     "load_default": "data",
     "load_smarket": "data",
+    "load_weekly": "data",
     "submit": "handin",
 }
 __all__ = list(_HOMES)

@@ -1,4 +1,4 @@
-"""The chapter's two data sets, from the ISLP package (BSD licence; see README.md here)."""
+"""The course's data sets, from the ISLP package (BSD licence; see README.md here)."""
 
 from functools import cache
 from pathlib import Path
@@ -21,6 +21,47 @@ def load_smarket() -> pd.DataFrame:
     Today: the day's percentage return. Direction: "Down" or "Up".
     """
     return _read("Smarket.csv").copy()
+
+
+def load_weekly() -> pd.DataFrame:
+    """The S&P 500 over 1,089 weeks, 1990 to 2010, in order of time.
+
+    Year. Lag1 to Lag5: percentage returns of the five weeks before. Volume: average daily
+    trade, in billions of shares. Today: the week's percentage return. Direction: "Down" or "Up".
+    """
+    return _read("Weekly.csv").copy()
+
+
+def load_auto() -> pd.DataFrame:
+    """392 cars of the model years 1970 to 1982.
+
+    mpg: miles per gallon. cylinders. displacement: cubic inches. horsepower. weight: pounds.
+    acceleration: seconds from 0 to 60 mph. year: 70 to 82. origin: 1 American, 2 European,
+    3 Japanese. name: make and model, which several rows may share.
+    """
+    return _read("Auto.csv").copy()
+
+
+def load_caravan() -> pd.DataFrame:
+    """5,822 customers of a Dutch insurer, with 85 integer predictors.
+
+    The first 43 columns, whose names begin with M, describe the customer's postal area. The next
+    42 give the premium band (P) and the number (A) of the policies of each kind that they hold.
+    Purchase: "No" or "Yes", whether they hold a caravan policy.
+    """
+    return _read("Caravan.csv").copy()
+
+
+def load_bikeshare() -> pd.DataFrame:
+    """Bicycles hired in Washington, DC, in each of 8,645 hours of 2011.
+
+    season: 1 to 4, from winter. mnth: the month's name, such as "Jan" or "March". day: 1 to 365.
+    hr: 0 to 23. holiday, workingday: 0 or 1. weekday: 0 (Sunday) to 6. weathersit: "clear",
+    "cloudy/misty", "light rain/snow" or "heavy rain/snow". temp, atemp (how warm it felt), hum,
+    windspeed: each scaled to lie between 0 and 1. casual, registered: hires by each kind of
+    rider. bikers: their sum.
+    """
+    return _read("Bikeshare.csv").copy()
 
 
 @cache
