@@ -14,8 +14,10 @@ from numpy.typing import ArrayLike
 
 BLUE, ORANGE, SKY, GREY = "#0072B2", "#E69F00", "#56B4E9", "#777777"
 VERMILION, GREEN, PURPLE = "#D55E00", "#009E73", "#CC79A7"
+# From Paul Tol's muted scheme. Okabe-Ito has no hue left that is neither a class nor a method.
+WINE = "#882255"
 
-CLASS_COLORS = (BLUE, ORANGE, SKY)
+CLASS_COLORS = (BLUE, ORANGE, WINE)
 CLASS_MARKERS = ("o", "^", "s")
 METHODS: dict[str, dict[str, Any]] = {
     "Bayes": {"color": "black", "linestyle": "--"},
