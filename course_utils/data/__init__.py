@@ -1,4 +1,4 @@
-"""The course's data sets, from the ISLP package (BSD licence; see README.md here)."""
+"""The course's data sets, most from the ISLP package. README.md here gives their sources."""
 
 from functools import cache
 from pathlib import Path
@@ -62,6 +62,40 @@ def load_bikeshare() -> pd.DataFrame:
     rider. bikers: their sum.
     """
     return _read("Bikeshare.csv").copy()
+
+
+def load_oj() -> pd.DataFrame:
+    """1,070 purchases of orange juice, each of Citrus Hill (CH) or Minute Maid (MM).
+
+    Purchase: "CH" or "MM". LoyalCH: the customer's loyalty to Citrus Hill, from 0 to 1. For each
+    brand, in dollars: the list price (PriceCH, PriceMM), the discount (DiscCH, DiscMM) and the
+    price on the day (SalePriceCH, SalePriceMM). PriceDiff: SalePriceMM minus SalePriceCH.
+    SpecialCH, SpecialMM: 1 if the brand was on special offer. The other columns give the week
+    and the store, or are worked out from the prices.
+    """
+    return _read("OJ.csv").copy()
+
+
+def load_biopsies() -> pd.DataFrame:
+    """Needle biopsies of 569 breast lumps, from the University of Wisconsin.
+
+    diagnosis: "benign" or "malignant". Ten measurements, each a mean over the cell nuclei in one
+    image: radius, texture, perimeter, area, smoothness, compactness, concavity, concave_points,
+    symmetry, fractal_dimension.
+    """
+    return _read("Biopsies.csv").copy()
+
+
+def load_election() -> pd.DataFrame:
+    """944 voters, interviewed before the US presidential election of 1996.
+
+    vote: "Clinton" or "Dole", as they expected to vote. party: 0 (strong Democrat) to 6 (strong
+    Republican). own_view, clinton_view, dole_view: where they place themselves and each
+    candidate, from 1 (extremely liberal) to 7 (extremely conservative). age: years. education:
+    1 (eight grades or fewer) to 7 (a doctorate). income: the household's band, 1 to 24.
+    tv_news: how many times a week they watch the news.
+    """
+    return _read("Election.csv").copy()
 
 
 @cache
