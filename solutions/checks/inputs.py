@@ -40,3 +40,21 @@ def logistic_sample(rng, n, p):
     X[p + 1 : 2 * p + 2], y[: p + 1], y[p + 1 : 2 * p + 2] = X[: p + 1], 0, 1
     order = rng.permutation(n)
     return beta, X[order], y[order]
+
+
+def beside_boundaries(rng, classify, X, m):
+    """2m points, in pairs that lie just either side of a boundary of `classify`.
+
+    A small slip in a classifier's estimates moves its boundaries a little, and random points may
+    all miss that strip. These do not. `classify` must give the rows of X at least two classes.
+    """
+    classes = np.asarray(classify(X))
+    first = rng.choice(len(X), m)
+    second = [rng.choice(np.flatnonzero(classes != classes[row])) for row in first]
+    inside, outside = X[first], X[second]
+    for _ in range(12):
+        middle = (inside + outside) / 2
+        stays = (np.asarray(classify(middle)) == classes[first])[:, None]
+        inside, outside = np.where(stays, middle, inside), np.where(stays, outside, middle)
+    margin = outside - inside  # so that neither point is close enough for rounding to decide
+    return np.vstack([inside - margin, outside + margin])
