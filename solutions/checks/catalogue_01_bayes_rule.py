@@ -482,6 +482,15 @@ def bayes_error(priors, pmf):
     return np.sum(1 - (priors * pmf).max(axis=1))
 
 
+@mistake(
+    "zero_over_zero",
+    "Right until some value of the predictor never occurs, and then NaN, as when its posteriors "
+    "are computed as 0 / 0. The joint probabilities need no division. Revisit step 6.2.",
+)
+def bayes_error(priors, pmf):
+    return (pmf @ priors) @ (1 - _shares(priors * pmf).max(axis=1))
+
+
 @wrong("ignores the predictor")
 def bayes_error(priors, pmf):
     return 1 - priors.max()
@@ -502,7 +511,8 @@ def bayes_error(priors, pmf):
     return sum(sum(sorted(priors * row)[:-1]) for row in pmf)
 
 
-@right("through the posteriors")
+@right("through the posteriors of the values that occur")
 def bayes_error(priors, pmf):
+    pmf = pmf[pmf.any(axis=1)]
     evidence = pmf @ priors
     return evidence @ (1 - (pmf * priors / evidence[:, None]).max(axis=1))

@@ -140,8 +140,8 @@ def log_likelihood(beta, X, y):
 
 @mistake(
     "summed_twice",
-    "The first term is counted n times: `@` has already added it over the rows, and you then add "
-    "over them again. Revisit step 2.4.",
+    "The first term is counted n times. That happens when `@` has already added it over the rows, "
+    "and a sum adds over them again. Revisit step 2.4.",
 )
 def log_likelihood(beta, X, y):
     z = X @ beta
@@ -168,6 +168,12 @@ def log_likelihood(beta, X, y):
 @mistake("clipped")
 def log_likelihood(beta, X, y):
     p = np.clip(expit(X @ beta), 1e-10, 1 - 1e-10)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@mistake("clipped")
+def log_likelihood(beta, X, y):
+    p = np.clip(expit(X @ beta), 1e-9, 1 - 1e-9)
     return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
@@ -354,6 +360,15 @@ def hessian(beta, X):
 
 
 @mistake(
+    "log_loss",
+    "Every entry is -1/n times the expected value: this is the Hessian of the average loss. We "
+    "climb a sum, neither negated nor averaged. Revisit step 4.3.",
+)
+def hessian(beta, X):
+    return -_curvature(beta, X) / len(X)
+
+
+@mistake(
     "weights_squared",
     "The entries are too small: each weight enters twice, as it does if both copies of X are "
     "weighted. Revisit step 4.3.",
@@ -500,7 +515,7 @@ def newton_step(beta, X, y):
 
 @mistake(
     "elementwise_product",
-    "The result is a matrix, because `*` multiplies the inverse by the gradient entry by entry. "
+    "The result is a matrix, as when `*` multiplies the inverse by the gradient entry by entry. "
     "You need a matrix product. Revisit step 5.3.",
 )
 def newton_step(beta, X, y):
@@ -554,8 +569,8 @@ def fit_logistic(X, y):
 
 @mistake(
     "stops_early",
-    "You are on the right path but stop after a fixed few steps, short of the top. Let the size "
-    "of the last step decide when to stop. Revisit step 6.3.",
+    "This is a point on Newton's path, but short of the top. Does your loop end after a fixed few "
+    "steps? Let the size of the last step decide when to stop. Revisit step 6.3.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, steps=2)
@@ -607,11 +622,17 @@ def fit_logistic(X, y):
 
 @mistake(
     "never_moves",
-    "You return the starting point. Does the loop stop when the change is large instead of small, "
-    "or never keep the new coefficients? Revisit steps 6.2 and 6.3.",
+    "Every coefficient is zero, or nearly so. That is where the climb starts, and it is also the "
+    "size of the last step. Do you keep the new coefficients each time, and return them and not "
+    "the step? Revisit steps 6.2 and 6.3.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, steps=0)
+
+
+@mistake("never_moves")
+def fit_logistic(X, y):
+    return _step(_climb(X, y), X, y)
 
 
 @mistake(

@@ -37,7 +37,20 @@ def test_zero_one_loss_with_two_classes(student, solution):
 
 @pytest.mark.public
 def test_zero_one_loss_with_three_classes(student, solution):
-    args = np.array([2, 0, 1, 2, 1, 0]), np.array([0, 0, 1, 2, 1, 0])
+    args = np.array([2, 0, 1, 2, 1, 0]), np.array([0, 0, 2, 2, 1, 0])
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
+@pytest.mark.public
+def test_zero_one_loss_when_a_class_is_never_predicted(student, solution):
+    args = np.array([0, 3, 0, 1, 2, 0, 0]), np.array([0, 0, 0, 0, 0, 0, 0])
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_zero_one_loss_with_no_errors(student, solution):
+    args = np.array([1, 0, 1]), np.array([1, 0, 1])
     assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
 
 
@@ -55,9 +68,16 @@ def test_zero_one_loss_works_when_one_class_is_always_predicted(student, solutio
     assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
 
 
+@pytest.mark.minor
+def test_zero_one_loss_works_when_every_prediction_is_right(student, solution, rng):
+    y_true = rng.permutation(np.arange(12) % 3)
+    args = y_true, y_true.copy()
+    assert_same(student.zero_one_loss(*args), solution.zero_one_loss(*args))
+
+
 @pytest.mark.public
 def test_normal_density_with_variance_nine(student, solution):
-    args = np.array([-2, 1, 7]), 1, 9
+    args = np.array([-2.0, 1.0, 7.0]), 1.0, 9.0
     assert_same(student.normal_density(*args), solution.normal_density(*args))
 
 
@@ -67,11 +87,24 @@ def test_normal_density_with_a_small_variance(student, solution):
     assert_same(student.normal_density(*args), solution.normal_density(*args))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_normal_density_with_integers(student, solution):
+    args = np.array([5, 2, 3, 9]), 4, 3
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
 def test_normal_density_works_for_many_points(student, solution, rng):
     args = rng.normal(-3, 2, 300), rng.uniform(-4, -2), rng.uniform(2, 3)
     assert_same(student.normal_density(*args), solution.normal_density(*args))
 
 
+def test_normal_density_works_where_it_exceeds_one(student, solution, rng):
+    args = rng.uniform(4.9, 5.1, 6), 5.0, rng.uniform(0.01, 0.03)
+    assert_same(student.normal_density(*args), solution.normal_density(*args))
+
+
+@pytest.mark.minor
 def test_normal_density_accepts_integers(student, solution, rng):
     args = rng.integers(0, 40, 10), int(rng.integers(15, 25)), int(rng.integers(101, 120))
     assert_same(student.normal_density(*args), solution.normal_density(*args))
@@ -85,11 +118,26 @@ def test_posterior_with_two_rows_and_two_classes(student, solution):
 
 @pytest.mark.public
 def test_posterior_with_two_rows_and_three_classes(student, solution):
-    args = np.array([0.5, 0.3, 0.2]), np.array([[1, 5, 2], [2, 0, 9]])
+    args = np.array([0.5, 0.3, 0.2]), np.array([[1.0, 5.0, 2.0], [2.0, 0.5, 9.0]])
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 
 @pytest.mark.public
+def test_posterior_with_four_classes(student, solution):
+    densities = np.array([[0.5, 0.1, 0.2, 0.4], [0.1, 0.3, 0.9, 0.2], [1.2, 0.2, 0.1, 0.6]])
+    args = np.array([0.1, 0.4, 0.2, 0.3]), densities
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_posterior_with_integers_and_a_zero(student, solution):
+    args = np.array([0.2, 0.5, 0.3]), np.array([[3, 0, 1], [1, 2, 4]])
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_posterior_far_out_in_the_tails(student, solution):
     args = np.array([0.8, 0.2]), np.array([[1e-30, 6e-30], [4e-30, 1e-30]])
     assert_same(student.posterior(*args), solution.posterior(*args))
@@ -100,13 +148,21 @@ def test_posterior_works_for_many_rows_and_classes(student, solution, rng):
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 
+@pytest.mark.minor
 def test_posterior_accepts_integers(student, solution, rng):
     args = priors(rng, 3), rng.integers(1, 6, (3, 3))
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 
+@pytest.mark.minor
 def test_posterior_works_when_every_density_is_small(student, solution, rng):
     args = priors(rng, 2), rng.uniform(1e-30, 1e-29, (4, 2))
+    assert_same(student.posterior(*args), solution.posterior(*args))
+
+
+@pytest.mark.minor
+def test_posterior_works_when_a_class_cannot_give_the_observation(student, solution, rng):
+    args = priors(rng, 3), rng.uniform(0.1, 2, (3, 3)) * rng.permutation(1 - np.eye(3))
     assert_same(student.posterior(*args), solution.posterior(*args))
 
 
@@ -122,11 +178,25 @@ def test_bayes_classify_with_three_classes(student, solution):
     assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
 
 
+@pytest.mark.public
+def test_bayes_classify_with_four_classes(student, solution):
+    args = (np.array([[0.2, 0.25, 0.2, 0.35], [0.3, 0.2, 0.25, 0.25]]),)
+    assert_same(student.bayes_classify(*args), solution.bayes_classify(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_bayes_classify_with_one_row(student, solution):
+    args = (np.array([[0.1, 0.3, 0.6]]),)
+    assert_same(student.bayes_classify(*args), solution.bayes_classify(*args))
+
+
 def test_bayes_classify_works_for_many_rows_and_classes(student, solution, rng):
     posteriors = posteriors_with_winners(rng, rng.permutation(np.arange(300) % 5), K=5)
     assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
 
 
+@pytest.mark.minor
 def test_bayes_classify_works_for_a_single_row(student, solution, rng):
     posteriors = posteriors_with_winners(rng, rng.integers(1, 4, 1), K=4)
     assert_same(student.bayes_classify(posteriors), solution.bayes_classify(posteriors))
@@ -144,6 +214,20 @@ def test_bayes_error_with_three_classes(student, solution):
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
 
 
+@pytest.mark.public
+def test_bayes_error_with_four_classes_that_overlap_heavily(student, solution):
+    pmf = np.array([[0.5, 0.2, 0.6, 0.2], [0.3, 0.5, 0.1, 0.2], [0.2, 0.3, 0.3, 0.6]])
+    args = np.array([0.2, 0.3, 0.1, 0.4]), pmf
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_bayes_error_with_a_value_that_never_occurs(student, solution):
+    args = np.array([0.4, 0.6]), np.array([[0.8, 0.3], [0.0, 0.0], [0.2, 0.0], [0.0, 0.7]])
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
 def test_bayes_error_works_for_many_values_and_classes(student, solution, rng):
     args = priors(rng, 4), overlapping_pmf(rng, values=200, K=4)
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
@@ -155,10 +239,18 @@ def test_bayes_error_works_when_it_is_above_a_half(student, solution, rng):
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
 
 
+@pytest.mark.minor
 def test_bayes_error_works_when_a_class_never_takes_some_value(student, solution, rng):
     pmf = overlapping_pmf(rng, values=3, K=3)
     pmf[pmf.argmin(axis=0), np.arange(3)] = 0
     args = priors(rng, 3), pmf / pmf.sum(axis=0)
+    assert_same(student.bayes_error(*args), solution.bayes_error(*args))
+
+
+@pytest.mark.minor
+def test_bayes_error_works_when_no_class_takes_some_value(student, solution, rng):
+    pmf = np.vstack([overlapping_pmf(rng, values=4, K=3), np.zeros(3)])
+    args = priors(rng, 3), rng.permutation(pmf)
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
 
 

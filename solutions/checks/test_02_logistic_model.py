@@ -24,7 +24,16 @@ def one_predictor():
 
 
 def two_predictors():
-    return np.array([2, -1, 1]), np.array([[1, 4, 1], [1, -1, 0]])
+    return np.array([2.0, -1.0, 1.0]), np.array([[1.0, 4.0, 1.0], [1.0, -1.0, 0.0]])
+
+
+def three_predictors():
+    X = np.array([[1.0, 0.5, 2.0, -1.0], [1.0, -1.5, 0.0, 2.0], [1.0, 3.0, 1.0, 0.5]])
+    return np.array([0.5, -0.4, 0.3, 0.8]), X
+
+
+def small_integers():
+    return np.array([-1, 2]), np.array([[1, 1], [1, -1]])
 
 
 def whole_numbers(rng):
@@ -41,8 +50,21 @@ def test_add_intercept_with_two_predictors(student, solution):
 
 @pytest.mark.public
 def test_add_intercept_with_one_predictor(student, solution):
-    X = np.array([[700], [1500]])
+    X = np.array([[700.0], [1500.0]])
     assert_same(student.add_intercept(X), solution.add_intercept(X))
+
+
+@pytest.mark.public
+def test_add_intercept_with_three_predictors(student, solution):
+    args = (np.array([[0.5, 2.0, -1.0], [1.5, 4.0, 3.0]]),)
+    assert_same(student.add_intercept(*args), solution.add_intercept(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_add_intercept_with_one_row_of_integers(student, solution):
+    args = (np.array([[7, 3]]),)
+    assert_same(student.add_intercept(*args), solution.add_intercept(*args))
 
 
 def test_add_intercept_works_for_many_rows_and_predictors(student, solution, rng):
@@ -50,6 +72,12 @@ def test_add_intercept_works_for_many_rows_and_predictors(student, solution, rng
     assert_same(student.add_intercept(X), solution.add_intercept(X))
 
 
+def test_add_intercept_works_for_a_single_predictor(student, solution, rng):
+    args = (rng.normal(size=(9, 1)),)
+    assert_same(student.add_intercept(*args), solution.add_intercept(*args))
+
+
+@pytest.mark.minor
 def test_add_intercept_works_for_a_single_row(student, solution, rng):
     X = rng.integers(2, 9, (1, 4))
     assert_same(student.add_intercept(X), solution.add_intercept(X))
@@ -62,8 +90,21 @@ def test_sigmoid_of_a_number(student, solution):
 
 @pytest.mark.public
 def test_sigmoid_of_an_array(student, solution):
-    z = np.array([-3, 0, 1])
+    z = np.array([-3.0, 0.0, 1.0])
     assert_same(student.sigmoid(z), solution.sigmoid(z))
+
+
+@pytest.mark.public
+def test_sigmoid_of_a_matrix(student, solution):
+    args = (np.array([[-11.0, 0.5, 4.0], [2.5, -1.0, 11.0]]),)
+    assert_same(student.sigmoid(*args), solution.sigmoid(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_sigmoid_of_integers(student, solution):
+    args = (np.array([4, -1]),)
+    assert_same(student.sigmoid(*args), solution.sigmoid(*args))
 
 
 @pytest.mark.public
@@ -78,6 +119,12 @@ def test_sigmoid_keeps_the_shape_of_a_matrix(student, solution, rng):
     assert_same(student.sigmoid(z), solution.sigmoid(z))
 
 
+def test_sigmoid_works_for_a_single_number(student, solution, rng):
+    args = (float(rng.uniform(-3, -1)),)
+    assert_same(student.sigmoid(*args), solution.sigmoid(*args))
+
+
+@pytest.mark.minor
 def test_sigmoid_accepts_integers(student, solution, rng):
     z = rng.permutation(np.arange(-6, 7))
     assert_same(student.sigmoid(z), solution.sigmoid(z))
@@ -100,11 +147,30 @@ def test_logit_of_an_array(student, solution):
     assert_same(student.logit(p), solution.logit(p))
 
 
+@pytest.mark.public
+def test_logit_of_a_matrix(student, solution):
+    args = (np.array([[0.2, 0.6, 0.9], [0.35, 0.05, 0.7]]),)
+    assert_same(student.logit(*args), solution.logit(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_logit_near_zero_and_one(student, solution):
+    args = (np.array([0.00001, 0.9999]),)
+    assert_same(student.logit(*args), solution.logit(*args))
+
+
+def test_logit_works_for_a_single_number(student, solution, rng):
+    args = (float(rng.uniform(0.1, 0.4)),)
+    assert_same(student.logit(*args), solution.logit(*args))
+
+
 def test_logit_keeps_the_shape_of_a_matrix(student, solution, rng):
     p = rng.uniform(0.02, 0.98, (100, 3))
     assert_same(student.logit(p), solution.logit(p))
 
 
+@pytest.mark.minor
 def test_logit_works_for_rare_and_for_likely_events(student, solution, rng):
     small = rng.uniform(1e-4, 5e-4, 3)
     p = np.concatenate([small, 1 - small])
@@ -121,11 +187,25 @@ def test_predict_proba_with_two_predictors(student, solution):
     assert_same(student.predict_proba(*two_predictors()), solution.predict_proba(*two_predictors()))
 
 
+@pytest.mark.public
+def test_predict_proba_with_three_predictors(student, solution):
+    args = three_predictors()
+    assert_same(student.predict_proba(*args), solution.predict_proba(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_predict_proba_with_integers(student, solution):
+    args = small_integers()
+    assert_same(student.predict_proba(*args), solution.predict_proba(*args))
+
+
 def test_predict_proba_works_for_many_rows_and_predictors(student, solution, rng):
     beta, X, _ = logistic_sample(rng, n=300, p=4)
     assert_same(student.predict_proba(beta, X), solution.predict_proba(beta, X))
 
 
+@pytest.mark.minor
 def test_predict_proba_accepts_integers(student, solution, rng):
     beta, X = whole_numbers(rng)
     assert_same(student.predict_proba(beta, X), solution.predict_proba(beta, X))
@@ -143,12 +223,26 @@ def test_marginal_effect_of_the_first_of_two_predictors(student, solution):
     assert_same(student.marginal_effect(beta, X, 1), solution.marginal_effect(beta, X, 1))
 
 
+@pytest.mark.public
+def test_marginal_effect_of_the_last_of_three_predictors(student, solution):
+    args = *three_predictors(), 3
+    assert_same(student.marginal_effect(*args), solution.marginal_effect(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_marginal_effect_with_integers(student, solution):
+    args = *small_integers(), 1
+    assert_same(student.marginal_effect(*args), solution.marginal_effect(*args))
+
+
 def test_marginal_effect_works_for_any_predictor(student, solution, rng):
     beta, X, _ = logistic_sample(rng, n=300, p=4)
     for j in (2, 4):
         assert_same(student.marginal_effect(beta, X, j), solution.marginal_effect(beta, X, j))
 
 
+@pytest.mark.minor
 def test_marginal_effect_accepts_integers(student, solution, rng):
     beta, X = whole_numbers(rng)
     assert_same(student.marginal_effect(beta, X, 2), solution.marginal_effect(beta, X, 2))

@@ -35,8 +35,17 @@ def three_rows():
 
 
 def two_predictors():
-    X = with_ones([2, -1, 0, 1], [1, 0, 3, -2])
-    return np.array([1, -1, 1]), X, np.array([1, 0, 0, 1])
+    X = with_ones([2.0, -1.0, 0.0, 1.0], [1.0, 0.0, 3.0, -2.0])
+    return np.array([1.0, -1.0, 1.0]), X, np.array([1, 0, 0, 1])
+
+
+def three_predictors():
+    X = with_ones([1.0, 0.0, 2.0, -1.0, 0.5], [0.0, 1.0, 1.0, 2.0, -1.0], [2.0, 1.0, 0.0, 0.0, 1.0])
+    return np.array([-0.5, 0.4, 0.2, -0.3]), X, np.array([1, 0, 1, 1, 0])
+
+
+def small_integers():
+    return np.array([-1, 1]), with_ones([0, 3, 1, 2]), np.array([1, 1, 0, 0])
 
 
 def whole_numbers(rng):
@@ -74,11 +83,25 @@ def test_log_likelihood_at_scores_of_800(student, solution):
     assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
 
 
+@pytest.mark.public
+def test_log_likelihood_with_three_predictors(student, solution):
+    args = three_predictors()
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_log_likelihood_with_integers(student, solution):
+    args = small_integers()
+    assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
+
+
 def test_log_likelihood_works_for_many_rows_and_predictors(student, solution, rng):
     args = logistic_sample(rng, n=300, p=4)
     assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
 
 
+@pytest.mark.minor
 def test_log_likelihood_accepts_integers(student, solution, rng):
     args = whole_numbers(rng)
     assert_same(student.log_likelihood(*args), solution.log_likelihood(*args))
@@ -101,11 +124,25 @@ def test_gradient_with_two_predictors(student, solution):
     assert_same(student.gradient(*two_predictors()), solution.gradient(*two_predictors()))
 
 
+@pytest.mark.public
+def test_gradient_with_three_predictors(student, solution):
+    args = three_predictors()
+    assert_same(student.gradient(*args), solution.gradient(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_gradient_with_integers(student, solution):
+    args = small_integers()
+    assert_same(student.gradient(*args), solution.gradient(*args))
+
+
 def test_gradient_works_for_many_rows_and_predictors(student, solution, rng):
     args = logistic_sample(rng, n=300, p=4)
     assert_same(student.gradient(*args), solution.gradient(*args))
 
 
+@pytest.mark.minor
 def test_gradient_accepts_integers(student, solution, rng):
     args = whole_numbers(rng)
     assert_same(student.gradient(*args), solution.gradient(*args))
@@ -123,11 +160,25 @@ def test_hessian_with_two_predictors(student, solution):
     assert_same(student.hessian(beta, X), solution.hessian(beta, X))
 
 
+@pytest.mark.public
+def test_hessian_with_three_predictors(student, solution):
+    args = three_predictors()[:2]
+    assert_same(student.hessian(*args), solution.hessian(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_hessian_with_integers(student, solution):
+    args = small_integers()[:2]
+    assert_same(student.hessian(*args), solution.hessian(*args))
+
+
 def test_hessian_works_for_many_rows_and_predictors(student, solution, rng):
     beta, X, _ = logistic_sample(rng, n=300, p=4)
     assert_same(student.hessian(beta, X), solution.hessian(beta, X))
 
 
+@pytest.mark.minor
 def test_hessian_accepts_integers(student, solution, rng):
     beta, X, _ = whole_numbers(rng)
     assert_same(student.hessian(beta, X), solution.hessian(beta, X))
@@ -143,11 +194,25 @@ def test_newton_step_with_two_predictors(student, solution):
     assert_same(student.newton_step(*two_predictors()), solution.newton_step(*two_predictors()))
 
 
+@pytest.mark.public
+def test_newton_step_with_three_predictors(student, solution):
+    args = three_predictors()
+    assert_same(student.newton_step(*args), solution.newton_step(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_newton_step_with_integers(student, solution):
+    args = small_integers()
+    assert_same(student.newton_step(*args), solution.newton_step(*args))
+
+
 def test_newton_step_works_for_many_rows_and_predictors(student, solution, rng):
     beta, X, y = logistic_sample(rng, n=300, p=4)
     assert_same(student.newton_step(beta / 2, X, y), solution.newton_step(beta / 2, X, y))
 
 
+@pytest.mark.minor
 def test_newton_step_accepts_integers(student, solution, rng):
     args = whole_numbers(rng)
     assert_same(student.newton_step(*args), solution.newton_step(*args))
@@ -155,13 +220,13 @@ def test_newton_step_accepts_integers(student, solution, rng):
 
 @pytest.mark.public
 def test_fit_logistic_when_both_coefficients_are_negative(student, solution):
-    X, y = with_ones([-2, -1, 0, 1, 2]), np.array([1, 0, 1, 0, 0])
+    X, y = with_ones([-2.0, -1.0, 0.0, 1.0, 2.0]), np.array([1, 0, 1, 0, 0])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
 @pytest.mark.public
 def test_fit_logistic_when_both_coefficients_are_positive(student, solution):
-    X, y = with_ones([-3, -1, 0, 1, 2]), np.array([0, 1, 0, 1, 1])
+    X, y = with_ones([-3.0, -1.0, 0.0, 1.0, 2.0]), np.array([0, 1, 0, 1, 1])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
@@ -173,14 +238,29 @@ def test_fit_logistic_when_the_classes_barely_overlap(student, solution):
 
 @pytest.mark.public
 def test_fit_logistic_when_the_intercept_is_right_from_the_start(student, solution):
-    X, y = with_ones([-3, -1, 1, 3]), np.array([0, 1, 0, 1])
+    X, y = with_ones([-3.0, -1.0, 1.0, 3.0]), np.array([0, 1, 0, 1])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
 @pytest.mark.public
-def test_fit_logistic_with_two_predictors(student, solution):
-    X = with_ones([0, 1, 2, 3, 1, 2], [0, 2, 0, 2, 1, 1])
-    args = X, np.array([0, 0, 1, 1, 1, 0])
+def test_fit_logistic_with_three_predictors(student, solution):
+    corners = np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 1.0]])
+    X = with_ones(*np.vstack([corners, corners, [[2.0, 1.0, 3.0]]]).T)
+    args = X, np.array([0, 1, 0, 1, 1, 0, 1, 0, 1])
+    assert_same(student.fit_logistic(*args), solution.fit_logistic(*args))
+
+
+@pytest.mark.public
+def test_fit_logistic_with_a_rare_class_and_large_units(student, solution):
+    X = with_ones([50.0, 300.0, 600.0, 900.0, 1200.0, 1500.0, 2000.0, 2200.0, 2250.0, 2400.0])
+    args = X, np.array([0, 0, 0, 0, 0, 0, 0, 1, 0, 1])
+    assert_same(student.fit_logistic(*args), solution.fit_logistic(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_fit_logistic_with_integers(student, solution):
+    args = with_ones([0, 3, 1, 2, 4]), np.array([1, 1, 0, 0, 1])
     assert_same(student.fit_logistic(*args), solution.fit_logistic(*args))
 
 
@@ -192,6 +272,15 @@ def test_fit_logistic_works_for_several_predictors(student, solution, rng):
 def test_fit_logistic_converges_with_a_rare_class_and_large_units(student, solution, rng):
     X, y = rare_class(rng)
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
+
+
+@pytest.mark.minor
+def test_fit_logistic_accepts_integers(student, solution, rng):
+    # The values 0 to 2 each appear in both classes, which rules out separation.
+    x = np.concatenate([[0, 1, 2, 0, 1, 2], rng.integers(3, 6, 4)])
+    y, order = np.array([0, 0, 0, 1, 1, 1, 1, 1, 1, 1]), rng.permutation(10)
+    args = with_ones(x[order]), y[order]
+    assert_same(student.fit_logistic(*args), solution.fit_logistic(*args))
 
 
 def test_why_take_logs(student, solution):

@@ -40,13 +40,17 @@ TEN_CUSTOMERS = pd.DataFrame(
 
 
 def customers(rng, n):
-    """A made-up frame like Default, with a shuffled index and a student in its first row."""
+    """A made-up frame like Default, with a shuffled index.
+
+    Its first row is a student who defaulted, so coding by order of appearance always goes wrong.
+    """
     _, X, y = logistic_sample(rng, n, p=2)
     # Every row appears as a student and as a non-student, so `student` cannot separate.
     extra = rng.integers(n, size=n // 2)
     X, y = np.vstack([X, X, X[extra]]), np.concatenate([y, y, np.ones(len(extra))])
     is_student = np.arange(len(y)) < n
-    order = np.concatenate([[0], 1 + rng.permutation(len(y) - 1)])
+    first = y.argmax()
+    order = np.concatenate([[first], rng.permutation(np.delete(np.arange(len(y)), first))])
     columns = {
         "default": np.where(y == 1, "Yes", "No"),
         "student": np.where(is_student, "Yes", "No"),
@@ -69,10 +73,17 @@ def test_standard_errors_with_one_predictor(student, solution):
 
 
 @pytest.mark.public
-def test_standard_errors_with_two_predictors(student, solution):
-    beta = np.array([0.2, -0.4, 0.8])
-    X = np.array([[1, 0.5, 0], [1, 1, 2], [1, 2, 1], [1, 3, 1.5], [1, -1, 0]])
+def test_standard_errors_with_three_predictors(student, solution):
+    beta = np.array([0.2, -0.4, 0.8, 0.5])
+    X = np.array([[1, 0.5, 0, 1], [1, 1, 2, 0], [1, 2, 1, -1], [1, 3, 1.5, 2], [1, -1, 0, 0]])
     assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_standard_errors_with_integers(student, solution):
+    args = np.array([1, -1]), np.array([[1, 0], [1, 2], [1, 3]])
+    assert_same(student.standard_errors(*args), solution.standard_errors(*args))
 
 
 def test_standard_errors_works_for_many_rows_and_predictors(student, solution, rng):
@@ -80,6 +91,7 @@ def test_standard_errors_works_for_many_rows_and_predictors(student, solution, r
     assert_same(student.standard_errors(beta, X), solution.standard_errors(beta, X))
 
 
+@pytest.mark.minor
 def test_standard_errors_accepts_integer_arrays(student, solution, rng):
     beta = rng.permutation([1, 0, -1])
     X = np.column_stack([np.ones(15, dtype=int), rng.integers(-2, 3, (15, 2))])
@@ -99,11 +111,19 @@ def test_wald_test_of_coefficients_of_both_signs(student, solution):
     assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_wald_test_with_integers_and_a_zero(student, solution):
+    args = np.array([3, 0, -5]), np.array([2, 1, 4])
+    assert_same(student.wald_test(*args), solution.wald_test(*args))
+
+
 def test_wald_test_works_for_many_coefficients(student, solution, rng):
     beta, se = estimates(rng, 7)
     assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
 
 
+@pytest.mark.minor
 def test_wald_test_accepts_integer_arrays(student, solution, rng):
     beta, se = rng.permutation([-7, -1, 0, 11]), rng.integers(3, 7, 4)
     assert_same(student.wald_test(beta, se), solution.wald_test(beta, se))
@@ -121,6 +141,13 @@ def test_likelihood_ratio_test_of_three_coefficients(student, solution):
     assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_likelihood_ratio_test_with_log_likelihoods_in_the_thousands(student, solution):
+    args = -2405.0, -2402.0, 2
+    assert_same(student.likelihood_ratio_test(*args), solution.likelihood_ratio_test(*args))
+
+
 def test_likelihood_ratio_test_works_for_any_degrees_of_freedom(student, solution, rng):
     for df in (2, int(rng.integers(4, 12))):
         null = -rng.uniform(30, 90)
@@ -128,6 +155,7 @@ def test_likelihood_ratio_test_works_for_any_degrees_of_freedom(student, solutio
         assert_same(student.likelihood_ratio_test(*given), solution.likelihood_ratio_test(*given))
 
 
+@pytest.mark.minor
 def test_likelihood_ratio_test_works_for_a_large_sample(student, solution, rng):
     # The likelihoods themselves, about exp(-1500), are zero in floating point.
     null = -rng.uniform(1200, 1800)
@@ -147,17 +175,31 @@ def test_odds_ratio_interval_at_99_per_cent(student, solution):
     assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
 
 
+@pytest.mark.public
+def test_odds_ratio_interval_at_an_unusual_level(student, solution):
+    args = np.array([-0.3, 0.8]), np.array([0.25, 0.4]), 0.5
+    assert_same(student.odds_ratio_interval(*args), solution.odds_ratio_interval(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_odds_ratio_interval_with_integers(student, solution):
+    args = np.array([2, -1]), np.array([1, 2]), 0.8
+    assert_same(student.odds_ratio_interval(*args), solution.odds_ratio_interval(*args))
+
+
 def test_odds_ratio_interval_works_at_any_level(student, solution, rng):
     given = *estimates(rng, 5), rng.uniform(0.55, 0.85)
     assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
 
 
+@pytest.mark.minor
 def test_odds_ratio_interval_accepts_integer_arrays(student, solution, rng):
     given = rng.permutation([-2, 0, 1, 3]), rng.integers(1, 3, 4), 0.95
     assert_same(student.odds_ratio_interval(*given), solution.odds_ratio_interval(*given))
 
 
-# Each call fits a model, which takes milliseconds, so three calls cover the whole contract.
+# Each call fits a model, which takes milliseconds, so four calls cover the whole contract.
 @pytest.mark.public
 def test_default_coefficients_of_balance_and_student(student, solution):
     given = TEN_CUSTOMERS, ["balance", "student"]
@@ -168,6 +210,15 @@ def test_default_coefficients_of_balance_and_student(student, solution):
 def test_default_coefficients_of_income_alone(student, solution):
     given = TEN_CUSTOMERS.iloc[1:], ["income"]
     assert_same(student.default_coefficients(*given), solution.default_coefficients(*given))
+
+
+@pytest.mark.public
+def test_default_coefficients_of_three_predictors_with_a_shuffled_index(student, solution):
+    # Two customers return with the other outcome, so that the classes overlap.
+    again = TEN_CUSTOMERS.iloc[[2, 3]].assign(default=["Yes", "No"])
+    frame = pd.concat([TEN_CUSTOMERS, again]).set_axis([9, 4, 20, 1, 7, 3, 15, 0, 8, 2, 11, 5])
+    args = frame, ["student", "income", "balance"]
+    assert_same(student.default_coefficients(*args), solution.default_coefficients(*args))
 
 
 def test_default_coefficients_keeps_three_predictors_in_order_on_any_frame(student, solution, rng):
