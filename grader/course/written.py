@@ -1,6 +1,7 @@
-"""Written questions in a master, and the answers to them in a student's notebook."""
+"""Find a master's hand-marked questions, with their model answers and rubrics."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -9,40 +10,220 @@ from grader.errors import Refusal
 from grader.records import Cell
 
 PLACEHOLDER = "*Double-click this cell and write your answer here.*"
-_HEADING = re.compile(r"^#+ Written question: (.+) \((\d+(?:\.\d+)?) points?\) *$", re.M)
+NOTHING_TO_WRITE = "*There is nothing to write here: your code and figures are marked by hand.*"
+
+_FORM = "### Written question: Title (4 points)"
+_QUESTION = re.compile(
+    r"#+ (?P<label>Written question|Investigation): (?P<title>.+) "
+    r"\((?P<points>\d+(?:\.\d+)?) points?\) *"
+)
+_SETTING = re.compile(r"<!--\s*(id|about):([^>\n]*)-->")
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+\S")
 _ANY_HEADING = re.compile(r"^#{1,6} .+$", re.M)
+
+_BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +", re.M)
+_POINTS = r"(?P<points>[-+]?\d*\.?\d+) *(?:points?|pts?|marks?)\b"
+_POINTS_FIRST = re.compile(rf"[*(\[]*{_POINTS}[*)\]:.,]* *(?:[-–—] )?(?P<text>.*)")
+_POINTS_LAST = re.compile(rf"(?P<text>.*?)[ :,]*[(\[ ]{_POINTS}[)\].]*")
+
+
+class RubricItem(Struct, frozen=True):
+    """One bullet of a rubric, for a marker to tick. `text` is Markdown."""
+
+    points: float
+    text: str
 
 
 class Written(Struct, frozen=True):
+    """A hand-marked question: a heading, and every cell down to its last Markdown answer.
+
+    name: its stable id, stated with `<!-- id: name -->` or else made from the title.
+    prompt: the Markdown under the heading, in the heading's cell.
+    model_answer, rubric: Markdown. The model answer includes the master's code, in fences.
+    rubric_items: the rubric's bullets that state their points.
+    cells: its indices in the master, from the heading's cell to the last answer.
+    has_code: whether the student is to write code in those cells.
+    about: exercises elsewhere whose code it marks, stated with `<!-- about: f, g -->`.
+
+    Example, in three cells of a master:
+
+        ### Investigation: Choosing K (4 points)
+        <!-- id: choosing_k -->
+        Plot the test error against K, and say which K you would use.
+
+        ### BEGIN SOLUTION
+        plt.plot(ks, errors)
+        ### END SOLUTION
+
+        ### BEGIN SOLUTION
+        The error is lowest near K = 7.
+
+        **Rubric**
+        - 2 points: a labelled figure.
+        - 2 points: a choice that follows from it.
+        ### END SOLUTION
+    """
+
     name: str
     title: str
     points: float
     prompt: str
     model_answer: str
     rubric: str
+    rubric_items: tuple[RubricItem, ...] = ()
+    cells: range = range(0)
+    has_code: bool = False
+    about: tuple[str, ...] = ()
+
+    @property
+    def title_name(self) -> str:
+        """The name made from the title, which staff may type in place of a stated id."""
+        return name_from_title(self.title)
+
+
+def name_from_title(title: str) -> str:
+    """The name of a question that states no id: "Why K?" gives `why_k`."""
+    return re.sub(r"\W+", "_", title.lower()).strip("_")
+
+
+def headings(source: str) -> Iterator[tuple[int, int, str]]:
+    """The line index, level and line of each Markdown heading. Fenced code has none."""
+    fence = ""
+    for index, line in enumerate(source.split("\n")):
+        if marks := _FENCE.match(line):
+            if not fence:
+                fence = marks[1]
+            elif marks[1].startswith(fence):
+                fence = ""
+        elif not fence and (heading := _HEADING.match(line)):
+            yield index, len(heading[1]), line
+
+
+def settings(source: str) -> dict[str, str]:
+    """What `<!-- id: ... -->` and `<!-- about: ... -->` say in a question's Markdown."""
+    return {key: value.strip() for key, value in _SETTING.findall(source)}
 
 
 def find_questions(master: list[MasterCell]) -> dict[str, Written]:
+    """The master's hand-marked questions by name. Raises Refusal if one is malformed."""
     questions: dict[str, Written] = {}
-    form = "### Written question: Title (4 points)"
-    for before, cell in zip([None, *master], [*master, None]):
-        heading = _HEADING.search(before.source) if before and before.kind == "markdown" else None
-        has_answer = cell is not None and cell.kind == "markdown" and bool(cell.regions)
-        if before and heading and not has_answer:
-            raise Refusal(f"{before.where}: put the model answer, in markers, in the next cell.")
-        if cell is None or not has_answer:
-            continue
-        if before is None or heading is None:
-            raise Refusal(f"{cell.where}: the cell above this answer needs a heading like {form}")
-        name = re.sub(r"\W+", "_", heading[1].lower()).strip("_")
-        if name in questions:
-            raise Refusal(f"{before.where}: two written questions have this title. Rename one.")
-        answer, _, rubric = "\n".join(cell.inside(cell.regions[0])).partition("**Rubric**")
-        prompt = before.source[heading.end() :].strip()
-        questions[name] = Written(
-            name, heading[1], float(heading[2]), prompt, answer.strip(), rubric.strip()
-        )
+    for heading, cells in _sections(master):
+        where = master[cells.start].where
+        answers = [index for index in cells if _is_written_answer(master[index])]
+        if not answers:
+            if heading["label"] == "Investigation":  # it may be graded by checks alone
+                continue
+            raise Refusal(
+                f"{where}: put the model answer, in markers, in a Markdown cell below this "
+                "question and above the next heading."
+            )
+        question = _question(master, heading, range(cells.start, answers[-1] + 1))
+        if not re.fullmatch(r"\w+", question.name):
+            raise Refusal(
+                f"{where}: give this question an id of letters, digits and underscores, "
+                "as in <!-- id: choosing_k -->."
+            )
+        if question.name in questions:
+            raise Refusal(f"{where}: two written questions have this title or id. Rename one.")
+        questions[question.name] = question
+    for index, cell in enumerate(master):
+        if _is_written_answer(cell) and not any(index in q.cells for q in questions.values()):
+            raise Refusal(f"{cell.where}: a cell above this answer needs a heading like {_FORM}")
     return questions
+
+
+def hand_marked_cells(master: list[MasterCell]) -> set[int]:
+    """The indices of the master's cells that belong to a hand-marked question."""
+    return {index for question in find_questions(master).values() for index in question.cells}
+
+
+def released_prose(master: list[MasterCell], questions: dict[str, Written], index: int) -> str:
+    """A Markdown or raw cell as students get it, with a placeholder for each model answer."""
+    cell = master[index]
+    marks_code = any(index in q.cells and (q.has_code or q.about) for q in questions.values())
+    placeholders = {}
+    for region in cell.regions:
+        only_rubric = "\n".join(cell.inside(region)).lstrip().startswith("**Rubric**")
+        placeholders[region] = [NOTHING_TO_WRITE if marks_code and only_rubric else PLACEHOLDER]
+    return cell.replacing(placeholders)
+
+
+def _is_written_answer(cell: MasterCell) -> bool:
+    return cell.kind == "markdown" and bool(cell.regions)
+
+
+def _outside_answers(cell: MasterCell) -> str:
+    return cell.replacing({region: [] for region in cell.regions})
+
+
+def _sections(master: list[MasterCell]) -> Iterator[tuple[re.Match[str], range]]:
+    """Each question's heading, with its cells up to the next heading that is no subheading."""
+    found = [
+        (index, level, _QUESTION.fullmatch(line))
+        for index, cell in enumerate(master)
+        if cell.kind == "markdown"
+        for _, level, line in headings(_outside_answers(cell))
+    ]
+    for position, (start, level, heading) in enumerate(found):
+        if heading is None:
+            continue
+        ends = (
+            index
+            for index, other_level, other_question in found[position + 1 :]
+            if index > start and (other_level <= level or other_question)
+        )
+        stop = next(ends, len(master))
+        # The next heading may stand below the model answer, in the same cell.
+        if stop < len(master) and (regions := master[stop].regions):
+            above = "\n".join(master[stop].lines[: regions[0].start])
+            if stop == start + 1 or not any(headings(above)):
+                stop += 1
+        yield heading, range(start, stop)
+
+
+def _question(master: list[MasterCell], heading: re.Match[str], cells: range) -> Written:
+    prompt = _outside_answers(master[cells.start]).partition(heading[0])[2]
+    stated = settings(prompt)
+    answers, rubrics, has_code = [], [], False
+    for index in cells:
+        cell = master[index]
+        if index == cells.start and cell.regions:
+            # An answer above the heading is the previous question's.
+            regions = [r for r in cell.regions if heading[0] in cell.lines[: r.start]]
+        else:
+            regions = cell.regions
+        for region in regions:
+            text = "\n".join(cell.inside(region))
+            if cell.kind == "code":
+                answers.append(f"````python\n{text}\n````")
+                has_code = True
+            else:
+                answer, _, rubric = text.partition("**Rubric**")
+                answers.append(answer.strip())
+                rubrics.append(rubric.strip())
+    rubric = "\n".join(filter(None, rubrics))
+    return Written(
+        name=stated.get("id", name_from_title(heading["title"])),
+        title=heading["title"],
+        points=float(heading["points"]),
+        prompt=_SETTING.sub("", prompt).strip(),
+        model_answer="\n\n".join(filter(None, answers)),
+        rubric=rubric,
+        rubric_items=tuple(_rubric_items(rubric)),
+        cells=cells,
+        has_code=has_code,
+        about=tuple(re.findall(r"\w+", stated.get("about", ""))),
+    )
+
+
+def _rubric_items(rubric: str) -> Iterator[RubricItem]:
+    for bullet in _BULLET.split(rubric)[1:]:
+        # A paragraph after the list is advice to the marker, and no part of the last bullet.
+        text = " ".join(re.split(r"\n\s*\n(?=\S)", bullet)[0].split())
+        text = re.sub(r"^−", "-", text)
+        if item := _POINTS_FIRST.fullmatch(text) or _POINTS_LAST.fullmatch(text):
+            yield RubricItem(float(item["points"]), item["text"])
 
 
 def find_answers(
