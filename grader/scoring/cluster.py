@@ -11,7 +11,7 @@ from grader.course import Course
 from grader.errors import GraderFault, Refusal
 from grader.records import Result
 from grader.scoring.jobs import Job, Setup
-from grader.scoring.pool import Pool
+from grader.scoring.local import LocalWorkers
 
 try:
     import distributed
@@ -38,8 +38,8 @@ class _Grading(distributed.WorkerPlugin):
         for name, content in self.files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
-        secrets = [Path(secret) for secret in self.secrets]
-        self.pool = Pool(Course(root), self.seed, worker.state.nthreads, self.confined, secrets)
+        setup = Setup(str(root), self.seed, self.secrets)
+        self.pool = LocalWorkers(setup, worker.state.nthreads, self.confined)
 
     def teardown(self, worker: Any) -> None:
         self.pool.close()
@@ -65,6 +65,9 @@ class Cluster:
         self.slots = 2 * threads  # one at work and one on its way
         self._client.register_plugin(_Grading(course, setup, confined), name=self._name)
 
+    def start(self) -> None:
+        """Nothing to do: each Dask worker starts its processes with its first job."""
+
     def run(self, job: Job) -> Result:
         try:
             packed = msgspec.msgpack.encode(job)
@@ -75,8 +78,11 @@ class Cluster:
         except Exception as error:
             raise GraderFault(f"The cluster failed: {error!r}") from error
 
-    def close(self) -> None:
+    def stop(self) -> None:
         try:
             self._client.unregister_worker_plugin(self._name)
         finally:
             self._client.close()
+
+    def close(self) -> None:
+        """Nothing is left to wait for after `stop`."""

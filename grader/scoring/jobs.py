@@ -1,5 +1,7 @@
 """What the pool and its workers say to each other."""
 
+from typing import Protocol
+
 from msgspec import Struct
 
 from grader.records import Cell, Result
@@ -24,3 +26,14 @@ class Done(Struct, tag=True):
 class Failed(Struct, tag=True):
     message: str
     refused: bool  # the course or the machine is unfit, so trying again will not help
+
+
+class Workers(Protocol):
+    """Where a pool's jobs run: `LocalWorkers` or a `Cluster`."""
+
+    slots: int  # how many jobs to hand over at once
+
+    def start(self) -> None: ...
+    def run(self, job: Job) -> Result: ...
+    def stop(self) -> None: ...
+    def close(self) -> None: ...
