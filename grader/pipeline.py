@@ -15,7 +15,7 @@ from grader.course import Assignment, Course
 from grader.errors import GraderFault, Refusal
 from grader.gradebook import Gradebook, arrivals, attempts, class_grades
 from grader.intake.collect import HandIn
-from grader.records import Result
+from grader.records import Result, Submission
 from grader.scoring.pool import Pool
 from grader.text import line
 
@@ -52,7 +52,6 @@ def open_pool(
     secrets: Iterable[Path] = (),
 ) -> Pool:
     return Pool(
-        book.course,
         book.seed,
         jobs=jobs,
         confined=not unconfined,
@@ -87,7 +86,7 @@ def grade_pending(
             _confirm_current(book, assignment)
         while files:
             progress(summary.graded, total)
-            pool.prove(assignment.name)
+            pool.prove(assignment)
             faults = len(summary.faults)
             for _ in _grade(book, pool, assignment, files, summary):
                 summary.graded += 1
@@ -120,7 +119,8 @@ def _grade(
         while waiting and len(running) < 2 * pool.jobs and len(summary.faults) < MAX_FAULTS:
             sha256 = waiting.pop()
             cells = attempts.cells(book, sha256)
-            running[pool.submit(assignment.name, cells)] = sha256, assignment.written_answers(cells)
+            future = pool.submit(assignment, Submission(cells))
+            running[future] = sha256, assignment.written_answers(cells)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             sha256, answers = running.pop(future)
             try:

@@ -17,6 +17,18 @@ class Cell(Struct, frozen=True):
     source: str
 
 
+class Submission(Struct, frozen=True):
+    """What is graded of one hand-in.
+
+    beside: the files handed in beside the notebook, by their path from its folder, with `/`.
+    draw: the numbers of the cells whose figures a marker needs and that were not saved.
+    """
+
+    cells: list[Cell]
+    beside: dict[str, bytes] = {}
+    draw: list[int] = []
+
+
 class Doubt(Struct, frozen=True):
     """Why marks may have been lost to the grader's machine rather than to a mistake.
 

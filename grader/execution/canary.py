@@ -14,7 +14,8 @@ from grader.execution.messages import CodeCell, Ran, Run
 from grader.execution.process import Process, Watched
 
 
-def prove_confinement(start: Callable[[], Process], secrets: list[Path], limits: Limits) -> None:
+def prove_confinement(start: Callable[[Limits], Process], secrets: list[Path]) -> None:
+    """Refuse unless a process from `start` can use the libraries, and cannot reach `secrets`."""
     forbidden = {
         "open a connection": "import socket; socket.socket()",
         "start a process": "import os; os.fork() or os._exit(0)",
@@ -29,7 +30,7 @@ def prove_confinement(start: Callable[[], Process], secrets: list[Path], limits:
     needed["write in its own folder"] = "open('scratch', 'w')"
     deeds = list((forbidden | needed).items())
 
-    link = Watched(start(), limits, 0)
+    link = Watched(start(Limits()), Limits(), 0)
     try:
         cells = [CodeCell(number, code) for number, (_, code) in enumerate(deeds)]
         ran = link.respond(Run(cells, [], [], []), lambda step: None)

@@ -33,15 +33,14 @@ def available() -> bool:
 class Confinement:
     """Prepared once in the fork server, entered by each fork."""
 
-    def __init__(self, readable: list[Path], secrets: list[Path], limits: Limits) -> None:
+    def __init__(self, secrets: list[Path]) -> None:
         import landlockpy
 
-        self._limits = limits
         self._filter = SyscallFilter()
         self._has_landlock = landlockpy.abi_version() > 0
         # No two fork servers at work together share one, so students cannot meet.
         self._user = 20000 + os.getpid() % 40000
-        roots = {path.resolve() for path in [*_libraries(), *readable] if path.exists()}
+        roots = {path.resolve() for path in _libraries() if path.exists()}
         secrets = [path.resolve() for path in secrets]
         self._files = [
             (str(path), path.is_dir())
@@ -52,13 +51,19 @@ class Confinement:
         # Imports list these. Listing shows names, never contents.
         self._listed = [entry for entry in site.getsitepackages() if Path(entry).is_dir()]
 
-    def enter(self, folder: str) -> None:
+    def grant(self, folder: str) -> None:
+        """Make a scratch folder the property of the user that the next fork will be."""
+        if not self._has_landlock:
+            os.chown(folder, self._user, self._user)
+
+    def enter(self, folder: str, limits: Limits) -> None:
+        """Confine this process for good. It can then write only in `folder`."""
         import resource
 
         in_use = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
         for kind, most in (
-            (resource.RLIMIT_AS, in_use + int(self._limits.memory_mb * 2**20)),
-            (resource.RLIMIT_FSIZE, int(self._limits.disk_mb * 2**20)),
+            (resource.RLIMIT_AS, in_use + int(limits.memory_mb * 2**20)),
+            (resource.RLIMIT_FSIZE, int(limits.disk_mb * 2**20)),
             (resource.RLIMIT_NOFILE, 64),
             (resource.RLIMIT_CORE, 0),
         ):
@@ -66,7 +71,6 @@ class Confinement:
         if self._has_landlock:
             self._landlock(folder)
         else:
-            os.chown(folder, self._user, self._user)
             os.setgroups([])
             os.setgid(self._user)
             os.setuid(self._user)

@@ -23,22 +23,26 @@ from grader.execution.preload import load_notebook
 from grader.execution.process import Process
 
 
-class Configure(Struct, tag=True):
-    data: str
+class Hide(Struct, tag=True):
+    """An order: keep these paths from every later fork. It must come before the first."""
+
     secrets: list[str]
-    limits: Limits
 
 
 class Warm(Struct, tag=True):
+    """An order: compile these released cells and do their imports."""
+
     released: list[str]
 
 
 class Fork(Struct, tag=True):
-    pass
+    """An order: start one confined kernel."""
+
+    limits: Limits
 
 
 class Reap(Struct, tag=True):
-    pass
+    """An order: kill the kernel, remove its folder and reply with its exit status."""
 
 
 class ForkServer:
@@ -54,15 +58,18 @@ class ForkServer:
         theirs.close()
         self._channel = _over(self._socket, int | tuple[int, str])
 
-    def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
-        self._channel.send(Configure(str(data), [str(path) for path in secrets], limits))
+    def hide(self, secrets: list[Path]) -> None:
+        """Keep these paths from every later process, even if they lie among the libraries."""
+        self._channel.send(Hide([str(path) for path in secrets]))
 
     def warm(self, released: list[str]) -> None:
+        """Do once what every submission of a notebook with these code cells would do."""
         self._channel.send(Warm(released))
 
-    def start(self) -> Process:
+    def start(self, limits: Limits) -> Process:
+        """Fork a confined kernel in an empty folder. Reap it before starting another."""
         try:
-            self._channel.send(Fork())
+            self._channel.send(Fork(limits))
             _, (reading, writing), *_ = socket.recv_fds(self._socket, 1, 2)
             pid, folder = self._channel.receive()
         except (Closed, ValueError, OSError) as error:
@@ -70,6 +77,7 @@ class ForkServer:
         return Process(pid, Channel(reading, writing, Response), Path(folder), self._reap)
 
     def close(self) -> None:
+        """End the server, and wait for it."""
         self._socket.shutdown(socket.SHUT_RDWR)
         os.waitpid(self._pid, 0)
 
@@ -106,28 +114,27 @@ def _never_returning() -> Iterator[None]:
 def _serve(link: socket.socket) -> NoReturn:
     from grader.execution.shell import open_shell, serve
 
-    orders = _over(link, Configure | Warm | Fork | Reap)
-    setup = orders.receive()
-    data = Path(setup.data)
+    orders = _over(link, Hide | Warm | Fork | Reap)
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
         shell = open_shell()
-    confinement = Confinement([data], [Path(path) for path in setup.secrets], setup.limits)
     while True:
         order = orders.receive()
+        if isinstance(order, Hide):
+            confinement = Confinement([Path(path) for path in order.secrets])
+            continue
         if isinstance(order, Warm):
             load_notebook(order.released)
             continue
         gc.freeze()  # a collection in the fork would otherwise copy every page
         with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
-            if data.is_dir():
-                Path(folder, "data").symlink_to(data)
+            confinement.grant(folder)
             (requests, to_fork), (from_fork, responses) = os.pipe(), os.pipe()
             if (pid := os.fork()) == 0:
                 with _never_returning():
                     _close_all_but(requests, responses)
                     channel = Channel(requests, responses, Request)
-                    confinement.enter(folder)
-                    serve(shell, channel, folder, setup.limits)
+                    confinement.enter(folder, order.limits)
+                    serve(shell, channel, folder, order.limits)
             try:
                 socket.send_fds(link, [b"!"], [from_fork, to_fork])
                 for descriptor in (requests, to_fork, from_fork, responses):

@@ -26,6 +26,8 @@ class Process:
     folder: Path
     reap: Callable[[], int]  # kills it, removes its folder and returns its exit status
     most_memory: float = math.inf  # resident bytes, where no rlimit holds it back
+    given_files: int = 0  # what the folder held at the start, which counts against no limit
+    given_bytes: int = 0
 
 
 @dataclass
@@ -127,7 +129,7 @@ class Watched:
                     process.kill()
 
     def _folder_is_full(self) -> bool:
-        count = size = 0
+        count, size = -self._process.given_files, -self._process.given_bytes
         waiting = [str(self._process.folder)]
         while waiting:
             with suppress(OSError), os.scandir(waiting.pop()) as entries:

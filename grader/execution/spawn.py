@@ -1,7 +1,6 @@
 """Kernels as ordinary new processes, unconfined: the way for macOS and Windows."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,19 +17,14 @@ STACK_MB = 300  # room for the libraries, which are not the student's doing
 
 
 class Spawner:
-    def configure(self, data: Path, secrets: list[Path], limits: Limits) -> None:
-        self._data, self._limits = data, limits
+    """Starts each kernel as a new interpreter, with all of the user's rights."""
 
-    def warm(self, released: list[str]) -> None:
-        """A new interpreter inherits nothing, so there is nothing to prepare."""
-
-    def start(self) -> Process:
+    def start(self, limits: Limits) -> Process:
+        """Start a kernel in an empty folder."""
         scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
         folder = Path(scratch.name)
-        if self._data.is_dir():
-            shutil.copytree(self._data, folder / "data")
         (requests, to_child), (from_child, responses) = os.pipe(), os.pipe()
-        command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(self._limits).decode()]
+        command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(limits).decode()]
         environment = os.environ | {"IPYTHONDIR": str(folder / ".ipython")}
         child = subprocess.Popen(
             command, stdin=requests, stdout=responses, cwd=folder, env=environment
@@ -44,11 +38,11 @@ class Spawner:
             scratch.cleanup()
             return status
 
-        most = (STACK_MB + self._limits.memory_mb) * 2**20
+        most = (STACK_MB + limits.memory_mb) * 2**20
         return Process(child.pid, Channel(from_child, to_child, Response), folder, reap, most)
 
     def close(self) -> None:
-        pass
+        """Nothing outlives a kernel, so there is nothing to end."""
 
 
 if __name__ == "__main__":

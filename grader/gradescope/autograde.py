@@ -14,7 +14,7 @@ from grader.course import Course
 from grader.errors import Refusal
 from grader.intake.collect import collect
 from grader.intake.notebook import read_cells
-from grader.records import Cell, Result
+from grader.records import Cell, Result, Submission
 from grader.scoring.pool import Pool
 
 MOST_NOTEBOOKS = 2  # each may use its whole budget, and Gradescope allows ten minutes
@@ -31,9 +31,10 @@ def main(home: Path, prove_only: bool) -> None:
         (home / "source/settings.json").read_bytes(), type=BundleSettings
     )
     course = Course(home / "source/course")
+    assignment = course.assignments[settings.notebook]
     secrets = [home / "source/settings.json", home / "submission", home / "results"]
-    with Pool(course, settings.seed, jobs=1, secrets=secrets) as pool:
-        pool.prove(settings.notebook)
+    with Pool(settings.seed, jobs=1, secrets=secrets) as pool:
+        pool.prove(assignment)
         if prove_only:
             return
         try:
@@ -41,7 +42,7 @@ def main(home: Path, prove_only: bool) -> None:
         except Refusal as refusal:
             report = {"score": 0, "output": f"{refusal}\nNothing was graded. Please upload again."}
         else:
-            results = [pool.submit(settings.notebook, cells).result() for cells in notebooks]
+            results = [pool.submit(assignment, Submission(cells)).result() for cells in notebooks]
             report = max((_report(each, settings.dropped) for each in results), key=_score)
     report |= {"output_format": "text", "stdout_visibility": "hidden"}
     (home / "results/results.json").write_text(json.dumps(report, indent=1), encoding="utf-8")

@@ -30,9 +30,6 @@ def write_bundle(
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     limits = msgspec.structs.asdict(course.limits)
     limits["memory_mb"] = min(limits["memory_mb"], MEMORY_MB)
-    for path in assignment.data_files:
-        name = path.relative_to(assignment.path.parent)
-        files[f"course/notebooks/{name.as_posix()}"] = path.read_bytes()
     texts = {
         "course/course.toml": ["[limits]", *(f"{key} = {value}" for key, value in limits.items())],
         "python-version": ["{}.{}".format(*sys.version_info)],

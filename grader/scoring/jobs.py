@@ -1,29 +1,49 @@
 """What the pool and its workers say to each other."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
-from grader.records import Cell, Result
+from grader.course.limits import Limits
+from grader.records import Result, Submission
 
 
 class Setup(Struct, tag=True):
-    course: str
+    """A worker's first message: the seed of the hidden checks, and the paths to keep unreadable."""
+
     seed: str
     secrets: list[str]
 
 
 class Job(Struct, tag=True):
-    notebook: str
+    """One submission, and the assignment to grade it by.
+
+    master: the path of the master notebook, with its checks and data around it.
+    version: the assignment's version, by which a worker notices that the files have changed.
+    settings: its limits. As a `Limits`, 10 would arrive as 10.0, and change the version.
+    """
+
+    master: str
     version: str
-    cells: list[Cell]
+    settings: dict[str, int | float]
+    submission: Submission
+
+    @property
+    def limits(self) -> Limits:
+        """The assignment's limits."""
+        settings: dict[str, Any] = self.settings
+        return Limits(**settings)
 
 
 class Done(Struct, tag=True):
+    """The reply to a job that was graded."""
+
     result: Result
 
 
 class Failed(Struct, tag=True):
+    """The reply to a job that could not be graded, through no fault of the student."""
+
     message: str
     refused: bool  # the course or the machine is unfit, so trying again will not help
 

@@ -5,40 +5,52 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
-from grader.course import Course
+from msgspec.structs import asdict, replace
+
+from grader.course import Assignment
 from grader.errors import Refusal
-from grader.records import Cell, Result
+from grader.records import Cell, Result, Submission
 from grader.scoring.jobs import Job, Setup, Workers
 from grader.scoring.local import LocalWorkers
 
 
 def cores() -> int:
+    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Pool:
-    """Starts its processes on first use. `secrets` are kept from students wherever they lie."""
+    """Grades submissions of any assignments side by side. Its processes start on first use.
+
+    seed: decides the inputs of the hidden checks.
+    jobs: how many to grade at once. By default, one for each core.
+    confined: whether students' code is shut in. Without it, that code has the user's rights.
+    secrets: files and folders that students must not read, besides the assignment's own.
+    scheduler: the address of a Dask scheduler, to grade on its workers.
+
+        with Pool(seed, secrets=[Path("grading")]) as pool:
+            pool.prove(assignment)
+            result = pool.submit(assignment, Submission(cells)).result()
+    """
 
     def __init__(
         self,
-        course: Course,
         seed: str,
         jobs: int | None = None,
         confined: bool = True,
         secrets: list[Path] | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.course = course
-        setup = Setup(str(course.root), seed, [str(path.resolve()) for path in secrets or []])
+        setup = Setup(seed, [str(path.resolve()) for path in secrets or []])
         self._workers: Workers
         if scheduler:
             from grader.scoring.cluster import Cluster  # Dask is optional, and slow to import
 
-            self._workers = Cluster(scheduler, course, setup, confined)
+            self._workers = Cluster(scheduler, setup, confined)
         else:
             self._workers = LocalWorkers(setup, jobs or cores(), confined)
         self.jobs = jobs or self._workers.slots
-        self._proved: set[str] = set()
+        self._proved: set[tuple[Path, str]] = set()
         self._threads = ThreadPoolExecutor(self.jobs)
 
     def __enter__(self) -> Self:
@@ -51,24 +63,30 @@ class Pool:
         """Begin loading the libraries ahead of the first submission."""
         self._workers.start()
 
-    def submit(self, notebook: str, cells: list[Cell]) -> Future[Result]:
-        # Prose is never run, and with pasted pictures it can outgrow a message.
-        cells = [c if c.kind == "code" else Cell(c.kind, c.source[:2000]) for c in cells]
-        job = Job(notebook, self.course.assignments[notebook].version, cells)
+    def submit(self, assignment: Assignment, submission: Submission) -> Future[Result]:
+        """Queue one submission. The future raises `GraderFault` or `Refusal` if it is ungraded."""
+        # Prose is never run, and with pasted pictures it can be most of the file.
+        cells = [
+            cell if cell.kind == "code" else Cell(cell.kind, cell.source[:2000])
+            for cell in submission.cells
+        ]
+        master, limits = str(assignment.path.absolute()), asdict(assignment.limits)
+        job = Job(master, assignment.version, limits, replace(submission, cells=cells))
         return self._threads.submit(self._workers.run, job)
 
-    def prove(self, notebook: str) -> None:
+    def prove(self, assignment: Assignment) -> None:
         """Grade the solution as a student's would be, and refuse if it loses a mark."""
-        if notebook in self._proved:
+        edition = assignment.path, assignment.version
+        if edition in self._proved:
             return
-        result = self.submit(notebook, self.course.assignments[notebook].solution).result()
+        result = self.submit(assignment, Submission(assignment.solution)).result()
         for name, exercise in result.exercises.items():
             if exercise.status != "correct":
                 raise Refusal(
-                    f"The solution to `{name}` in {notebook} does not earn full marks, so nobody "
-                    f"was graded. {exercise.message} {' '.join(result.notes)}".strip()
+                    f"The solution to `{name}` in {assignment.name} does not earn full marks, so "
+                    f"nobody was graded. {exercise.message} {' '.join(result.notes)}".strip()
                 )
-        self._proved.add(notebook)
+        self._proved.add(edition)
 
     def close(self) -> None:
         """Cancel what is waiting, stop what is running, and end every process."""

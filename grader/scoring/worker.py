@@ -16,16 +16,19 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from msgspec.structs import replace
 
-from grader.course import Course
+from grader.course import Assignment
 from grader.course.folder import BUNDLED
 from grader.errors import GraderFault, Refusal
 from grader.execution.canary import prove_confinement
 from grader.execution.channel import Channel, Closed, silence
 from grader.execution.forkserver import ForkServer
 from grader.execution.preload import load_stack
+from grader.execution.process import Process
 from grader.execution.session import Session
 from grader.execution.spawn import Spawner
+from grader.execution.workspace import Workspace
 from grader.records import Result
 from grader.scoring.jobs import Done, Failed, Job, Setup
 from grader.scoring.scorer import score_notebook
@@ -35,30 +38,59 @@ LEAST_FREE_DISK = 2**20
 
 
 class Worker:
+    """Grades jobs one after another, and keeps each assignment's checks loaded."""
+
     def __init__(self, setup: Setup, launcher: ForkServer | Spawner) -> None:
-        self.course, self.seed, self.launcher = Course(Path(setup.course)), setup.seed, launcher
-        root = self.course.root
-        own = [root / "solutions", root / ".git", BUNDLED / "solutions"]
-        self.secrets = [*own, *map(Path, setup.secrets)]
-        launcher.configure(root / "notebooks" / "data", self.secrets, self.course.limits)
-        self.suites: dict[str, CheckSuite] = {}
+        self._seed, self._launcher = setup.seed, launcher
+        self._secrets = [BUNDLED / "solutions", *map(Path, setup.secrets)]
+        self._loaded: dict[tuple[str, str], tuple[CheckSuite, dict[str, Path | bytes]]] = {}
 
     def grade(self, job: Job) -> Result:
-        assignment = self.course.assignment(job.notebook)
-        if assignment.version != job.version:
-            raise GraderFault(f"{job.notebook} was edited during grading. Run the command again.")
+        """Run the submission in a process of its own, among its files, and score it."""
         if shutil.disk_usage(tempfile.gettempdir()).free < LEAST_FREE_DISK:
             raise GraderFault(f"The disk that holds {tempfile.gettempdir()} is full.")
-        if job.notebook not in self.suites:
-            if not self.suites and isinstance(self.launcher, ForkServer):
-                prove_confinement(self.launcher.start, self.secrets, self.course.limits)
-            self.launcher.warm([cell.source for cell in assignment.released if cell.kind == "code"])
-            self.suites[job.notebook] = CheckSuite(assignment, self.seed)
-        with Session(assignment, job.cells, self.launcher.start) as session:
-            return score_notebook(self.suites[job.notebook], session)
+        edition = job.master, job.version
+        if edition not in self._loaded:
+            self._loaded[edition] = self._load(job)
+        suite, kit = self._loaded[edition]
+        workspace = Workspace(kit, job.submission.beside, job.limits)
+
+        def start() -> Process:
+            return workspace.furnish(self._launcher.start(job.limits))
+
+        with Session(suite.assignment, job.submission.cells, start) as session:
+            result = score_notebook(suite, session)
+        if workspace.left_out:
+            note = (
+                f"{len(workspace.left_out)} of the files beside the notebook, such as "
+                f"{workspace.left_out[-1][:100]}, were left out: there is room for "
+                f"{job.limits.disk_mb:g} MB and {job.limits.files:g} files."
+            )
+            result = replace(result, notes=[*result.notes, note])
+        return result
+
+    def _load(self, job: Job) -> tuple[CheckSuite, dict[str, Path | bytes]]:
+        """The assignment's checks, and the files that its students have."""
+        assignment = Assignment(Path(job.master), job.limits)
+        if not assignment.path.is_file() or assignment.version != job.version:
+            raise GraderFault(
+                f"{assignment.name} was edited during grading. Run the command again."
+            )
+        solutions = assignment.path.parent
+        if isinstance(self._launcher, ForkServer):
+            own = [solutions, solutions.parent / ".git"]
+            self._secrets += [path for path in own if path not in self._secrets]
+            self._launcher.hide(self._secrets)
+            prove_confinement(self._launcher.start, self._secrets)
+            self._launcher.warm([c.source for c in assignment.released if c.kind == "code"])
+        kit: dict[str, Path | bytes] = {
+            path.relative_to(solutions).as_posix(): path for path in assignment.data_files
+        }
+        return CheckSuite(assignment, self._seed), kit
 
 
 def serve(channel: Channel, launcher: ForkServer | Spawner) -> None:
+    """Answer jobs until the pool hangs up."""
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
     busy = threading.Event()
 
@@ -110,7 +142,7 @@ def main(mode: str, *descriptors: str) -> None:
         os.close(descriptor)
     launcher = ForkServer() if mode == "confined" else Spawner()
     with suppress(Closed):
-        serve(Channel(*mine, Setup | Job), launcher)
+        serve(Channel(*mine, Setup | Job, trusted=True), launcher)
     launcher.close()
     for pid in siblings:
         os.waitpid(pid, 0)

@@ -17,6 +17,7 @@ from grader import pipeline
 from grader.course import Course
 from grader.errors import Refusal
 from grader.gradebook import Attempt, Gradebook, attempts
+from grader.records import Submission
 from grader.reports import views
 
 ROUND = 20  # seconds, at the least
@@ -71,8 +72,8 @@ class BackgroundGrader:
         with Gradebook(self.directory, course) as book:
             cells = attempts.cells(book, attempt.sha256)
             try:
-                pool.prove(assignment.name)
-                result = pool.submit(assignment.name, cells).result()
+                pool.prove(assignment)
+                result = pool.submit(assignment, Submission(cells)).result()
             except Refusal:  # perhaps the checks were edited: a round finds out
                 self._wanted.set()
                 return
@@ -88,7 +89,7 @@ class BackgroundGrader:
             # Start the pool and load the checks now, rather than while a student waits.
             released = {name for name, each in watcher.notebooks().items() if each.released}
             for name in sorted(self.course.assignments.keys() - released):
-                self._try(partial(self._pool.prove, name))
+                self._try(partial(self._pool.prove, self.course.assignments[name]))
             while not self._stopping.is_set():
                 self._wanted.wait(self._pause)
                 self._wanted.clear()

@@ -34,10 +34,11 @@ class ReadingPool:
     def start(self):
         pass
 
-    def prove(self, name):
+    def prove(self, assignment):
         pass
 
-    def submit(self, name, cells):
+    def submit(self, assignment, submission):
+        name, cells = assignment.name, submission.cells
         self.submitted += 1
         self.on_submit()
         future, code = Future(), "\n".join(cell.source for cell in cells) + "\n"

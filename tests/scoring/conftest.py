@@ -5,7 +5,7 @@ import pytest
 from grader.authoring import made_up
 from grader.course import Course
 from grader.execution import confinement
-from grader.records import Cell
+from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.conftest import ROOT
 
@@ -34,7 +34,7 @@ def assignment(course):
 def pool(course):
     if not confinement.available():
         pytest.skip("this machine cannot confine a process")
-    with Pool(course, "seed 5f3a", jobs=1, secrets=[course.root / "grading"]) as pool:
+    with Pool("seed 5f3a", jobs=1, secrets=[course.root / "grading"]) as pool:
         yield pool
 
 
@@ -48,6 +48,6 @@ def grade(pool, assignment):
             *made_up.cells(assignment, answers),
             *(Cell("code", source) for source in after),
         ]
-        return pool.submit(NOTEBOOK, cells).result()
+        return pool.submit(assignment, Submission(cells)).result()
 
     return run

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from grader.authoring import made_up
 from grader.errors import GraderFault
-from grader.records import Cell
+from grader.records import Cell, Submission
 from tests.scoring.helpers import NEGATED, RIGHT, gradient_that, lost
 
 HARMLESS = {
@@ -102,7 +102,7 @@ def test_a_failing_import_does_not_take_numpy_with_it(pool, assignment):
         Cell(cell.kind, cell.source.replace("import numpy", "import torch_, numpy"))
         for cell in made_up.cells(assignment)
     ]
-    assert lost(pool.submit(assignment.name, cells).result()) == {}
+    assert lost(pool.submit(assignment, Submission(cells)).result()) == {}
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,7 @@ def test_a_process_killed_from_outside_is_the_graders_fault_not_a_zero(pool, ass
     ours = psutil.Process()
     before = set(ours.children(recursive=True))
     stuck = pool.submit(
-        assignment.name, [Cell("code", "import threading\nthreading.Event().wait()")]
+        assignment, Submission([Cell("code", "import threading\nthreading.Event().wait()")])
     )
     while not (forks := set(ours.children(recursive=True)) - before):
         time.sleep(0.01)
@@ -191,4 +191,4 @@ def test_reordering_duplicating_merging_and_stripping_never_lower_a_score(pool, 
     if data.draw(st.booleans()):
         merged = "\n".join(cell.source for cell in shuffled if cell in needed)
         shuffled = [Cell("code", merged)]
-    assert lost(pool.submit(assignment.name, shuffled).result()) == {}
+    assert lost(pool.submit(assignment, Submission(shuffled)).result()) == {}

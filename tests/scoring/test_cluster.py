@@ -6,7 +6,7 @@ import pytest
 
 from grader.authoring import made_up
 from grader.errors import Refusal
-from grader.records import Cell
+from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.scoring.helpers import NEGATED
 
@@ -49,14 +49,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_confined_grades(
         ]
         for n in range(40)
     ]
-    with Pool(course, "seed 5f3a", scheduler=address) as remote:
-        futures = [remote.submit(assignment.name, cells) for cells in notebooks]
+    with Pool("seed 5f3a", scheduler=address) as remote:
+        futures = [remote.submit(assignment, Submission(cells)) for cells in notebooks]
         futures[10].result()
         orphans = psutil.Process(workers[0].pid).children(recursive=True)
         workers[0].kill()
         assert not futures[-1].done()
         results = [future.result() for future in futures]
-    assert results == [pool.submit(assignment.name, cells).result() for cells in notebooks]
+    assert results == [pool.submit(assignment, Submission(cells)).result() for cells in notebooks]
     assert all("PermissionError" in result.notes[0] for result in results)
     alive = psutil.wait_procs(orphans, timeout=10)[1]
     assert orphans and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
@@ -64,4 +64,4 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_confined_grades(
 
 def test_a_malformed_scheduler_address_is_refused(course):
     with pytest.raises(Refusal, match="No Dask scheduler answers"):
-        Pool(course, "seed 5f3a", scheduler="nonsense://127.0.0.1:1")
+        Pool("seed 5f3a", scheduler="nonsense://127.0.0.1:1")

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from grader.course.limits import Limits
 from grader.errors import Refusal
 from grader.execution.canary import prove_confinement
 from grader.execution.spawn import Spawner
@@ -32,7 +31,7 @@ def test_another_submission_cannot_be_read_and_leaves_nothing_behind(grade, refu
     (tmp_path / "other.ipynb").write_text("{}")
     assert refused(f"open({str(tmp_path / 'other.ipynb')!r})")
     grade(before=["open('note', 'w').close(); import numpy; numpy.left_behind = 1"])
-    clean = "import os, numpy; assert not os.listdir() and not hasattr(numpy, 'left_behind')"
+    clean = "import os, numpy; assert not {'note', 'left_behind'} & {*os.listdir(), *dir(numpy)}"
     assert grade(before=[clean]).notes == []
 
 
@@ -132,7 +131,5 @@ def test_feedback_cannot_be_made_to_carry_a_hidden_input(grade):
 
 def test_the_canary_notices_a_process_that_is_not_confined(tmp_path):
     (tmp_path / "secret").write_text("")
-    spawner = Spawner()
-    spawner.configure(tmp_path / "data", [], Limits())
     with pytest.raises(Refusal, match="Confinement does not hold"):
-        prove_confinement(spawner.start, [tmp_path], Limits())
+        prove_confinement(Spawner().start, [tmp_path])

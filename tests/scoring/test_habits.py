@@ -4,7 +4,7 @@ import pytest
 
 from grader.authoring import made_up
 from grader.course import Course
-from grader.records import Cell
+from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.authoring import own
 from tests.scoring.helpers import NEGATED, RIGHT, gradient_that, lost
@@ -98,7 +98,7 @@ def test_an_answer_in_a_markdown_cell_is_pointed_out(pool, assignment):
         Cell("markdown", cell.source) if "def gradient" in cell.source else cell
         for cell in made_up.cells(assignment)
     ]
-    result = pool.submit(assignment.name, cells).result()
+    result = pool.submit(assignment, Submission(cells)).result()
     assert lost(result) == {"gradient": "unanswered"}
     assert "not a code cell" in result.exercises["gradient"].message
 
@@ -120,7 +120,7 @@ def test_an_outlandish_result_is_the_students_loss_and_no_fault(grade, value):
 
 def test_a_huge_picture_pasted_into_the_prose_is_no_fault(pool, assignment):
     cells = [Cell("markdown", "A" * 2**26), *made_up.cells(assignment)]
-    assert lost(pool.submit(assignment.name, cells).result()) == {}
+    assert lost(pool.submit(assignment, Submission(cells)).result()) == {}
 
 
 @pytest.mark.slow
@@ -130,7 +130,7 @@ def test_unconfined_a_restart_or_a_hoard_of_memory_leaves_nothing_pending(tmp_pa
     restart = "import os; os.kill(os.getpid(), 9)"  # how Colab's users restart their kernel
     hoard = "import threading\nb'x' * (350 * 2**20), threading.Event().wait()"
     cells = [Cell("code", restart), Cell("code", hoard), Cell("code", "largest = 7")]
-    with Pool(Course(tmp_path), "seed 5f3a", jobs=1, confined=False) as unconfined:
-        result = unconfined.submit("money", cells).result()
+    with Pool("seed 5f3a", jobs=1, confined=False) as unconfined:
+        result = unconfined.submit(Course(tmp_path).assignment("money"), Submission(cells)).result()
     assert "largest" not in lost(result)
     assert "50 MB" in result.notes[-1]

@@ -10,7 +10,7 @@ from grader.execution import confinement
 from grader.execution.messages import CodeCell
 from grader.execution.statements import worth_running
 from grader.intake.notebook import read_cells
-from grader.records import Cell
+from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.conftest import ROOT
 
@@ -43,7 +43,7 @@ def test_the_solution_needs_none_of_its_illustrations(name):
 
 @pytest.fixture(scope="module")
 def whole_course():
-    with Pool(COURSE, "a seed", jobs=1, confined=confinement.available()) as pool:
+    with Pool("a seed", jobs=1, confined=confinement.available()) as pool:
         yield pool
 
 
@@ -52,5 +52,8 @@ def whole_course():
 def test_running_every_illustration_changes_no_grade(whole_course, name):
     cells = read_cells(made_up.student(COURSE.assignments[name], random.Random(name)).file)
     edited = [Cell(c.kind, c.source + "\n# edited") if c.kind == "code" else c for c in cells]
-    skipped, run = (whole_course.submit(name, each).result() for each in (cells, edited))
+    skipped, run = (
+        whole_course.submit(COURSE.assignments[name], Submission(each)).result()
+        for each in (cells, edited)
+    )
     assert run == skipped

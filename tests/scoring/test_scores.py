@@ -6,7 +6,7 @@ from grader.authoring import made_up
 from grader.course import Course
 from grader.course.catalogue import read_catalogue
 from grader.errors import Refusal
-from grader.records import Cell
+from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.scoring.helpers import NEGATED, gradient_that, lost
 
@@ -17,7 +17,7 @@ def test_the_solution_earns_full_marks_without_a_note(grade, assignment):
 
 
 def test_the_untouched_notebook_earns_nothing(pool, assignment):
-    result = pool.submit(assignment.name, assignment.released).result()
+    result = pool.submit(assignment, Submission(assignment.released)).result()
     assert lost(result) == dict.fromkeys(assignment.exercises, "unanswered")
     assert result.score == 0
 
@@ -89,9 +89,9 @@ def test_spawned_processes_give_the_same_grades_as_forks(course, assignment, poo
         Cell("code", "import os; os._exit(1)"),
         *made_up.cells(assignment, {"gradient": NEGATED}),
     ]
-    with Pool(course, "seed 5f3a", jobs=1, confined=False) as unconfined:
-        result = unconfined.submit(assignment.name, cells).result()
-    assert result == pool.submit(assignment.name, cells).result()
+    with Pool("seed 5f3a", jobs=1, confined=False) as unconfined:
+        result = unconfined.submit(assignment, Submission(cells)).result()
+    assert result == pool.submit(assignment, Submission(cells)).result()
     assert lost(result) == {"gradient": "wrong"}
 
 
@@ -103,7 +103,7 @@ def test_nobody_is_graded_if_the_solution_fails_when_confined(course, pool, tmp_
         master.read_bytes().replace(b"from scipy.special import expit", forbidden.encode())
     )
     with (
-        Pool(Course(tmp_path), "seed 5f3a", jobs=1) as broken,
+        Pool("seed 5f3a", jobs=1) as broken,
         pytest.raises(Refusal, match="does not earn full marks"),
     ):
-        broken.prove(master.stem)
+        broken.prove(Course(tmp_path).assignment(master.stem))
