@@ -3,48 +3,14 @@
 pytest loads this in every run, so the scientific stack is imported only when it is used.
 """
 
-import zlib
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
-if TYPE_CHECKING:
-    from course_utils.checking.compare import Rule
+from course_utils.checking.context import CheckContext, assert_same, current
 
-
-@dataclass
-class CheckContext:
-    """Everything that one check is run with."""
-
-    student: Any
-    solution: Any
-    rule: "Rule"
-    seed: str
-    misshapen: bool = False
-
-
-current: ContextVar[CheckContext | None] = ContextVar("context", default=None)
-
-
-def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
-    """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
-    from course_utils.checking.compare import Agreement, Rule, compare
-
-    __tracebackhide__ = True
-    context = current.get()
-    match = compare(actual, expected, replace(context.rule if context else Rule(), **rule))
-    if match == Agreement.MISSHAPEN and context:
-        context.misshapen = True  # part credit, if the rest of the check holds
-    elif match != Agreement.SAME:
-        raise Mismatch(actual, expected)
-
-
-class Mismatch(AssertionError):
-    def __str__(self) -> str:
-        return "got {!r}, expected {!r}".format(*self.args)
+__all__ = ["assert_same", "mistake", "right", "wrong"]
 
 
 def _label(*words: str) -> Callable[[Any], Any]:
@@ -86,10 +52,4 @@ def solution(_check_context: CheckContext) -> Any:
 
 @pytest.fixture
 def rng(_check_context: CheckContext, request: pytest.FixtureRequest) -> Any:
-    return generator(_check_context.seed, request.node.name)
-
-
-def generator(seed: str, check: str) -> Any:
-    import numpy as np
-
-    return np.random.default_rng([int.from_bytes(seed.encode()), zlib.crc32(check.encode())])
+    return _check_context.rng(request.node.name)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from grader import checks
+from course_utils.checking.context import CheckContext, current
 from grader.course import Assignment
 from grader.errors import GraderFault, Refusal
 
@@ -26,7 +26,7 @@ class Check:
     minor: bool
     direct: bool  # asks nothing of pytest but our own fixtures
 
-    def failure(self, context: checks.CheckContext) -> BaseException | None:
+    def failure(self, context: CheckContext) -> BaseException | None:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._run(context)
@@ -36,15 +36,15 @@ class Check:
             return error
         return None
 
-    def _run(self, context: checks.CheckContext) -> None:
+    def _run(self, context: CheckContext) -> None:
         """Bypasses pytest's reports, which cost more than most checks."""
         item = self.item
-        token = checks.current.set(context)
+        token = current.set(context)
         try:
             if self.direct:  # setting up fixtures would take longer than the check itself
                 given = {"student": context.student, "solution": context.solution}
                 if "rng" in item.fixturenames:
-                    given["rng"] = checks.generator(context.seed, item.name)
+                    given["rng"] = context.rng(item.name)
                 item.obj(**{name: given[name] for name in item._fixtureinfo.argnames})
                 return
             item._initrequest()
@@ -54,7 +54,7 @@ class Check:
             finally:
                 item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
         finally:
-            checks.current.reset(token)
+            current.reset(token)
 
 
 def exercise_of(assignment: Assignment, test: str) -> str:

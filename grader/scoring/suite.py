@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.checking.compare import Rule
+from course_utils.checking.context import CheckContext
 from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.wire import Tree
-from grader.checks import CheckContext
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry, needed_by, read_catalogue
 from grader.errors import Refusal
