@@ -44,6 +44,10 @@ def _constant(X):
     return X.shape[1] * np.log(2 * np.pi)
 
 
+def _log_density(X, mean, cov):
+    return -(_constant(X) + np.log(det(cov)) + _distances(X, mean, inv(cov))) / 2
+
+
 def _delta(X, log_priors, means, precision, half=0.5):
     return X @ precision @ means.T - half * np.diag(means @ precision @ means.T) + log_priors
 
@@ -353,6 +357,11 @@ def pooled_covariance(X, y):
     return _cov(X)
 
 
+@mistake("overall_mean")
+def pooled_covariance(X, y):
+    return np.cov(X.T)
+
+
 @mistake(
     "classes_unweighted",
     "This is the plain average of the classes' covariances, so a class of 2 rows counts as much "
@@ -463,7 +472,7 @@ def pooled_covariance(X, y):
     "These are the densities, and the exercise asks for their logarithms. Revisit step 3.4.",
 )
 def mvn_log_density(X, mean, cov):
-    return multivariate_normal(mean, cov).pdf(X)
+    return np.exp(_log_density(X, mean, cov))
 
 
 @mistake(
@@ -548,30 +557,41 @@ def mvn_log_density(X, mean, cov):
     return -(constant + np.log(det(cov)) + _distances(X, mean, inv(cov))) / 2
 
 
+@mistake(
+    "underflow",
+    "This is right near the mean, but far away the density rounds to 0 before its logarithm is "
+    "taken. Add the logarithms of the factors, with no exponential. Revisit step 3.4.",
+)
+def mvn_log_density(X, mean, cov):
+    return np.log(np.exp(-_distances(X, mean, inv(cov)) / 2) / np.sqrt(det(2 * np.pi * cov)))
+
+
 @wrong("right only for uncorrelated predictors")
 def mvn_log_density(X, mean, cov):
-    return multivariate_normal(mean, np.diag(np.diag(cov))).logpdf(X)
+    return _log_density(X, mean, np.diag(np.diag(cov)))
 
 
 @wrong("right only for up to two predictors")
 def mvn_log_density(X, mean, cov):
-    return multivariate_normal(mean[:2], cov[:2, :2]).logpdf(X[:, :2])
+    return _log_density(X[:, :2], mean[:2], cov[:2, :2])
 
 
 @wrong("right only for floats")
 def mvn_log_density(X, mean, cov):
-    return multivariate_normal(mean, cov).logpdf(X).astype(X.dtype)
+    return _log_density(X, mean, cov).astype(X.dtype)
 
 
-@right("SciPy")
+@right("with a Cholesky factor")
 def mvn_log_density(X, mean, cov):
-    return multivariate_normal(mean, cov).logpdf(X)
+    factor = np.linalg.cholesky(cov)
+    z = solve(factor, (X - mean).T)
+    return -(_constant(X) + (z**2).sum(axis=0)) / 2 - np.log(factor.diagonal()).sum()
 
 
-@right("the logarithm of the density, row by row")
+@right("row by row")
 def mvn_log_density(X, mean, cov):
     height = 1 / math.sqrt(det(2 * math.pi * cov))
-    return [math.log(height * math.exp(-(x - mean) @ inv(cov) @ (x - mean) / 2)) for x in X]
+    return [math.log(height) - (x - mean) @ inv(cov) @ (x - mean) / 2 for x in X]
 
 
 # lda_discriminants
@@ -647,8 +667,8 @@ def lda_discriminants(X, priors, means, cov):
 
 @mistake(
     "transposed",
-    "The scores are right, but each class has a row. Give each class a column, so that the shape "
-    "is (n, K). Revisit step 4.4.",
+    "The result has a row for each class. Give each class a column, so that the shape is (n, K), "
+    "and check again. Revisit step 4.4.",
 )
 def lda_discriminants(X, priors, means, cov):
     return _delta(X, np.log(priors), means, inv(cov)).T

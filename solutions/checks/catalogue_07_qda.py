@@ -269,8 +269,8 @@ def qda_discriminants(X, priors, means, covs):
 
 @mistake(
     "transposed",
-    "The scores are right, but each class has a row. Give each class a column, so that the shape "
-    "is (n, K). Revisit step 2.3.",
+    "The result has a row for each class. Give each class a column, so that the shape is (n, K), "
+    "and check again. Revisit step 2.3.",
 )
 def qda_discriminants(X, priors, means, covs):
     return _delta(X, priors, means, covs).T

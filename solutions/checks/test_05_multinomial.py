@@ -17,6 +17,9 @@ EXERCISES = {
 
 B3 = np.array([[0.5, -1.0], [-1.0, 0.5]])
 X4 = np.array([[1.0, 0], [1, 1], [1, 3], [1, -1]])
+# Four classes and three predictors.
+B_WIDE = np.array([[0.5, -1.0, 0], [1, 0, -0.5], [0, 0.5, 1], [-1, 0.5, 0.5]])
+X_WIDE = np.array([[1.0, 0, 1, 2], [1, 2, 0, -1], [1, -1, 1, 0], [1, 1, 2, 1], [1, 0, -2, 1]])
 
 
 def model(rng, n, p, K):
@@ -57,9 +60,28 @@ def test_multinomial_proba_for_three_classes(student, solution):
 
 
 @pytest.mark.public
+def test_multinomial_proba_for_two_classes(student, solution):
+    given = B3[:, :1], X4[:3]
+    assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
+
+
+@pytest.mark.public
+def test_multinomial_proba_for_four_classes_and_three_predictors(student, solution):
+    given = B_WIDE, X_WIDE[:2]
+    assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_multinomial_proba_of_integer_arrays(student, solution):
+    given = np.array([[1, -1], [0, 2]]), np.array([[1, 1], [1, -1], [1, 2]])
+    assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
+
+
+@pytest.mark.public
 @pytest.mark.minor
 def test_multinomial_proba_at_scores_of_a_thousand(student, solution):
-    B, X = np.array([[0.0, 0], [1, 2]]), np.array([[1.0, 500], [1, -500], [1, 1], [1, 0]])
+    B, X = np.array([[0.0, 1], [2, 2]]), np.array([[1.0, 500], [1, -500], [1, 1], [1, 0]])
     assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
 
 
@@ -68,8 +90,14 @@ def test_multinomial_proba_works_for_many_rows_and_classes(student, solution, rn
     assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
 
 
-def test_multinomial_proba_works_for_two_classes_and_integer_arrays(student, solution, rng):
-    B, X, _ = integer_model(rng, n=9, p=3, K=2)
+def test_multinomial_proba_works_for_two_classes(student, solution, rng):
+    given = model(rng, n=9, p=3, K=2)[:2]
+    assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
+
+
+@pytest.mark.minor
+def test_multinomial_proba_accepts_integer_arrays(student, solution, rng):
+    B, X, _ = integer_model(rng, n=9, p=3, K=3)
     assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
 
 
@@ -97,6 +125,30 @@ def test_multinomial_log_likelihood_for_two_classes(student, solution):
     )
 
 
+@pytest.mark.public
+def test_multinomial_log_likelihood_for_four_classes_and_three_predictors(student, solution):
+    given = B_WIDE, X_WIDE, np.array([3, 0, 2, 3, 1])
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_multinomial_log_likelihood_of_integer_arrays(student, solution):
+    given = np.array([[1, -1], [0, 2]]), X4[:3].astype(int), np.array([2, 0, 1])
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
+def test_multinomial_log_likelihood_works_for_two_classes(student, solution, rng):
+    given = model(rng, n=9, p=3, K=2)
+    assert_same(
+        student.multinomial_log_likelihood(*given), solution.multinomial_log_likelihood(*given)
+    )
+
+
 def test_multinomial_log_likelihood_works_for_many_rows_and_classes(student, solution, rng):
     given = model(rng, n=250, p=2, K=5)
     assert_same(
@@ -104,6 +156,7 @@ def test_multinomial_log_likelihood_works_for_many_rows_and_classes(student, sol
     )
 
 
+@pytest.mark.minor
 def test_multinomial_log_likelihood_accepts_integer_arrays(student, solution, rng):
     given = integer_model(rng, n=14, p=3, K=3)
     assert_same(
@@ -124,14 +177,39 @@ def test_change_baseline_among_four_classes(student, solution):
     assert_same(student.change_baseline(B, 2), solution.change_baseline(B, 2))
 
 
+@pytest.mark.public
+def test_change_baseline_among_five_classes(student, solution):
+    given = np.array([[1.0, 3, 7, -2], [-2, 0.5, 4, 1]]), 4
+    assert_same(student.change_baseline(*given), solution.change_baseline(*given))
+
+
+@pytest.mark.public
+def test_change_baseline_between_two_classes(student, solution):
+    given = np.array([[1.5], [-2.0]]), 1
+    assert_same(student.change_baseline(*given), solution.change_baseline(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_change_baseline_of_an_integer_array(student, solution):
+    given = np.array([[1, 4], [2, -3]]), 2
+    assert_same(student.change_baseline(*given), solution.change_baseline(*given))
+
+
+def test_change_baseline_works_for_two_classes(student, solution, rng):
+    given = rng.normal(size=(3, 1)), 1
+    assert_same(student.change_baseline(*given), solution.change_baseline(*given))
+
+
 def test_change_baseline_works_for_many_classes(student, solution, rng):
     B = rng.normal(size=(4, 5))
     for k in (0, int(rng.integers(2, 5)), 5):
         assert_same(student.change_baseline(B, k), solution.change_baseline(B, k))
 
 
-def test_change_baseline_works_for_two_classes_and_integer_arrays(student, solution, rng):
-    B = rng.integers(1, 9, (3, 1))
+@pytest.mark.minor
+def test_change_baseline_accepts_integer_arrays(student, solution, rng):
+    B = rng.permutation(9).reshape(3, 3)
     assert_same(student.change_baseline(B, 1), solution.change_baseline(B, 1))
 
 
@@ -148,11 +226,25 @@ def test_variance_inflation_of_a_single_predictor(student, solution):
     assert_same(student.variance_inflation(X), solution.variance_inflation(X))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_variance_inflation_of_two_columns_of_integers(student, solution):
+    X = np.array([[1, 2], [2, 5], [4, 4], [5, 9]])
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
+@pytest.mark.minor
+def test_variance_inflation_is_one_for_one_predictor(student, solution, rng):
+    X = rng.normal(3, 2, (8, 1))
+    assert_same(student.variance_inflation(X), solution.variance_inflation(X))
+
+
 def test_variance_inflation_works_for_many_rows_and_predictors(student, solution, rng):
     X = rng.uniform(2, 6, 4) + rng.normal(size=(200, 4)) @ np.linalg.cholesky(covariance(rng, 4)).T
     assert_same(student.variance_inflation(X), solution.variance_inflation(X))
 
 
+@pytest.mark.minor
 def test_variance_inflation_accepts_integer_arrays(student, solution, rng):
     first = rng.permutation(12)
     X = np.column_stack([first, first + rng.permutation(np.resize([0, 3, 7, 9], 12))])
@@ -172,6 +264,14 @@ def test_separates_four_points_on_a_line(student, solution):
 def test_separates_with_a_point_on_the_boundary(student, solution):
     X, y = np.array([[1.0, 1], [1, 2], [1, 4], [1, 5]]), np.array([0, 0, 1, 1])
     for beta in np.array([[-2.0, 1], [-4, 1]]):
+        assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
+
+
+@pytest.mark.public
+def test_separates_shuffled_rows_of_three_integer_predictors(student, solution):
+    X, y = X_WIDE.astype(int), np.array([1, 0, 0, 1, 1])
+    # A separating beta, the same made tiny, and one that fails on the last row alone.
+    for beta in (np.array([-1, 0, 0, 2]), np.array([-0.001, 0, 0, 0.002]), np.array([-2, 0, 1, 3])):
         assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from inputs import covariance, gaussian_classes, priors
+from inputs import beside_boundaries, covariance, gaussian_classes, priors
 
 from grader.checks import assert_same
 
@@ -37,6 +37,24 @@ Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
 PRIORS = np.array([0.5, 0.2, 0.3])
 MEANS = np.array([[1.0, 0.0], [3.0, 1.0], [-1.0, 2.0]])
 COV = np.array([[2.0, 1.0], [1.0, 3.0]])
+# Four classes and three predictors.
+X_WIDE = np.array(
+    [
+        [1.0, 6, 2],
+        [0, 0, 1],
+        [4, 1, 0],
+        [2, 2, 5],
+        [3, 8, 1],
+        [6, 5, 4],
+        [8, 3, 3],
+        [1, 3, 8],
+        [4, 4, 7],
+    ]
+)
+Y_WIDE = np.array([2, 0, 1, 0, 2, 1, 1, 3, 3])
+PRIORS_WIDE = np.array([0.1, 0.4, 0.2, 0.3])
+MEANS_WIDE = np.array([[1.0, 0, 2], [3, 1, 0], [-1, 2, 1], [0, -2, 3]])
+COV_WIDE = np.array([[2.0, 1, 0], [1, 3, -1], [0, -1, 2]])
 
 
 def parameters(rng, K, p):
@@ -77,6 +95,13 @@ def test_lda_threshold_with_class_1_on_the_left(student, solution):
     assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_threshold_between_integer_means(student, solution):
+    given = np.array([0.5, 0.5]), np.array([1, 4]), 2
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
 def test_lda_threshold_takes_the_means_in_either_order(student, solution, rng):
     pi, variance = priors(rng, 2), rng.uniform(1.5, 4)
     means = np.array([rng.uniform(-2, -1), rng.uniform(3, 5)])
@@ -84,6 +109,7 @@ def test_lda_threshold_takes_the_means_in_either_order(student, solution, rng):
         assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
 
 
+@pytest.mark.minor
 def test_lda_threshold_works_for_equal_priors_and_integers(student, solution, rng):
     given = np.array([0.5, 0.5]), 2 * rng.integers(1, 50) + np.array([0, 7]), 3
     assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
@@ -97,6 +123,12 @@ def test_class_priors_of_two_classes(student, solution):
 @pytest.mark.public
 def test_class_priors_of_three_classes(student, solution):
     y = np.array([2, 0, 1, 1, 2, 1, 1, 2])
+    assert_same(student.class_priors(y), solution.class_priors(y))
+
+
+@pytest.mark.public
+def test_class_priors_of_four_classes(student, solution):
+    y = np.array([3, 1, 0, 3, 1, 2, 3, 3, 1, 2])
     assert_same(student.class_priors(y), solution.class_priors(y))
 
 
@@ -121,6 +153,20 @@ def test_class_means_of_three_classes(student, solution):
 
 
 @pytest.mark.public
+def test_class_means_of_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE, Y_WIDE
+    assert_same(student.class_means(*given), solution.class_means(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_class_means_of_one_column(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.class_means(*given), solution.class_means(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_class_means_of_an_array_of_integers(student, solution):
     given = np.array([[1, 4], [2, 0], [4, 3], [7, 5]]), np.array([0, 1, 0, 1])
     assert_same(student.class_means(*given), solution.class_means(*given))
@@ -131,11 +177,13 @@ def test_class_means_works_for_many_classes_predictors_and_rows(student, solutio
     assert_same(student.class_means(X, y), solution.class_means(X, y))
 
 
+@pytest.mark.minor
 def test_class_means_works_for_one_predictor(student, solution, rng):
     X, y = gaussian_classes(rng, (4, 9, 6), p=1)
     assert_same(student.class_means(X, y), solution.class_means(X, y))
 
 
+@pytest.mark.minor
 def test_class_means_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (7, 13, 11), p=4)
     assert_same(student.class_means(X, y), solution.class_means(X, y))
@@ -153,6 +201,13 @@ def test_pooled_covariance_of_three_classes(student, solution):
 
 
 @pytest.mark.public
+def test_pooled_covariance_of_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE, Y_WIDE
+    assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_pooled_covariance_of_one_column_of_integers(student, solution):
     given = np.array([[4], [0], [6], [3], [9]]), Y_TWO
     assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
@@ -163,11 +218,13 @@ def test_pooled_covariance_weights_many_classes_by_their_size(student, solution,
     assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
 
 
+@pytest.mark.minor
 def test_pooled_covariance_is_a_matrix_for_one_predictor(student, solution, rng):
     X, y = gaussian_classes(rng, (4, 9, 6), p=1)
     assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
 
 
+@pytest.mark.minor
 def test_pooled_covariance_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (7, 13), p=4)
     assert_same(student.pooled_covariance(X, y), solution.pooled_covariance(X, y))
@@ -185,11 +242,44 @@ def test_mvn_log_density_with_two_correlated_predictors(student, solution):
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
 
 
+@pytest.mark.public
+def test_mvn_log_density_with_three_predictors(student, solution):
+    given = X_WIDE[:2], MEANS_WIDE[0], COV_WIDE
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_mvn_log_density_of_one_row_of_integers(student, solution):
+    given = np.array([[3, 1]]), np.array([1, 2]), COV.astype(int)
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_mvn_log_density_far_from_the_mean(student, solution):
+    given = np.array([[100.0, -100.0], [0.0, 0.0]]), np.array([1.0, 2.0]), COV
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.minor
+def test_mvn_log_density_works_for_one_predictor(student, solution, rng):
+    given = rng.normal(1, 2, (6, 1)), rng.normal(1, 1, 1), covariance(rng, 1)
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.minor
+def test_mvn_log_density_stays_finite_where_the_density_rounds_to_zero(student, solution, rng):
+    given = rng.uniform(200, 300, (4, 3)), rng.normal(1, 1, 3), covariance(rng, 3)
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
 def test_mvn_log_density_works_for_many_predictors_and_rows(student, solution, rng):
     given = rng.normal(1, 2, (250, 5)), rng.normal(1, 1, 5), covariance(rng, 5)
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
 
 
+@pytest.mark.minor
 def test_mvn_log_density_works_for_integers(student, solution, rng):
     _, means, cov = integer_parameters(rng, K=2, p=3)
     given = rng.integers(-4, 5, (3, 3)), means[0], cov
@@ -208,16 +298,38 @@ def test_lda_discriminants_of_three_classes(student, solution):
     assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
 
 
+@pytest.mark.public
+def test_lda_discriminants_of_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE[:2], PRIORS_WIDE, MEANS_WIDE, COV_WIDE
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_discriminants_of_one_column(student, solution):
+    given = X_TWO[:2, :1], PRIORS, MEANS[:, :1], COV[:1, :1]
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_discriminants_of_arrays_of_integers(student, solution):
+    given = X_TWO[2:4].astype(int), PRIORS, MEANS.astype(int), COV.astype(int)
+    assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
+
+
 def test_lda_discriminants_works_for_many_classes_predictors_and_rows(student, solution, rng):
     given = rng.normal(1, 2, (250, 3)), *parameters(rng, K=4, p=3)
     assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
 
 
+@pytest.mark.minor
 def test_lda_discriminants_works_for_one_predictor(student, solution, rng):
     given = rng.normal(1, 2, (6, 1)), *parameters(rng, K=3, p=1)
     assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
 
 
+@pytest.mark.minor
 def test_lda_discriminants_works_for_integers(student, solution, rng):
     given = rng.integers(-4, 5, (7, 4)), *integer_parameters(rng, K=3, p=4)
     assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
@@ -230,6 +342,13 @@ def test_discriminant_posteriors_of_two_classes(student, solution):
 
 
 @pytest.mark.public
+def test_discriminant_posteriors_of_four_classes(student, solution):
+    delta = np.array([[0.5, 2.0, -1.0, 1.0], [-1.0, -3.0, 0.0, -0.5]])
+    assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_discriminant_posteriors_of_integer_scores_for_three_classes(student, solution):
     delta = np.array([[1, 2, 4], [-1, -3, 0]])
     assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
@@ -247,6 +366,7 @@ def test_discriminant_posteriors_works_for_many_classes_and_rows(student, soluti
     assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
 
 
+@pytest.mark.minor
 def test_discriminant_posteriors_works_for_integers(student, solution, rng):
     delta = rng.permutation(12).reshape(4, 3) + 1
     assert_same(student.discriminant_posteriors(delta), solution.discriminant_posteriors(delta))
@@ -271,17 +391,39 @@ def test_lda_boundary_of_class_1_against_class_2(student, solution):
     assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
 
 
+@pytest.mark.public
+def test_lda_boundary_with_four_classes_and_three_predictors(student, solution):
+    given = PRIORS_WIDE, MEANS_WIDE, COV_WIDE, 3, 1
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_boundary_of_one_column(student, solution):
+    given = PRIORS, MEANS[:, :1], COV[:1, :1], 0, 2
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_boundary_of_arrays_of_integers(student, solution):
+    given = PRIORS, MEANS.astype(int), COV.astype(int), 2, 0
+    assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
+
+
 def test_lda_boundary_works_for_any_pair_of_classes(student, solution, rng):
     model = parameters(rng, K=4, p=3)
     for k, l in [(3, 1), (0, 2)]:
         assert_same(student.lda_boundary(*model, k, l), solution.lda_boundary(*model, k, l))
 
 
+@pytest.mark.minor
 def test_lda_boundary_works_for_one_predictor(student, solution, rng):
     given = *parameters(rng, K=2, p=1), 0, 1
     assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
 
 
+@pytest.mark.minor
 def test_lda_boundary_works_for_integers(student, solution, rng):
     given = *integer_parameters(rng, K=3, p=4), 2, 0
     assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
@@ -290,13 +432,26 @@ def test_lda_boundary_works_for_integers(student, solution, rng):
 @pytest.mark.public
 def test_lda_predict_near_the_threshold_of_one_predictor(student, solution):
     X, y = np.array([[4.0], [0], [2], [8], [1], [3], [-1]]), np.array([1, 0, 0, 1, 0, 0, 0])
-    given = X, y, np.array([[-9.0], [3.0], [3.7], [4.1], [4.3], [9.0]])
+    given = X, y, np.array([[-9.0], [3.0], [3.7], [4.14], [4.18], [9.0]])  # the tie is at 4.16
     assert_same(student.lda_predict(*given), solution.lda_predict(*given))
 
 
 @pytest.mark.public
 def test_lda_predict_with_three_classes(student, solution):
     given = X_THREE, Y_THREE, np.array([[0.0, 1], [7, 2], [2, 7], [5, 7], [2, -2]])
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+@pytest.mark.public
+def test_lda_predict_with_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE, Y_WIDE, np.array([[2.0, 4, 9], [2, 4, 0], [1, 1, 2], [7, 3, 2], [3, 4, 4]])
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lda_predict_of_arrays_of_integers(student, solution):
+    given = X_THREE.astype(int), Y_THREE, np.array([[3, 2], [4, 2], [3, 5], [1, 3]])
     assert_same(student.lda_predict(*given), solution.lda_predict(*given))
 
 
@@ -309,10 +464,19 @@ def test_lda_predict_works_for_many_classes_predictors_and_rows(student, solutio
 def test_lda_predict_uses_the_stated_estimates_on_a_small_sample(student, solution, rng):
     X, y = gaussian_classes(rng, (3, 9, 4), p=2)
     X = spread_out(rng, X, y)
-    given = X, y, between(rng, X, 150)
+    given = X, y, beside_boundaries(rng, lambda points: solution.lda_predict(X, y, points), X, 40)
     assert_same(student.lda_predict(*given), solution.lda_predict(*given))
 
 
+@pytest.mark.minor
+def test_lda_predict_works_for_one_predictor(student, solution, rng):
+    X, y = gaussian_classes(rng, (7, 12, 9), p=1)
+    X = spread_out(rng, X, y)
+    given = X, y, between(rng, X, 60)
+    assert_same(student.lda_predict(*given), solution.lda_predict(*given))
+
+
+@pytest.mark.minor
 def test_lda_predict_works_for_integers(student, solution, rng):
     X, y = gaussian_classes(rng, (9, 20, 14), p=4)
     X = np.rint(2 * spread_out(rng, X, y)).astype(int)
@@ -332,6 +496,20 @@ def test_fisher_direction_of_seven_rows(student, solution):
 
 
 @pytest.mark.public
+def test_fisher_direction_of_three_predictors(student, solution):
+    given = X_WIDE, np.array([1, 0, 0, 0, 1, 0, 0, 1, 0])
+    assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_fisher_direction_of_an_array_of_integers(student, solution):
+    given = X_THREE.astype(int), np.array([0, 1, 0, 1, 1, 0, 0])
+    assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_fisher_direction_of_one_column(student, solution):
     given = X_TWO[:, :1], Y_TWO
     assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
@@ -342,6 +520,13 @@ def test_fisher_direction_works_for_many_predictors_and_rows(student, solution, 
     assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
 
 
+@pytest.mark.minor
+def test_fisher_direction_works_for_one_predictor(student, solution, rng):
+    given = gaussian_classes(rng, (5, 8), p=1)
+    assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
+
+
+@pytest.mark.minor
 def test_fisher_direction_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (9, 17), p=3)
     assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))

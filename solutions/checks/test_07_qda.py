@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from inputs import covariance, gaussian_classes, priors
+from inputs import beside_boundaries, covariance, gaussian_classes, priors
 
 from grader.checks import assert_same
 
@@ -29,6 +29,21 @@ Y_TWO = np.array([1, 0, 1, 0, 1, 0, 1])
 X_THREE = np.array([[1.0, 6], [0, 0], [4, 1], [2, 4], [3, 9], [6, 5], [8, 3]])
 Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
 ONE_COLUMN = np.array([[4], [0], [6], [3], [9], [1], [6]])
+# Three predictors, and enough rows for each class's covariance to have an inverse.
+X_WIDE = np.array(
+    [
+        [1.0, 6, 2],
+        [0, 0, 1],
+        [4, 1, 0],
+        [2, 2, 5],
+        [3, 8, 1],
+        [6, 5, 4],
+        [8, 3, 3],
+        [1, 3, 8],
+        [4, 4, 7],
+    ]
+)
+Y_WIDE = np.array([1, 0, 0, 0, 1, 1, 0, 1, 1])
 
 
 def unlike_classes(rng, sizes, p):
@@ -64,21 +79,30 @@ def test_class_covariances_of_three_classes(student, solution):
 
 
 @pytest.mark.public
+def test_class_covariances_of_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE, np.array([2, 0, 1, 0, 2, 1, 1, 3, 3])
+    assert_same(student.class_covariances(*given), solution.class_covariances(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_class_covariances_of_one_column_of_integers(student, solution):
     given = ONE_COLUMN, Y_TWO
     assert_same(student.class_covariances(*given), solution.class_covariances(*given))
 
 
 def test_class_covariances_works_for_many_classes_predictors_and_rows(student, solution, rng):
-    X, y = unlike_classes(rng, (40, 6, 170, 90), p=3)
+    X, y = unlike_classes(rng, (40, 2, 170, 90), p=3)
     assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
 
 
+@pytest.mark.minor
 def test_class_covariances_gives_matrices_for_one_predictor(student, solution, rng):
     X, y = unlike_classes(rng, (4, 9, 6), p=1)
     assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
 
 
+@pytest.mark.minor
 def test_class_covariances_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (7, 13), p=4)
     assert_same(student.class_covariances(X, y), solution.class_covariances(X, y))
@@ -99,11 +123,38 @@ def test_qda_discriminants_of_three_classes(student, solution):
     assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
 
 
+@pytest.mark.public
+def test_qda_discriminants_of_three_predictors(student, solution):
+    covs = np.array([[[2.0, 1, 0], [1, 3, -1], [0, -1, 2]], [[4, 0, 1], [0, 1, 0], [1, 0, 3]]])
+    given = X_WIDE[:2], np.array([0.4, 0.6]), np.array([[1.0, 0, 2], [3, 1, 0]]), covs
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_qda_discriminants_of_arrays_of_integers(student, solution):
+    covs = np.array([[[2, 1], [1, 3]], [[5, -2], [-2, 4]]])
+    given = (
+        np.array([[1, 2], [4, 0], [-1, 1]]),
+        np.array([0.3, 0.7]),
+        np.array([[0, 1], [2, 2]]),
+        covs,
+    )
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
+@pytest.mark.minor
+def test_qda_discriminants_works_for_one_predictor(student, solution, rng):
+    given = rng.normal(1, 2, (6, 1)), *parameters(rng, K=3, p=1)
+    assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
+
+
 def test_qda_discriminants_works_for_many_classes_predictors_and_rows(student, solution, rng):
     given = rng.normal(1, 2, (250, 3)), *parameters(rng, K=4, p=3)
     assert_same(student.qda_discriminants(*given), solution.qda_discriminants(*given))
 
 
+@pytest.mark.minor
 def test_qda_discriminants_works_for_integers(student, solution, rng):
     covs = np.array([np.diag(rng.integers(2, 6, 4)) + k for k in (1, 2)])
     given = rng.integers(-4, 5, (7, 4)), priors(rng, 2), rng.integers(-4, 5, (2, 4)), covs
@@ -125,6 +176,19 @@ def test_qda_predict_with_three_classes(student, solution):
     assert_same(student.qda_predict(*given), solution.qda_predict(*given))
 
 
+@pytest.mark.public
+def test_qda_predict_with_three_predictors(student, solution):
+    given = X_WIDE, Y_WIDE, np.array([[2.0, 3, 9], [2, 3, 4], [3, 4, 0], [5, 2, 2], [2, 2, 7]])
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_qda_predict_of_arrays_of_integers(student, solution):
+    given = X_TWO.astype(int), Y_TWO, np.array([[2, 2], [3, 1], [3, 2], [5, 4]])
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
 def test_qda_predict_works_for_many_classes_predictors_and_rows(student, solution, rng):
     X, y = unlike_classes(rng, (40, 25, 150, 70), p=3)
     given = X, y, between(rng, X, 150)
@@ -133,10 +197,20 @@ def test_qda_predict_works_for_many_classes_predictors_and_rows(student, solutio
 
 def test_qda_predict_uses_the_stated_estimates_on_a_small_sample(student, solution, rng):
     X, y = unlike_classes(rng, (6, 14, 8), p=2)
-    given = X, y, between(rng, X, 150)
+    X += 4 * y[:, None]  # so that more than one class wins some ground
+    given = X, y, beside_boundaries(rng, lambda points: solution.qda_predict(X, y, points), X, 40)
     assert_same(student.qda_predict(*given), solution.qda_predict(*given))
 
 
+@pytest.mark.minor
+def test_qda_predict_works_for_one_predictor(student, solution, rng):
+    X, y = unlike_classes(rng, (7, 12, 9), p=1)
+    X += 4 * y[:, None]
+    given = X, y, between(rng, X, 60)
+    assert_same(student.qda_predict(*given), solution.qda_predict(*given))
+
+
+@pytest.mark.minor
 def test_qda_predict_works_for_integers(student, solution, rng):
     X, y = unlike_classes(rng, (20, 35, 26), p=4)
     X = np.rint(2 * X).astype(int)
@@ -156,12 +230,26 @@ def test_covariance_parameters_of_qda(student, solution):
     assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
 
 
+@pytest.mark.public
+def test_covariance_parameters_of_qda_with_three_classes(student, solution):
+    given = 6, 3, False
+    assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_covariance_parameters_of_one_column(student, solution):
+    given = 1, 2, False
+    assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
+
+
 def test_covariance_parameters_works_for_many_classes_and_predictors(student, solution, rng):
     p, K = rng.integers(6, 60).item(), rng.integers(4, 9).item()
     for given in [(p, K, True), (p, K, False), (p + 1, K, False)]:
         assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
 
 
+@pytest.mark.minor
 def test_covariance_parameters_works_for_one_predictor(student, solution, rng):
     given = 1, rng.integers(3, 9).item(), False
     assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
@@ -180,6 +268,13 @@ def test_naive_bayes_covariances_of_three_classes(student, solution):
 
 
 @pytest.mark.public
+def test_naive_bayes_covariances_of_four_classes_and_three_predictors(student, solution):
+    given = X_WIDE, np.array([2, 0, 1, 0, 2, 1, 1, 3, 3])
+    assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_naive_bayes_covariances_of_one_column_of_integers(student, solution):
     given = ONE_COLUMN, Y_TWO
     assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
@@ -190,11 +285,13 @@ def test_naive_bayes_covariances_works_for_many_classes_predictors_and_rows(stud
     assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
 
 
+@pytest.mark.minor
 def test_naive_bayes_covariances_gives_matrices_for_one_predictor(student, solution, rng):
     X, y = unlike_classes(rng, (4, 9, 6), p=1)
     assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
 
 
+@pytest.mark.minor
 def test_naive_bayes_covariances_works_for_integers(student, solution, rng):
     X, y = integer_classes(rng, (7, 13), p=4)
     assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
