@@ -27,6 +27,11 @@ METHODS: dict[str, dict[str, Any]] = {
     "baseline": {"color": GREY, "linestyle": "-"},
 }
 
+_SLIDER_ADVICE = (
+    "Sliders work only while Python is running. If they are stuck, or you have reopened the "
+    'notebook and see "model not found", choose Run All Cells from the Run menu.'
+)
+
 
 def use_style() -> None:
     """Give every later figure the course's look."""
@@ -47,7 +52,7 @@ def use_style() -> None:
 
 
 def show(fig: Figure, alt: str) -> None:
-    """Display a figure once, with its finding as the text for those who cannot see it."""
+    """Display a figure and close it. `alt` states its finding, for those who cannot see it."""
     display(fig, metadata={"image/png": {"alt": alt}})
     # JupyterLab ignores that metadata, so the text follows the image as well. Its `sr-only` class
     # shows it to screen readers alone; a viewer without the class shows a caption.
@@ -57,7 +62,15 @@ def show(fig: Figure, alt: str) -> None:
 
 
 def slider(draw: Callable[..., None], **controls: tuple[float, float, float, float]) -> None:
-    """Call `draw` again whenever a control, given as (start, least, most, step), is moved."""
+    """Show a slider for each argument of `draw`, and call it again whenever one is moved.
+
+    Each control is (start, least, most, step). An integer step gives integer values.
+
+        slider(draw_bells, prior=(0.5, 0.05, 0.95, 0.05), n=(40, 8, 400, 8))
+    """
+    # A saved notebook keeps ordinary output but loses its widgets, so the advice is not a widget.
+    note = f"<small>{html.escape(_SLIDER_ADVICE)}</small>"
+    display({"text/html": note, "text/plain": _SLIDER_ADVICE}, raw=True)
     sliders = {}
     for name, (start, least, most, step) in controls.items():
         kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
@@ -78,7 +91,11 @@ def slider(draw: Callable[..., None], **controls: tuple[float, float, float, flo
 def scatter_classes(
     ax: Axes, X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None, **style: Any
 ) -> None:
-    """Plot two predictors, with one colour and marker for each class in label order."""
+    """Plot two predictors, with one colour and marker for each of up to three classes.
+
+    X: (n, 2). y: (n,) labels. names: the legend's entries, in the sorted order of the labels.
+    Other keywords go to `Axes.scatter`.
+    """
     X, y = np.asarray(X), np.asarray(y)
     style = {"s": 16, "alpha": 0.75, "linewidths": 0} | style
     for k, label in enumerate(np.unique(y)):
