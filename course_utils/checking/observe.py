@@ -1,36 +1,43 @@
 """Call an answer and record what it did: returned, raised, changed its input or delegated."""
 
 import dis
-import inspect
-import sys
-import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
+from course_utils.checking.bans import Watch
 from course_utils.checking.wire import Tree, decode, encode, opaque
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What one call of an answer did.
+
+    value: what it returned, as a tree (see `wire`).
+    error, detail: the type and the message of the exception that it raised, if any.
+    file, line: where in the student's own code the exception was raised.
+    mutated: whether it changed its arguments.
+    banned: the banned name that it called, if any.
+    """
+
     value: Tree = None
-    error: str | None = None  # the exception's type
-    detail: str = ""  # the exception's message
-    file: str = ""  # where in the student's own code it was raised
+    error: str | None = None
+    detail: str = ""
+    file: str = ""
     line: int = 0
     mutated: bool = False
     banned: str | None = None
 
     @cached_property
     def result(self) -> Any:
-        """The value itself. Shared, so only to be read."""
+        """The returned value itself. It is shared, so it must not be changed."""
         return decode(self.value)
 
 
@@ -40,25 +47,38 @@ def observe(
     ban: Sequence[str] = (),
     keep: Callable[[Any], int] = id,
     fetch: Callable[[int, str], Any] = opaque,
+    *,
+    helpers: Collection[str] = (),
+    namespace: dict[str, Any] | None = None,
 ) -> Outcome:
-    """Never raises. `arguments` is the tree of (args, kwargs), so the answer gets its own copy."""
+    """Call an answer once and record what it did. This never raises.
+
+    arguments: the tree of (args, kwargs), so that the answer gets its own copy.
+    ban, helpers: the names that it may not call, and the earlier exercises that may (see `Watch`).
+    keep, fetch: number and look up the objects that are not data (see `wire`).
+    namespace: the notebook's variables, if `answer` only looks the real answer up in them.
+    """
     args, kwargs = decode(arguments, fetch)
-    called: list[str] = []
+    watch = Watch(ban, helpers)
     try:
-        with _watching(ban, called), _quietly():
-            value = answer(*args, **kwargs)
+        with _quietly(), watch.over(answer, namespace) as watched:
+            value = watched(*args, **kwargs)
+        if watch.was_blind:
+            return observe(
+                answer, arguments, ban, keep, fetch, helpers=helpers, namespace=namespace
+            )
         after = encode((args, kwargs))
         return Outcome(
             encode(value, keep),
             # The same value can have another tree, as when it was read from JSON.
             mutated=after != arguments and after != encode(decode(arguments, fetch)),
-            banned=next(iter(called), None),
+            banned=watch.called,
         )
     except BaseException as error:  # `exit()` and interrupts too
         file, line = place(error)
         # A check knows the notebook's own exceptions only by what they derive from.
         kind = next(each.__name__ for each in type(error).__mro__ if each.__module__ != "__main__")
-        return Outcome(None, kind, describe(error), file, line, False, next(iter(called), None))
+        return Outcome(None, kind, describe(error), file, line, False, watch.called)
 
 
 @contextmanager
@@ -78,6 +98,7 @@ def place(error: BaseException) -> tuple[str, int]:
 
 
 def describe(error: BaseException) -> str:
+    """The exception's message, cut to a length that can be shown."""
     try:
         return encode(str(error)[:300])
     except Exception:  # the student's own exception, with a broken __str__
@@ -96,40 +117,8 @@ def is_stub(answer: Any) -> bool:
 
 
 def names_used(code: CodeType | None) -> set[str]:
+    """The global names and attributes that some code mentions, in its inner functions too."""
     if code is None:
         return set()
     inner = [names_used(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
     return set(code.co_names).union(*inner)
-
-
-@contextmanager
-def _watching(ban: Sequence[str], called: list[str]) -> Iterator[None]:
-    """Note calls to banned names. Tracing finds them under any alias, and imports nothing."""
-    if not ban:
-        yield
-        return
-    banned = {name.rpartition(".")[2] for name in ban}
-    telling = banned | {"__init__", "fit"}
-    by_package = {(name.partition(".")[0], name.rpartition(".")[2]): name for name in ban}
-
-    def trace(frame: FrameType, event: str, arg: Any) -> None:
-        code = frame.f_code
-        if code.co_name not in telling:  # every call comes through here
-            return
-        owner = code.co_qualname.partition(".")[0]
-        if owner not in banned and code.co_name == "fit":  # `fit` may be inherited
-            owner = type(frame.f_locals.get("self")).__name__
-        # Class bodies run at import, which is allowed; only functions have their own locals.
-        if owner in banned and code.co_flags & inspect.CO_OPTIMIZED:
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
-            if name := by_package.get((package, owner)):
-                called.append(name)
-
-    previous, previous_in_threads = sys.gettrace(), threading.gettrace()
-    threading.settrace(trace)
-    sys.settrace(trace)
-    try:
-        yield
-    finally:
-        sys.settrace(previous)
-        threading.settrace(previous_in_threads)
