@@ -6,6 +6,7 @@ import linecache
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from IPython.display import display
@@ -78,8 +79,10 @@ def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
 
 def replay(example_set: ExampleSet, answer: Any) -> list[Outcome]:
     outcomes = []
+    notebook = next((found for found in released().values() if example_set.name in found), {})
+    helpers = list(takewhile(example_set.name.__ne__, notebook))
     for example in example_set.examples:
-        outcomes.append(observe(answer, example.arguments, example_set.ban))
+        outcomes.append(observe(answer, example.arguments, example_set.ban, helpers=helpers))
         if outcomes[-1].error == "KeyboardInterrupt":
             raise KeyboardInterrupt
     return outcomes

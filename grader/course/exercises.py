@@ -24,6 +24,7 @@ class ExerciseOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, k
     up_to: Literal["row constant", "scale", "curve", "row order"] | None = None
     ban: list[Annotated[str, msgspec.Meta(pattern=r"^\w+(\.\w+)+$")]] = []
     choices: list[str] = []
+    promises: dict[str, str] = {}  # a sentence, and an expression that is true when it is kept
 
 
 class Exercise(ExerciseOptions, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from course_utils.checking.observe import Outcome, describe, observe, place
@@ -117,8 +118,17 @@ class Kernel:
             value = getattr(value, call.attribute) if call.attribute else value
             return value(*args, **kwargs) if call.arguments else value
 
+        helpers = list(takewhile(call.selection.exercise.__ne__, self.answers.functions))
         with self.alarm.armed():
-            outcome = observe(answer, arguments, call.selection.ban, self._keep, self._fetch)
+            outcome = observe(
+                answer,
+                arguments,
+                call.selection.ban,
+                self._keep,
+                self._fetch,
+                helpers=helpers,
+                namespace=self.namespace,
+            )
         return replace(outcome, value=None, error=OUT_OF_TIME) if self.alarm.rang else outcome
 
     def _select(self, selection: Selection) -> None:
