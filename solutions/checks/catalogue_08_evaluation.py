@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 from scipy import integrate
-from sklearn import metrics
+from sklearn import metrics, preprocessing
 
 from grader.checks import mistake, right, wrong
 
@@ -9,7 +9,7 @@ from grader.checks import mistake, right, wrong
 @mistake(
     "fixed_threshold",
     "The predictions are those for a threshold of 0.5, whatever threshold is passed in. "
-    "Revisit step 1.2.",
+    "Revisit section 1.",
 )
 def classify(proba, threshold):
     return (proba > 0.5).astype(int)
@@ -18,7 +18,7 @@ def classify(proba, threshold):
 @mistake(
     "reversed",
     "The rows with low probabilities are flagged. Class 1 is for those likely to default. "
-    "Revisit step 1.2.",
+    "Revisit section 1.",
 )
 def classify(proba, threshold):
     return (proba < threshold).astype(int)
@@ -32,7 +32,7 @@ def classify(proba, threshold):
 @mistake(
     "not_strict",
     "Right, except that a probability exactly equal to the threshold is flagged. "
-    "The inequality is strict. Revisit step 1.2.",
+    "The inequality is strict. Revisit section 1.",
 )
 def classify(proba, threshold):
     return (proba >= threshold).astype(int)
@@ -41,10 +41,20 @@ def classify(proba, threshold):
 @mistake(
     "probabilities_selected",
     "These are the probabilities that pass the threshold. Every row needs a prediction, 0 or 1. "
-    "Revisit step 1.2.",
+    "Revisit section 1.",
 )
 def classify(proba, threshold):
     return proba[proba > threshold]
+
+
+@mistake("library", "This hands the comparison to scikit-learn. Write the rule of section 1.")
+def classify(proba, threshold):
+    return preprocessing.binarize([proba], threshold=threshold)[0]
+
+
+@mistake("library")
+def classify(proba, threshold):
+    return preprocessing.Binarizer(threshold=threshold).fit_transform([proba])[0]
 
 
 @wrong("right only for thresholds up to 0.5")
@@ -92,7 +102,7 @@ def _counts(rows, columns):
 @mistake(
     "transposed",
     "False positives and false negatives have changed places, which suggests predictions in the "
-    "rows, as the book prints them. Here the truth goes in the rows. Revisit step 2.2.",
+    "rows, as the book prints them. Here the truth goes in the rows. Revisit section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     return _counts(y_pred, y_true)
@@ -101,7 +111,7 @@ def confusion_matrix(y_true, y_pred):
 @mistake(
     "positives_first",
     "The true positives are in the top left corner. Rows and columns go in the order of the "
-    "class codes, so class 0 comes first. Revisit step 2.2.",
+    "class codes, so class 0 comes first. Revisit section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     return _counts(1 - y_true, 1 - y_pred)
@@ -115,7 +125,7 @@ def confusion_matrix(y_true, y_pred):
 @mistake(
     "class_lost",
     "A column disappears when a class is never predicted, which suggests tabulating only the "
-    "values that occur. A count of zero still needs its cell. Revisit step 2.3.",
+    "values that occur. A count of zero still needs its cell. Revisit section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     return pd.crosstab(y_true, y_pred).to_numpy()
@@ -124,7 +134,7 @@ def confusion_matrix(y_true, y_pred):
 @mistake(
     "shares",
     "The four cells add up to 1, so they are shares. A confusion matrix holds counts, which add "
-    "up to n. Revisit step 2.1.",
+    "up to n. Revisit section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     return _counts(y_true, y_pred) / len(y_true)
@@ -132,8 +142,8 @@ def confusion_matrix(y_true, y_pred):
 
 @mistake(
     "counted_once",
-    "No cell is above 1. With arrays as indices, `+= 1` adds to a cell once, however many rows "
-    "point to it. Each row must be counted. Revisit step 2.1.",
+    "No cell is above 1, but each row must be counted. If you index with whole arrays, note that "
+    "`+= 1` then adds to a cell once, however many rows point to it. Revisit section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     counts = np.zeros((2, 2), dtype=int)
@@ -141,15 +151,21 @@ def confusion_matrix(y_true, y_pred):
     return counts
 
 
-@mistake("library", "This hands the counting to scikit-learn. Count the four cells of step 2.1.")
+@mistake("library", "This hands the counting to scikit-learn. Count the four cells of section 2.")
 def confusion_matrix(y_true, y_pred):
     return metrics.confusion_matrix(y_true, y_pred)
 
 
+@mistake("library")
+def confusion_matrix(y_true, y_pred):
+    return metrics.multilabel_confusion_matrix(y_true, y_pred, labels=[1])[0]
+
+
 @mistake(
     "rows_shared",
-    "Both rows hold the column totals. Multiplying a list by 2 repeats the same inner list, so a "
-    "count added to one row appears in both. Start from `np.zeros`.",
+    "Both rows hold the column totals. One cause is a table made by multiplying a list by 2, "
+    "which repeats the same inner list, so that a count added to one row appears in both. Start "
+    "from `np.zeros`.",
 )
 def confusion_matrix(y_true, y_pred):
     counts = [[0] * 2] * 2
@@ -161,7 +177,7 @@ def confusion_matrix(y_true, y_pred):
 @mistake(
     "flat",
     "The four counts are right, but they are in one row. Arrange them as a 2 by 2 table. Revisit "
-    "step 2.2.",
+    "section 2.",
 )
 def confusion_matrix(y_true, y_pred):
     return _counts(y_true, y_pred).ravel()
@@ -216,7 +232,7 @@ def _rates(confusion):
 @mistake(
     "sensitivity_and_ppv_swapped",
     "Sensitivity and PPV have changed places. One is a share of the true defaulters, a row, and "
-    "the other of those flagged, a column. Revisit steps 3.1 and 3.2.",
+    "the other of those flagged, a column. Revisit section 3.",
 )
 def rates(confusion):
     found = _rates(confusion)
@@ -231,7 +247,7 @@ def rates(confusion):
 @mistake(
     "false_positive_rate",
     "The specificity is 1 minus the expected value, so it is the false positive rate. "
-    "Specificity is the share of negatives that are classified rightly. Revisit step 3.1.",
+    "Specificity is the share of negatives that are classified rightly. Revisit section 3.",
 )
 def rates(confusion):
     found = _rates(confusion)
@@ -240,8 +256,8 @@ def rates(confusion):
 
 @mistake(
     "positives_first",
-    "Sensitivity and specificity have changed places, which suggests reading the top left cell "
-    "as the true positives. Revisit step 2.2.",
+    "The rates are those of a matrix whose top left cell holds the true positives. Here class 0 "
+    "comes first, so that cell holds the true negatives. Revisit section 2.",
 )
 def rates(confusion):
     return _rates(confusion[::-1, ::-1])
@@ -255,7 +271,7 @@ def rates(confusion):
 @mistake(
     "accuracy",
     "The error is 1 minus the expected value, so it is the accuracy. Which two cells hold the "
-    "mistakes? Revisit step 3.3.",
+    "mistakes? Revisit section 3.",
 )
 def rates(confusion):
     found = _rates(confusion)
@@ -265,7 +281,7 @@ def rates(confusion):
 @mistake(
     "classes_unweighted",
     "The error combines the two classes' error rates as if the classes were of one size. "
-    "Every customer should count equally. Revisit step 3.3.",
+    "Every customer should count equally. Revisit section 3.",
 )
 def rates(confusion):
     found = _rates(confusion)
@@ -280,7 +296,7 @@ def rates(confusion):
 
 @mistake(
     "percentages",
-    "Every rate is 100 times the expected value. Return shares between 0 and 1, as in step 3.1.",
+    "Every rate is 100 times the expected value. Return shares between 0 and 1, as in section 3.",
 )
 def rates(confusion):
     return {name: 100 * value for name, value in _rates(confusion).items()}
@@ -311,7 +327,7 @@ def rates(confusion):
 @mistake(
     "wrong_total",
     "Only the error rate is wrong: its denominator is not n. On a matrix, `len` counts the rows "
-    "and Python's own `sum` adds down the columns. You need all four cells. Revisit step 3.3.",
+    "and Python's own `sum` adds down the columns. You need all four cells. Revisit section 3.",
 )
 def rates(confusion):
     return _rates(confusion) | {"error": (confusion[0, 1] + confusion[1, 0]) / len(confusion)}
@@ -325,7 +341,7 @@ def rates(confusion):
 @mistake(
     "brackets_missing",
     "Only the error rate is wrong: Python divides before it adds, so the numerator needs "
-    "brackets. Revisit step 3.3.",
+    "brackets. Revisit section 3.",
 )
 def rates(confusion):
     return _rates(confusion) | {"error": confusion[0, 1] + confusion[1, 0] / confusion.sum()}
@@ -385,7 +401,7 @@ def _walk(ranked):
 @mistake(
     "swapped",
     "The curve is mirrored in the diagonal, so the two rates have changed places. The false "
-    "positive rate, measured on class 0, comes first. Revisit step 4.1.",
+    "positive rate, measured on class 0, comes first. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _curve(y_true, scores)[::-1]
@@ -394,7 +410,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "fixed_grid",
     "The curve cuts corners where scores lie close together, which suggests an evenly spaced "
-    "grid of thresholds. At which thresholds can a prediction change? Revisit step 4.2.",
+    "grid of thresholds. At which thresholds can a prediction change? Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _points(y_true, scores, np.linspace(1, 0, 101))
@@ -413,7 +429,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "ties_split",
     "The curve has a corner inside a group of equal scores, which suggests one step for each "
-    "row. No threshold can separate rows that tie. Revisit step 4.3.",
+    "row. No threshold can separate rows that tie. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _walk(y_true[np.argsort(-scores, kind="stable")])
@@ -437,7 +453,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "start_missing",
     "The curve does not start at (0, 0): even your highest threshold flags someone. "
-    "Revisit step 4.4.",
+    "Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     fpr, tpr = _curve(y_true, scores)
@@ -447,7 +463,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "end_missing",
     "The curve stops short of (1, 1): even your lowest threshold leaves someone unflagged. "
-    "Revisit step 4.4.",
+    "Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _points(y_true, scores, np.unique(scores)[::-1])
@@ -456,7 +472,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "falling",
     "The points run from (1, 1) down to (0, 0), which suggests rising thresholds. Start with the "
-    "threshold that flags no one. Revisit step 4.4.",
+    "threshold that flags no one. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     fpr, tpr = _curve(y_true, scores)
@@ -466,7 +482,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "lowest_first",
     "The curve is that of flagging the lowest scores first. A high score points to class 1. "
-    "Revisit step 4.2.",
+    "Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _curve(y_true, -scores)
@@ -475,22 +491,28 @@ def roc_curve(y_true, scores):
 @mistake(
     "specificity",
     "The first array falls from 1 to 0, so it is the specificity. The horizontal axis is the "
-    "share of negatives that are flagged. Revisit step 4.1.",
+    "share of negatives that are flagged. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     fpr, tpr = _curve(y_true, scores)
     return 1 - fpr, tpr
 
 
-@mistake("library", "This hands the work to scikit-learn. Trace the curve by steps 4.2 to 4.4.")
+@mistake("library", "This hands the work to scikit-learn. Trace the curve by section 4.")
 def roc_curve(y_true, scores):
     return metrics.roc_curve(y_true, scores)[:2]
 
 
+@mistake("library")
+def roc_curve(y_true, scores):
+    fpr, fnr, _ = metrics.det_curve(y_true, scores)
+    return np.r_[0, fpr[::-1], 1], np.r_[0, 1 - fnr[::-1], 1]
+
+
 @mistake(
     "ends_at_zero",
-    "Right for positive scores, but a last threshold of 0 does not flag the negative ones. It "
-    "must lie below every score. Revisit step 4.4.",
+    "Right for positive scores, but the curve stops before the negative ones are flagged, as with "
+    "a last threshold of 0. It must lie below every score. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _points(y_true, scores, np.r_[np.unique(scores)[::-1], 0])
@@ -499,7 +521,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "divided_by_n",
     "The curve ends at the two classes' shares, not at (1, 1): you divide by all the rows. Each "
-    "rate is taken within one class. Revisit step 4.1.",
+    "rate is taken within one class. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     fpr, tpr = _curve(y_true, scores)
@@ -509,7 +531,7 @@ def roc_curve(y_true, scores):
 @mistake(
     "unsorted",
     "The points are on the curve but out of order, because the thresholds are taken as the rows "
-    "come. Go from the highest score to the lowest. Revisit step 4.2.",
+    "come. Go from the highest score to the lowest. Revisit section 4.",
 )
 def roc_curve(y_true, scores):
     return _points(y_true, scores, np.r_[scores, -np.inf])
@@ -569,6 +591,10 @@ def roc_curve(y_true, scores):
     return fpr[turns], tpr[turns]
 
 
+def _area(x, y):
+    return np.diff(x) @ (y[1:] + y[:-1]) / 2
+
+
 @mistake(
     "rectangles",
     "Each strip has the height of one of its ends, which is right only where the curve is flat. "
@@ -594,16 +620,16 @@ def auc(fpr, tpr):
 
 @mistake(
     "widths_missing",
-    "The result does not depend on `fpr`: every strip has been given the same width. "
+    "This is the area if all the strips had one width. Each strip's own width comes from `fpr`. "
     "Revisit step 5.1.",
 )
 def auc(fpr, tpr):
-    return np.trapezoid(tpr)
+    return _area(np.arange(len(tpr)), tpr)
 
 
 @mistake("widths_missing")
 def auc(fpr, tpr):
-    return np.trapezoid(tpr) / (len(tpr) - 1)
+    return _area(np.arange(len(tpr)), tpr) / (len(tpr) - 1)
 
 
 @mistake(
@@ -612,7 +638,7 @@ def auc(fpr, tpr):
     "gives the widths, and which the heights? Revisit step 5.1.",
 )
 def auc(fpr, tpr):
-    return np.trapezoid(fpr, tpr)
+    return _area(tpr, fpr)
 
 
 @mistake(
@@ -630,7 +656,7 @@ def auc(fpr, tpr):
     "Revisit step 5.1.",
 )
 def auc(fpr, tpr):
-    return -np.trapezoid(tpr, fpr)
+    return -_area(fpr, tpr)
 
 
 @mistake(
@@ -639,19 +665,34 @@ def auc(fpr, tpr):
     "should show it. Revisit step 5.3.",
 )
 def auc(fpr, tpr):
-    area = np.trapezoid(tpr, fpr)
+    area = _area(fpr, tpr)
     return max(area, 1 - area)
 
 
-@mistake("library", "This hands the sum to scikit-learn. Add up the strips of step 5.1.")
+@mistake("library", "This hands the sum to a library. Add up the strips of step 5.1.")
 def auc(fpr, tpr):
     return metrics.auc(fpr, tpr)
 
 
+@mistake("library")
+def auc(fpr, tpr):
+    return np.trapezoid(tpr, fpr)
+
+
+@mistake("library")
+def auc(fpr, tpr):
+    return integrate.trapezoid(tpr, x=fpr)
+
+
+@mistake("library")
+def auc(fpr, tpr):
+    return integrate.cumulative_trapezoid(tpr, fpr)[-1]
+
+
 @mistake(
     "wraps_round",
-    "The result is 0.5 too small. At j = 0, index j - 1 is the last point, so your loop adds a "
-    "strip from (1, 1) back to (0, 0). Revisit step 5.1.",
+    "The result is 0.5 too small, as if there were one more strip, from (1, 1) back to (0, 0). If "
+    "you loop from j = 0, note that index j - 1 is then the last point. Revisit step 5.1.",
 )
 def auc(fpr, tpr):
     return sum((fpr[j] - fpr[j - 1]) * (tpr[j] + tpr[j - 1]) / 2 for j in range(len(fpr)))
@@ -659,8 +700,8 @@ def auc(fpr, tpr):
 
 @mistake(
     "triangles",
-    "You add up only the triangle on top of each strip, because the two heights are subtracted. "
-    "Take their mean. Revisit step 5.1.",
+    "This is the area of the triangles on top of the strips, which suggests subtracting the two "
+    "heights. Take their mean. Revisit step 5.1.",
 )
 def auc(fpr, tpr):
     return np.sum(np.diff(fpr) * np.diff(tpr) / 2)
@@ -669,7 +710,7 @@ def auc(fpr, tpr):
 @wrong("keeps only the top of each vertical step")
 def auc(fpr, tpr):
     keep = np.r_[np.diff(fpr) > 0, True]
-    return np.trapezoid(tpr[keep], fpr[keep])
+    return _area(fpr[keep], tpr[keep])
 
 
 @wrong("right only for float arrays")
@@ -693,9 +734,9 @@ def auc(fpr, tpr):
     return area
 
 
-@right("SciPy's trapezoid rule")
+@right("the square, less the area to the left of the curve")
 def auc(fpr, tpr):
-    return integrate.trapezoid(tpr, x=fpr)
+    return 1 - _area(tpr, fpr)
 
 
 @mistake(

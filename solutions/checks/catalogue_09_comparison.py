@@ -6,9 +6,18 @@ from scipy import stats
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    PredefinedSplit,
+    RandomizedSearchCV,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+    validation_curve,
+)
 from sklearn.neighbors import KNeighborsClassifier
 
+import course_utils
 from grader.checks import mistake, right, wrong
 
 
@@ -125,10 +134,17 @@ def lda_log_odds(X, y):
     return np.r_[model.intercept_, model.coef_[0]]
 
 
+@mistake("library")
+def lda_log_odds(X, y):
+    points = np.vstack([np.zeros(X.shape[1]), np.eye(X.shape[1])])
+    log_odds = np.log(course_utils.LDA().fit(X, y).predict_proba(points)) @ [-1, 1]
+    return np.r_[log_odds[0], log_odds[1:] - log_odds[0]]
+
+
 @mistake(
     "not_divided",
-    "The slopes are n - 2 times too small: you use the sum of the outer products as it is. A "
-    "covariance is an average. Revisit step 1.4.",
+    "The slopes are n - 2 times too small, as if the sum of the outer products were never "
+    "divided. A covariance is an average. Revisit step 1.4.",
 )
 def lda_log_odds(X, y):
     return _line(X, y, _pooled(X, y) * (len(y) - 2))
@@ -146,8 +162,8 @@ def lda_log_odds(X, y):
 
 @mistake(
     "scalar_covariance",
-    "Right for several predictors, but one raises an error. `np.cov` then returns a number and "
-    "not a 1 by 1 matrix, which `np.atleast_2d` would mend. Revisit step 1.4.",
+    "Right for several predictors, but one raises an error. If you use `np.cov`, it then returns "
+    "a number and not a 1 by 1 matrix, which `np.atleast_2d` would mend. Revisit step 1.4.",
 )
 def lda_log_odds(X, y):
     return _line(X, y, _pooled(X, y).squeeze())
@@ -231,7 +247,7 @@ def _knn(X_train, y_train, X_new, k):
 @mistake(
     "farthest",
     "The vote is taken among the k farthest training rows. Which end of the sorted distances "
-    "holds the neighbours? Revisit step 2.2.",
+    "holds the neighbours? Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _vote(y_train[_ranked(X_train, X_new)[:, -k:]])
@@ -239,7 +255,7 @@ def knn_predict(X_train, y_train, X_new, k):
 
 @mistake(
     "k_ignored",
-    "Each prediction is the class of the single nearest row, whatever k is. Revisit step 2.2.",
+    "Each prediction is the class of the single nearest row, whatever k is. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _knn(X_train, y_train, X_new, 1)
@@ -248,7 +264,7 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "manhattan",
     "The neighbours are those by the sum of absolute differences, the Manhattan distance. We use "
-    "the straight-line distance. Revisit step 2.1.",
+    "the straight-line distance. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _vote(y_train[_ranked(X_train, X_new, "cityblock")[:, :k]])
@@ -257,7 +273,7 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "mean_of_codes",
     "The predictions come from the mean of the neighbours' codes. Codes are only names: a 0 and "
-    "a 2 do not make a 1. Count the votes for each class. Revisit step 2.3.",
+    "a 2 do not make a 1. Count the votes for each class. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return y_train[_ranked(X_train, X_new)[:, :k]].mean(axis=1).round().astype(int)
@@ -276,7 +292,7 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "nearest_skipped",
     "The nearest training row has been left out of the vote. It is a neighbour like the others, "
-    "even at distance zero. Revisit step 2.2.",
+    "even at distance zero. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _vote(y_train[_ranked(X_train, X_new)[:, 1 : k + 1]])
@@ -285,21 +301,26 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "standardised",
     "The neighbours are those after standardising the columns. That is often wise, but it is the "
-    "caller's choice: use the predictors as they come. Revisit step 2.1.",
+    "caller's choice: use the predictors as they come. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     spread = X_train.std(axis=0)
     return _knn(X_train / spread, y_train, X_new / spread, k)
 
 
-@mistake("library", "This hands the work to a library. Follow steps 2.1 to 2.3 yourself.")
+@mistake("library", "This hands the work to a library. Follow section 2 yourself.")
 def knn_predict(X_train, y_train, X_new, k):
     return KNeighborsClassifier(k).fit(X_train, y_train).predict(X_new)
 
 
+@mistake("library")
+def knn_predict(X_train, y_train, X_new, k):
+    return course_utils.KNN(k).fit(X_train, y_train).predict(X_new)
+
+
 @mistake(
     "votes_returned",
-    "You return how many votes the winner got. Return the class that got them. Revisit step 2.3.",
+    "You return how many votes the winner got. Return the class that got them. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return np.array([np.bincount(row).max() for row in y_train[_ranked(X_train, X_new)[:, :k]]])
@@ -307,8 +328,8 @@ def knn_predict(X_train, y_train, X_new, k):
 
 @mistake(
     "positions_vote",
-    "You return row numbers. The sort tells you where the neighbours are; it is their classes "
-    "that vote. Revisit step 2.3.",
+    "These are row numbers. The sort tells you where the neighbours are; it is their classes that "
+    "vote. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _vote(_ranked(X_train, X_new)[:, :k])
@@ -317,7 +338,7 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "summed_before_squaring",
     "Right for one predictor, but with more, differences of opposite sign cancel. Square each one "
-    "before adding. Revisit step 2.1.",
+    "before adding. Revisit section 2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     distances = (X_new[:, None] - X_train).sum(axis=2) ** 2
@@ -327,7 +348,8 @@ def knn_predict(X_train, y_train, X_new, k):
 @mistake(
     "fails_when_all_vote",
     "Right until k equals n, which raises an error. Positions count from 0, so the k-th nearest "
-    "row is at position k - 1: mind the argument of `np.argpartition`. Revisit step 2.2.",
+    "row is at position k - 1. If you use `np.argpartition`, mind its argument. Revisit section "
+    "2.",
 )
 def knn_predict(X_train, y_train, X_new, k):
     return _vote(y_train[np.argpartition(cdist(X_new, X_train), k, axis=1)[:, :k]])
@@ -394,7 +416,7 @@ def _cv(X, y, k, folds):
 @mistake(
     "training_error",
     "This is the training error: each row is among its own neighbours. Hide a fold from the "
-    "classifier while predicting it. Revisit step 3.2.",
+    "classifier while predicting it. Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return np.mean(_knn(X, y, X, k) != y)
@@ -403,7 +425,7 @@ def knn_cv_error(X, y, k, folds):
 @mistake(
     "accuracy",
     "The result is 1 minus the expected value: the share of rows that are right. Count the "
-    "misses. Revisit step 3.3.",
+    "misses. Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return 1 - _cv(X, y, k, folds)
@@ -412,13 +434,13 @@ def knn_cv_error(X, y, k, folds):
 @mistake(
     "folds_unweighted",
     "This is the plain mean of the folds' error rates, which is right only for folds of one "
-    "size. Every row should count equally. Revisit step 3.3.",
+    "size. Every row should count equally. Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return pd.Series(_held_out(X, y, k, folds) != y).groupby(folds).mean().mean()
 
 
-@mistake("count", "This is the number of rows missed. Turn it into a share. Revisit step 3.3.")
+@mistake("count", "This is the number of rows missed. Turn it into a share. Revisit section 3.")
 def knn_cv_error(X, y, k, folds):
     return np.sum(_held_out(X, y, k, folds) != y)
 
@@ -426,7 +448,7 @@ def knn_cv_error(X, y, k, folds):
 @mistake(
     "one_fold",
     "This is the error of the first or the last fold alone. Does the loop end early, or overwrite "
-    "its result each time round? Revisit step 3.3.",
+    "its result each time round? Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return np.mean((_held_out(X, y, k, folds) != y)[folds == 0])
@@ -437,15 +459,40 @@ def knn_cv_error(X, y, k, folds):
     return np.mean((_held_out(X, y, k, folds) != y)[folds == folds.max()])
 
 
-@mistake("library", "This hands the folds to scikit-learn. Follow steps 3.2 and 3.3 yourself.")
+@mistake("library", "This hands the folds to scikit-learn. Follow section 3 yourself.")
 def knn_cv_error(X, y, k, folds):
     return np.mean(cross_val_predict(KNeighborsClassifier(k), X, y, cv=PredefinedSplit(folds)) != y)
 
 
+@mistake("library")
+def knn_cv_error(X, y, k, folds):
+    scores = cross_val_score(KNeighborsClassifier(k), X, y, cv=PredefinedSplit(folds))
+    return 1 - np.average(scores, weights=np.bincount(folds))
+
+
+@mistake("library")
+def knn_cv_error(X, y, k, folds):
+    results = cross_validate(KNeighborsClassifier(k), X, y, cv=PredefinedSplit(folds))
+    return 1 - np.average(results["test_score"], weights=np.bincount(folds))
+
+
+@mistake("library")
+def knn_cv_error(X, y, k, folds):
+    settings = {"param_name": "n_neighbors", "param_range": [k], "cv": PredefinedSplit(folds)}
+    _, scores = validation_curve(KNeighborsClassifier(), X, y, **settings)
+    return 1 - np.average(scores[0], weights=np.bincount(folds))
+
+
+@mistake("library")
+def knn_cv_error(X, y, k, folds):
+    search = GridSearchCV(KNeighborsClassifier(k), {}, cv=PredefinedSplit(folds), refit=False)
+    return 1 - search.fit(X, y).best_score_
+
+
 @mistake(
     "last_fold_skipped",
-    "The last fold is never held out: `range` stops just before its argument. Every row must be "
-    "predicted once. Revisit step 3.2.",
+    "The last fold's misses are not counted. If you loop over a `range`, it stops just before its "
+    "argument. Every row must be predicted once. Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return np.mean((_held_out(X, y, k, folds) != y) & (folds < folds.max()))
@@ -454,7 +501,7 @@ def knn_cv_error(X, y, k, folds):
 @mistake(
     "count_overwritten",
     "Only the last fold's misses are counted. Does each round add to the count, or replace it? "
-    "Revisit step 3.3.",
+    "Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return np.mean((_held_out(X, y, k, folds) != y) & (folds == folds.max()))
@@ -462,8 +509,8 @@ def knn_cv_error(X, y, k, folds):
 
 @mistake(
     "divided_twice",
-    "The result is too small: you add up the folds' error rates and then divide by n as well. Add "
-    "up their misses. Revisit step 3.3.",
+    "The result is too small: it is the sum of the folds' error rates, divided by n. Add up their "
+    "misses instead. Revisit section 3.",
 )
 def knn_cv_error(X, y, k, folds):
     return pd.Series(_held_out(X, y, k, folds) != y).groupby(folds).mean().sum() / len(y)
@@ -472,6 +519,11 @@ def knn_cv_error(X, y, k, folds):
 @wrong("right only for two classes")
 def knn_cv_error(X, y, k, folds):
     return np.mean(np.abs(_held_out(X, y, k, folds) - y))
+
+
+@wrong("right only for up to two predictors")
+def knn_cv_error(X, y, k, folds):
+    return _cv(X[:, :2], y, k, folds)
 
 
 @wrong("right only for folds in blocks")
@@ -520,7 +572,7 @@ def _best(X, y, candidates, folds):
 @mistake(
     "index",
     "This is the position of the best candidate in the list. Return the k that stands there. "
-    "Revisit step 3.4.",
+    "Revisit section 3.",
 )
 def choose_k(X, y, candidates, folds):
     return _errors(X, y, candidates, folds).argmin()
@@ -533,7 +585,7 @@ def choose_k(X, y, candidates, folds):
 
 @mistake(
     "worst",
-    "This is the k of greatest cross-validated error. An error should be small. Revisit step 3.4.",
+    "This is the k of greatest cross-validated error. An error should be small. Revisit section 3.",
 )
 def choose_k(X, y, candidates, folds):
     return candidates[_errors(X, y, candidates, folds).argmax()]
@@ -548,7 +600,7 @@ def choose_k(X, y, candidates, folds):
 @mistake(
     "tie_rule",
     "This k has the least error, but so has a smaller one. The candidates come in any order, and "
-    "a tie goes to the smallest. Revisit step 3.4.",
+    "a tie goes to the smallest. Revisit section 3.",
 )
 def choose_k(X, y, candidates, folds):
     return _best(X, y, candidates, folds)[0]
@@ -566,23 +618,35 @@ def choose_k(X, y, candidates, folds):
 
 @mistake(
     "error_returned",
-    "This is the least error itself. Return the k that achieves it. Revisit step 3.4.",
+    "This is the least error itself. Return the k that achieves it. Revisit section 3.",
 )
 def choose_k(X, y, candidates, folds):
     return _errors(X, y, candidates, folds).min()
 
 
-@mistake("library", "This hands the search to a library. Compare the candidates as in step 3.4.")
+@mistake("library", "This hands the search to a library. Compare the candidates as in section 3.")
 def choose_k(X, y, candidates, folds):
     grid = {"n_neighbors": sorted(candidates)}
     search = GridSearchCV(KNeighborsClassifier(), grid, cv=PredefinedSplit(folds), refit=False)
     return search.fit(X, y).best_params_["n_neighbors"]
 
 
+@mistake("library")
+def choose_k(X, y, candidates, folds):
+    settings = {"n_iter": len(candidates), "cv": PredefinedSplit(folds), "random_state": 0}
+    search = RandomizedSearchCV(KNeighborsClassifier(), {"n_neighbors": candidates}, **settings)
+    return search.fit(X, y).best_params_["n_neighbors"]
+
+
+@mistake("library")
+def choose_k(X, y, candidates, folds):
+    return course_utils.KNN(candidates=candidates, folds=folds.max() + 1).fit(X, y).k_
+
+
 @mistake(
     "orders_mixed",
-    "You find the best position among the sorted candidates, but look it up among the unsorted "
-    "ones. Use one order for both. Revisit step 3.4.",
+    "This is what comes of finding the best position among the sorted candidates and looking it "
+    "up among the unsorted ones. Do you use one order for both? Revisit section 3.",
 )
 def choose_k(X, y, candidates, folds):
     return candidates[_errors(X, y, np.sort(candidates), folds).argmin()]

@@ -26,6 +26,12 @@ def _chance_of_up(model, train, test, predictors):
     return model.fit(train[predictors], train["Direction"]).predict_proba(test[predictors])[:, 1]
 
 
+def _by_appearance(model, train, test, predictors):
+    """Both classes' probabilities, that of the first training day's class first."""
+    codes, _ = pd.factorize(train["Direction"])
+    return model.fit(train[predictors], codes).predict_proba(test[predictors])
+
+
 def _unpenalised(**settings):
     return LogisticRegression(C=np.inf, solver="newton-cholesky", **settings)
 
@@ -45,7 +51,7 @@ def _by_bayes_theorem(train, test, predictors, kind, ddof):
         len(group) * stats.multivariate_normal(group.mean(), cov).pdf(test[predictors])
         for group, cov in zip(groups, covs)
     )
-    return up / (down + up)
+    return np.atleast_1d(up / (down + up))
 
 
 def _scaled(frame, by, predictors):
@@ -63,7 +69,7 @@ def _neighbours(train, test, predictors, k):
 @mistake(
     "overlap",
     "The first test year is in both frames, so a model would be tested on days that it has "
-    "seen. Revisit step 1.2.",
+    "seen. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] <= first_test_year], frame[frame["Year"] >= first_test_year]
@@ -72,7 +78,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "swapped",
     "The two frames are right, but the later one comes first. We train on the past. Revisit "
-    "step 1.2.",
+    "section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] >= first_test_year], frame[frame["Year"] < first_test_year]
@@ -81,7 +87,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "later_years_lost",
     "The test frame holds the first test year alone. The years after it belong there too. "
-    "Revisit step 1.2.",
+    "Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] < first_test_year], frame[frame["Year"] == first_test_year]
@@ -90,7 +96,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "later_years_in_training",
     "The years after the first test year are in the training frame, so the model would learn "
-    "from the future. Revisit step 1.2.",
+    "from the future. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] != first_test_year], frame[frame["Year"] == first_test_year]
@@ -98,7 +104,7 @@ def split_by_year(frame, first_test_year):
 
 @mistake(
     "first_test_year_in_training",
-    "The split comes a year late: the first test year is in the training frame. Revisit step 1.2.",
+    "The split comes a year late: the first test year is in the training frame. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] <= first_test_year], frame[frame["Year"] > first_test_year]
@@ -106,7 +112,7 @@ def split_by_year(frame, first_test_year):
 
 @mistake(
     "first_test_year_lost",
-    "The first test year is in neither frame. It belongs to the test days. Revisit step 1.2.",
+    "The first test year is in neither frame. It belongs to the test days. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] < first_test_year], frame[frame["Year"] > first_test_year]
@@ -115,7 +121,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "split_by_position",
     "The frames have the right sizes, but the wrong rows when the years are out of order. Choose "
-    "rows by `Year`, and not by position. Revisit step 1.2.",
+    "rows by `Year`, and not by position. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     n = (frame["Year"] < first_test_year).sum()
@@ -124,7 +130,7 @@ def split_by_year(frame, first_test_year):
 
 @mistake(
     "always_2005",
-    "The split comes at 2005, whatever `first_test_year` is. Revisit step 1.2.",
+    "The split comes at 2005, whatever `first_test_year` is. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     return frame[frame["Year"] < 2005], frame[frame["Year"] >= 2005]
@@ -143,7 +149,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "split_by_label",
     "Test days are lost when they share an index label with a training day, as happens with "
-    "`drop`. Choose rows by `Year`, and not by label. Revisit step 1.2.",
+    "`drop`. Choose rows by `Year`, and not by label. Revisit section 1.",
 )
 def split_by_year(frame, first_test_year):
     train = frame[frame["Year"] < first_test_year]
@@ -173,7 +179,7 @@ def split_by_year(frame, first_test_year):
 @mistake(
     "majority_of_test",
     "This is never below one half, because the majority is taken from the test days. A forecast "
-    "must be chosen before they are seen. Revisit step 2.2.",
+    "must be chosen before they are seen. Revisit section 2.",
 )
 def baseline_accuracy(train, test):
     return (test["Direction"] == _majority(test)).mean()
@@ -182,7 +188,7 @@ def baseline_accuracy(train, test):
 @mistake(
     "always_up",
     "This is the share of Up days in the test frame, even when most training days were Down. "
-    "Revisit step 2.2.",
+    "Revisit section 2.",
 )
 def baseline_accuracy(train, test):
     return _up(test).mean()
@@ -191,7 +197,7 @@ def baseline_accuracy(train, test):
 @mistake(
     "scored_on_training",
     "This is the majority's share of the training days. The forecast is chosen there, but "
-    "scored on the test days. Revisit step 2.3.",
+    "scored on the test days. Revisit section 2.",
 )
 def baseline_accuracy(train, test):
     return (train["Direction"] == _majority(train)).mean()
@@ -200,7 +206,7 @@ def baseline_accuracy(train, test):
 @mistake(
     "error_rate",
     "This is the share of test days that the forecast gets wrong. Accuracy is the share that it "
-    "gets right. Revisit step 2.3.",
+    "gets right. Revisit section 2.",
 )
 def baseline_accuracy(train, test):
     return (test["Direction"] != _majority(train)).mean()
@@ -208,7 +214,7 @@ def baseline_accuracy(train, test):
 
 @mistake(
     "percentage",
-    "This is 100 times the expected value. Return the share of step 2.3, from 0 to 1.",
+    "This is 100 times the expected value. Return the share of section 2, from 0 to 1.",
 )
 def baseline_accuracy(train, test):
     return 100 * (test["Direction"] == _majority(train)).mean()
@@ -217,6 +223,11 @@ def baseline_accuracy(train, test):
 @wrong("the majority of both frames together")
 def baseline_accuracy(train, test):
     return (test["Direction"] == _majority(pd.concat([train, test]))).mean()
+
+
+@wrong("right only when the test days hold the training majority")
+def baseline_accuracy(train, test):
+    return test["Direction"].value_counts(normalize=True)[_majority(train)]
 
 
 @wrong("a constant")
@@ -238,7 +249,7 @@ def baseline_accuracy(train, test):
 @mistake(
     "default_penalty",
     "The probabilities are pulled towards the overall share of Up days. scikit-learn penalises "
-    "the coefficients unless it is told not to. Revisit step 3.3.",
+    "the coefficients unless it is told not to. Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(LogisticRegression(), train, test, predictors)
@@ -247,7 +258,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "probability_of_down",
     "Each value is one minus the expected one, so these are probabilities of Down. Which class "
-    "does your library put first? Revisit step 3.2.",
+    "does your library put first? Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return 1 - _chance_of_up(_unpenalised(), train, test, predictors)
@@ -256,7 +267,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "fitted_on_test",
     "These come from a model that was fitted to the test days, so it has seen the answers. "
-    "Revisit step 3.1.",
+    "Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(_unpenalised(), test, test, predictors)
@@ -270,7 +281,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "predicts_training_days",
     "There is one value for each training day. Ask the fitted model about the test days. Revisit "
-    "step 3.1.",
+    "section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(_unpenalised(), train, train, predictors)
@@ -279,7 +290,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "no_intercept",
     "These come from a model with no intercept. Without a formula, statsmodels fits only the "
-    "columns that it is given. Revisit step 3.4.",
+    "columns that it is given. Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return sm.Logit(_up(train), train[predictors]).fit(disp=0).predict(test[predictors])
@@ -288,7 +299,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "labels",
     "These are forecasts of the direction, not probabilities. scikit-learn has one method for "
-    "each. Revisit step 3.2.",
+    "each. Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return _unpenalised().fit(train[predictors], train["Direction"]).predict(test[predictors])
@@ -296,7 +307,7 @@ def logistic_forecast(train, test, predictors):
 
 @mistake(
     "course_model",
-    "This calls the course's own model. Use statsmodels or scikit-learn. Revisit step 3.3.",
+    "This calls the course's own model. Use statsmodels or scikit-learn. Revisit section 3.",
 )
 def logistic_forecast(train, test, predictors):
     return _chance_of_up(course_utils.LogisticRegression(), train, test, predictors)
@@ -305,11 +316,48 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "both_columns",
     "There are two probabilities for each day, one for each class. Keep only that of Up. Revisit "
-    "step 3.2.",
+    "section 3.",
 )
 def logistic_forecast(train, test, predictors):
     model = _unpenalised().fit(train[predictors], train["Direction"])
     return model.predict_proba(test[predictors])
+
+
+@mistake(
+    "coded_by_appearance",
+    "These are sometimes probabilities of Up and sometimes of Down, depending on the first "
+    "training day. That suggests coding the classes in order of appearance, as `pd.factorize` "
+    "does. Revisit section 3.",
+)
+def logistic_forecast(train, test, predictors):
+    return _by_appearance(_unpenalised(), train, test, predictors)[:, 0]
+
+
+@mistake("coded_by_appearance")
+def logistic_forecast(train, test, predictors):
+    return _by_appearance(_unpenalised(), train, test, predictors)[:, 1]
+
+
+@mistake(
+    "constant_skipped",
+    "Right for several test days, but a single day raises an error. If you use `sm.add_constant`, "
+    "it adds nothing to a frame that already has a constant column, as any one row has. Pass "
+    "`has_constant='add'`.",
+)
+def logistic_forecast(train, test, predictors):
+    fit = sm.Logit(_up(train), sm.add_constant(train[predictors])).fit(disp=0)
+    return fit.predict(sm.add_constant(test[predictors]))
+
+
+@wrong("right only for up to two predictors")
+def logistic_forecast(train, test, predictors):
+    return _chance_of_up(_unpenalised(), train, test, predictors[:2])
+
+
+@right("statsmodels, with a column of ones")
+def logistic_forecast(train, test, predictors):
+    known, new = (sm.add_constant(days[predictors], has_constant="add") for days in (train, test))
+    return sm.GLM(_up(train), known, family=sm.families.Binomial()).fit().predict(new)
 
 
 @wrong("right only for one predictor")
@@ -336,7 +384,7 @@ def logistic_forecast(train, test, predictors):
 @mistake(
     "probability_of_down",
     "Each value is one minus the expected one, so these are probabilities of Down. The columns "
-    "follow classes_. Revisit step 4.3.",
+    "follow classes_. Revisit section 4.",
 )
 def discriminant_forecast(train, test, predictors, kind):
     return 1 - _chance_of_up(_discriminant(kind), train, test, predictors)
@@ -345,7 +393,7 @@ def discriminant_forecast(train, test, predictors, kind):
 @mistake(
     "kind_ignored",
     "One kind is right, but the other gives the same numbers. Does `kind` choose the model? "
-    "Revisit step 4.2.",
+    "Revisit section 4.",
 )
 def discriminant_forecast(train, test, predictors, kind):
     return _chance_of_up(_discriminant("lda"), train, test, predictors)
@@ -359,7 +407,7 @@ def discriminant_forecast(train, test, predictors, kind):
 @mistake(
     "kinds_swapped",
     "Each kind gives the other's probabilities. LDA is the one whose classes share a covariance. "
-    "Revisit step 4.2.",
+    "Revisit section 4.",
 )
 def discriminant_forecast(train, test, predictors, kind):
     return _chance_of_up(_discriminant("qda" if kind == "lda" else "lda"), train, test, predictors)
@@ -368,14 +416,14 @@ def discriminant_forecast(train, test, predictors, kind):
 @mistake(
     "both_columns",
     "There are two probabilities for each day, one for each class. Keep only that of Up. Revisit "
-    "step 4.3.",
+    "section 4.",
 )
 def discriminant_forecast(train, test, predictors, kind):
     model = _discriminant(kind).fit(train[predictors], train["Direction"])
     return model.predict_proba(test[predictors])
 
 
-@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit step 4.2.")
+@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit section 4.")
 def discriminant_forecast(train, test, predictors, kind):
     model = course_utils.LDA() if kind == "lda" else course_utils.QDA()
     return _chance_of_up(model, train, test, predictors)
@@ -384,10 +432,24 @@ def discriminant_forecast(train, test, predictors, kind):
 @mistake(
     "labels",
     "These are forecasts of the direction, not probabilities. scikit-learn has one method for "
-    "each. Revisit step 4.3.",
+    "each. Revisit section 4.",
 )
 def discriminant_forecast(train, test, predictors, kind):
     return _discriminant(kind).fit(train[predictors], train["Direction"]).predict(test[predictors])
+
+
+@mistake(
+    "coded_by_appearance",
+    "These are sometimes probabilities of Up and sometimes of Down, as when the classes are coded "
+    "in order of appearance (by `pd.factorize`, say). Revisit section 4.",
+)
+def discriminant_forecast(train, test, predictors, kind):
+    return _by_appearance(_discriminant(kind), train, test, predictors)[:, 0]
+
+
+@mistake("coded_by_appearance")
+def discriminant_forecast(train, test, predictors, kind):
+    return _by_appearance(_discriminant(kind), train, test, predictors)[:, 1]
 
 
 @wrong("right only for balanced classes")
@@ -419,7 +481,7 @@ def discriminant_forecast(train, test, predictors, kind):
 @mistake(
     "not_standardised",
     "These are the votes of the nearest days in the raw units, where the column of widest spread "
-    "decides who is near. Revisit step 5.2.",
+    "decides who is near. Revisit section 5.",
 )
 def knn_forecast(train, test, predictors, k):
     return _vote(train[predictors], train, test[predictors], k)
@@ -428,7 +490,7 @@ def knn_forecast(train, test, predictors, k):
 @mistake(
     "test_scaled_by_itself",
     "The test days seem to be standardised by their own mean and spread, which puts them on a "
-    "different map from the training days. Revisit step 5.3.",
+    "different map from the training days. Revisit section 5.",
 )
 def knn_forecast(train, test, predictors, k):
     return _vote(_scaled(train, train, predictors), train, _scaled(test, test, predictors), k)
@@ -437,7 +499,7 @@ def knn_forecast(train, test, predictors, k):
 @mistake(
     "test_not_scaled",
     "The training days seem to be standardised, but the test days are still in their raw units. "
-    "Both need the same map. Revisit step 5.3.",
+    "Both need the same map. Revisit section 5.",
 )
 def knn_forecast(train, test, predictors, k):
     return _vote(_scaled(train, train, predictors), train, test[predictors], k)
@@ -446,7 +508,7 @@ def knn_forecast(train, test, predictors, k):
 @mistake(
     "scaled_by_both_frames",
     "The mean and spread seem to come from both frames together, so the test days help to build "
-    "the model. Revisit step 5.3.",
+    "the model. Revisit section 5.",
 )
 def knn_forecast(train, test, predictors, k):
     both = pd.concat([train, test])
@@ -456,13 +518,13 @@ def knn_forecast(train, test, predictors, k):
 @mistake(
     "k_ignored",
     "These are the votes of five neighbours, scikit-learn's default, whatever k is. Revisit "
-    "step 5.1.",
+    "section 5.",
 )
 def knn_forecast(train, test, predictors, k):
     return _neighbours(train, test, predictors, 5)
 
 
-@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit step 5.1.")
+@mistake("course_model", "This calls the course's own model. Use scikit-learn. Revisit section 5.")
 def knn_forecast(train, test, predictors, k):
     model = course_utils.KNN(k=k, standardise=True).fit(train[predictors], train["Direction"])
     return model.predict(test[predictors])
@@ -476,6 +538,12 @@ def knn_forecast(train, test, predictors, k):
 @wrong("right only for one neighbour")
 def knn_forecast(train, test, predictors, k):
     return _neighbours(train, test, predictors, 1)
+
+
+@wrong("right only when the first training day is Up")
+def knn_forecast(train, test, predictors, k):
+    first = _neighbours(train, test, predictors, k) == train["Direction"].iloc[0]
+    return np.where(first, "Up", "Down")
 
 
 @wrong("always Up")

@@ -13,15 +13,28 @@ EXERCISES = {
     "knn_predict": {"points": 4, "ban": ["sklearn.KNeighborsClassifier", "course_utils.KNN"]},
     "knn_cv_error": {
         "points": 3,
-        "ban": ["sklearn.cross_val_predict", "sklearn.cross_val_score", "sklearn.cross_validate"],
+        "ban": [
+            "sklearn.cross_val_predict",
+            "sklearn.cross_val_score",
+            "sklearn.cross_validate",
+            "sklearn.validation_curve",
+            "sklearn.GridSearchCV",
+        ],
     },
-    "choose_k": {"points": 2, "ban": ["sklearn.GridSearchCV", "course_utils.KNN"]},
+    "choose_k": {
+        "points": 2,
+        "ban": ["sklearn.GridSearchCV", "sklearn.RandomizedSearchCV", "course_utils.KNN"],
+    },
     "why_not_training_error_for_k": {"choices": ["a", "b", "c", "d"]},
     "method_for_a_winding_boundary": {"choices": ["a", "b", "c", "d"]},
 }
 
 # None of these points is halfway between two others, so no neighbours tie.
 LINE = np.array([[0], [1], [3], [7], [12], [20], [30], [44]])
+# The same points along a diagonal of the plane, as floats.
+DIAGONAL = LINE * [1.0, 1.0]
+# Here the third predictor decides who is near.
+SPACE = np.column_stack([[0.5, 0.1, 0.4, 0.2, 0.0, 0.3, 0.6, 0.2], LINE[::-1] / 100, LINE])
 
 
 def without_ties(X_train, y_train, X_new, k):
@@ -44,29 +57,47 @@ def shuffled_codes(rng, sizes):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_lda_log_odds_with_one_predictor(student, solution):
     X, y = np.array([[0.0], [1.0], [2.0], [3.0], [7.0]]), np.array([0, 0, 0, 1, 1])
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
 
 @pytest.mark.public
+@pytest.mark.minor
+def test_lda_log_odds_with_integers(student, solution):
+    X, y = np.array([[0, 1], [5, 2], [1, 4], [3, 0], [8, 5]]), np.array([0, 1, 0, 0, 1])
+    assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+@pytest.mark.public
 def test_lda_log_odds_with_two_predictors(student, solution):
-    X = np.array([[4, 1], [0, 0], [1, 2], [2, 1], [7, 6]])
+    X = np.array([[4.0, 1.0], [0.0, 0.0], [1.0, 2.0], [2.0, 1.0], [7.0, 6.0]])
     y = np.array([1, 0, 0, 0, 1])
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
 
-def test_lda_log_odds_works_for_hundreds_of_rows_of_correlated_predictors(student, solution, rng):
-    X, y = gaussian_classes(rng, sizes=(70, 230), p=4)
+@pytest.mark.public
+def test_lda_log_odds_with_three_predictors_and_class_1_commoner(student, solution):
+    X = np.array([[1, 0, 2], [3, 1, 0], [2, 4, 1], [0, 2, 3], [5, 2, 2], [4, 4, 5], [1, 3, 0]]) / 2
+    y = np.array([0, 1, 1, 0, 1, 1, 0])
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
 
+def test_lda_log_odds_works_for_correlated_predictors_and_unequal_classes(student, solution, rng):
+    for sizes, p in [((70, 230), 4), ((21, 9), 3)]:
+        X, y = gaussian_classes(rng, sizes, p)
+        assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
+
+
+@pytest.mark.minor
 def test_lda_log_odds_works_for_integer_predictors(student, solution, rng):
     X, y = gaussian_classes(rng, sizes=(19, 8), p=3)
     X = np.round(10 * X).astype(int)
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
 
+@pytest.mark.minor
 def test_lda_log_odds_works_for_a_single_predictor(student, solution, rng):
     X, y = gaussian_classes(rng, sizes=(6, 11), p=1)
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
@@ -77,19 +108,35 @@ def test_what_lda_and_logistic_share(student, solution):
 
 
 @pytest.mark.public
-def test_knn_predict_with_three_classes_on_a_line(student, solution):
-    case = LINE, np.array([0, 2, 0, 1, 1, 2, 1, 2]), np.array([[0.9], [11], [45]]), 3
+def test_knn_predict_with_three_classes(student, solution):
+    X_new = np.array([[0.9, 0.9], [11, 11], [45, 45]])
+    case = DIAGONAL, np.array([0, 2, 0, 1, 1, 2, 1, 2]), X_new, 3
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
 @pytest.mark.public
 def test_knn_predict_with_one_neighbour_in_the_plane(student, solution):
-    X_train, y_train = np.array([[3, 3], [5, 0], [0, 20]]), np.array([1, 0, 2])
-    case = X_train, y_train, np.array([[0, 0], [0, 9], [6, 1], [0, 5], [9, 19]]), 1
+    X_train, y_train = np.array([[3.0, 3.0], [5.0, 0.0], [0.0, 20.0]]), np.array([1, 0, 2])
+    case = X_train, y_train, np.array([[0.0, 0], [0, 9], [6, 1], [0, 5], [9, 19]]), 1
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
 @pytest.mark.public
+def test_knn_predict_with_three_predictors_four_classes_and_an_even_k(student, solution):
+    X_new = np.array([[0.3, 0.2, 1.5], [0.5, 0.4, 33.0]])
+    case = SPACE, np.array([1, 0, 1, 2, 3, 3, 0, 3]), X_new, 4
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_knn_predict_with_one_integer_predictor_and_a_distance_of_zero(student, solution):
+    case = LINE[:4], np.array([1, 0, 1, 0]), np.array([[3], [6], [1]]), 1
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_knn_predict_when_all_rows_vote(student, solution):
     args = LINE[:3], np.array([0, 1, 1]), np.array([[0]]), 3
     assert_same(student.knn_predict(*args), solution.knn_predict(*args))
@@ -103,19 +150,28 @@ def test_knn_predict_works_for_four_classes_and_any_k(student, solution, rng):
         assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
-def test_knn_predict_works_for_hundreds_of_rows_of_integers(student, solution, rng):
-    X_train, y_train = rng.integers(-500, 500, (220, 4)), shuffled_codes(rng, (100, 120))
+def test_knn_predict_works_for_hundreds_of_rows(student, solution, rng):
+    X_train, y_train = rng.normal(size=(220, 4)), shuffled_codes(rng, (105, 115))
+    case = X_train, y_train, without_ties(X_train, y_train, rng.normal(size=(30, 4)), 15), 15
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.minor
+def test_knn_predict_works_for_integer_predictors(student, solution, rng):
+    X_train, y_train = rng.integers(-500, 500, (40, 4)), shuffled_codes(rng, (18, 22))
     X_new = without_ties(X_train, y_train, rng.integers(-500, 500, (12, 4)), 15)
     case = X_train, y_train, X_new, 15
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
+@pytest.mark.minor
 def test_knn_predict_counts_a_training_row_at_distance_zero(student, solution, rng):
     X_train, y_train = noisy_classes(rng, 12, p=1)
     case = X_train, y_train, X_train.copy(), 1
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
+@pytest.mark.minor
 def test_knn_predict_works_for_one_new_row_when_every_training_row_votes(student, solution, rng):
     case = rng.normal(size=(9, 2)), shuffled_codes(rng, (2, 4, 3)), rng.normal(size=(1, 2)), 9
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
@@ -123,19 +179,34 @@ def test_knn_predict_works_for_one_new_row_when_every_training_row_votes(student
 
 @pytest.mark.public
 def test_knn_cv_error_with_two_equal_folds(student, solution):
-    case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), 1, np.array([0, 1, 0, 1, 0, 1, 0, 1])
-    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+    for k in (1, 3):
+        case = DIAGONAL, np.array([0, 0, 0, 1, 0, 1, 1, 1]), k, np.array([0, 1, 0, 1, 0, 1, 0, 1])
+        assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
 @pytest.mark.public
-def test_knn_cv_error_with_one_row_in_each_fold(student, solution):
+@pytest.mark.minor
+def test_knn_cv_error_with_one_predictor_and_one_row_in_each_fold(student, solution):
     case = LINE[:5], np.array([0, 0, 1, 1, 0]), 1, np.arange(5)
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
 @pytest.mark.public
 def test_knn_cv_error_with_three_unequal_folds(student, solution):
-    case = LINE, np.array([0, 0, 1, 0, 1, 1, 0, 1]), 3, np.array([2, 0, 0, 1, 2, 0, 1, 0])
+    case = DIAGONAL, np.array([0, 0, 1, 0, 1, 1, 0, 1]), 3, np.array([2, 0, 0, 1, 2, 0, 1, 0])
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
+def test_knn_cv_error_with_three_predictors_three_classes_and_four_folds(student, solution):
+    case = SPACE, np.array([0, 0, 2, 2, 2, 1, 1, 0]), 1, np.array([0, 1, 2, 3, 0, 1, 2, 3])
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_knn_cv_error_when_every_row_outside_a_fold_votes(student, solution):
+    case = DIAGONAL[:6], np.array([0, 1, 0, 0, 1, 1]), 3, np.array([0, 1, 0, 1, 0, 1])
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
@@ -149,19 +220,34 @@ def test_knn_cv_error_works_for_three_classes(student, solution, rng):
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
+@pytest.mark.minor
 def test_knn_cv_error_works_when_each_row_is_its_own_fold(student, solution, rng):
     case = *noisy_classes(rng, 13, p=1), 3, rng.permutation(13)
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
+@pytest.mark.minor
+def test_knn_cv_error_works_for_the_largest_possible_k(student, solution, rng):
+    case = *noisy_classes(rng, 14, p=2), 9, shuffled_codes(rng, (5, 5, 4))
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
 @pytest.mark.public
 def test_choose_k_with_one_best_candidate(student, solution):
-    for candidates in ([7, 1, 3], [1, 5, 7]):
-        case = LINE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array(candidates), np.arange(8)
+    for candidates in ([7, 1, 3], [1, 5, 7], [5, 7, 3]):
+        case = SPACE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array(candidates), np.arange(8)
         assert_same(student.choose_k(*case), solution.choose_k(*case))
 
 
 @pytest.mark.public
+@pytest.mark.minor
+def test_choose_k_with_a_single_candidate(student, solution):
+    case = LINE[:6], np.array([0, 1, 0, 0, 1, 1]), np.array([3]), np.arange(6) % 3
+    assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_choose_k_with_tied_candidates_in_no_order(student, solution):
     X = np.array([[0], [1], [3], [7], [100], [105], [113], [123]])
     case = X, np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.array([3, 7, 1, 5]), np.arange(8)
@@ -169,16 +255,24 @@ def test_choose_k_with_tied_candidates_in_no_order(student, solution):
 
 
 def test_choose_k_finds_the_least_error_on_the_given_folds(student, solution, rng):
-    for candidates in ([9, 1, 5], [3, 7]):
-        errors = [0, 0]
-        # Equal errors could differ by round-off, so draw until one candidate stands out.
-        while errors[1] - errors[0] < 1e-9:
-            (X, y), folds = noisy_classes(rng, 24, p=2), shuffled_codes(rng, (10, 14))
-            errors = sorted(solution.knn_cv_error(X, y, k, folds) for k in candidates)
+    for candidates, winner in [([9, 1, 5], 5), ([3, 7], 7)]:
+        # Draw until the winner stands out: equal errors could differ by round-off.
+        while True:
+            (X, y), folds = noisy_classes(rng, 24, p=3), shuffled_codes(rng, (10, 14))
+            errors = {k: solution.knn_cv_error(X, y, k, folds) for k in candidates}
+            if errors.pop(winner) < min(errors.values()) - 1e-9:
+                break
         case = X, y, np.array(candidates), folds
         assert_same(student.choose_k(*case), solution.choose_k(*case))
 
 
+@pytest.mark.minor
+def test_choose_k_works_for_one_candidate_and_one_predictor(student, solution, rng):
+    case = *noisy_classes(rng, 12, p=1), np.array([5]), shuffled_codes(rng, (6, 6))
+    assert_same(student.choose_k(*case), solution.choose_k(*case))
+
+
+@pytest.mark.minor
 def test_choose_k_takes_the_smallest_of_tied_candidates(student, solution, rng):
     # Two distant classes. One mislabelled row misleads its close twin at k = 1 and no one else.
     y, folds = np.repeat([0, 1], 12), np.arange(24) % 2

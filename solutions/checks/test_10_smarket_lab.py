@@ -1,7 +1,8 @@
 """On Smarket itself most mistakes change nothing, so these checks use made-up markets.
 
-A call that fits a library's model takes milliseconds, so each such exercise gets only two
-calls (for each `kind`): one public and one hidden.
+A call that fits a library's model takes milliseconds, so each such exercise gets three public
+calls and three hidden ones: training days that begin with Up, training days that begin with Down
+(an answer may code the classes in order of appearance), and one call that holds all the edges.
 """
 
 import numpy as np
@@ -34,11 +35,22 @@ def days(directions, **columns):
 
 
 def market(rng, X, y):
-    """Rows of X as Lag1, Lag2 and Volume, beside columns to leave alone, with a shuffled index."""
+    """Rows of X as Lag1, Lag2 and Volume, beside columns to leave alone, with a repeating index."""
     columns = {"Year": rng.integers(2001, 2006, len(y)), "Lag1": X[:, 0], "Lag2": X[:, 1]}
     columns |= {"Volume": X[:, 2], "Today": (2 * y - 1) * rng.uniform(0.1, 2, len(y))}
     frame = days(np.where(y == 1, "U", "D"), **columns)
-    return frame.set_axis(rng.permutation(len(y)) + 100)
+    return frame.set_axis(rng.permutation(len(y)) // 2 + 100)
+
+
+def starting_with(direction, frame):
+    """The same rows, rotated so that the first has this direction."""
+    first = np.argmax(frame["Direction"] == direction)
+    return frame.iloc[np.roll(np.arange(len(frame)), -first)]
+
+
+def in_whole_numbers(frame, column):
+    """The frame with one column in thousandths, as integers."""
+    return frame.assign(**{column: (1000 * frame[column].to_numpy()).round().astype(int)})
 
 
 def plain_market(rng, ups, downs):
@@ -74,7 +86,9 @@ def hundred_and_sixty_days():
     up = np.arange(160) % 5 < 3
     first, second = np.sin(1.7 * np.arange(160)), np.cos(2.9 * np.arange(160))
     lag1, lag2 = first + 0.5 * up, second + np.where(up, 0.6, -0.3) * first
-    return days(np.where(up, "U", "D"), Lag1=lag1.round(1) + 0.0, Lag2=lag2.round(1) + 0.0)
+    volume = 14 + np.arange(160) % 7 + 2 * up
+    directions = np.where(up, "U", "D")
+    return days(directions, Lag1=lag1.round(1) + 0.0, Lag2=lag2.round(1) + 0.0, Volume=volume / 10)
 
 
 @pytest.mark.public
@@ -90,6 +104,14 @@ def test_split_by_year_of_days_out_of_order(student, solution):
     assert_same(student.split_by_year(frame, 2003), solution.split_by_year(frame, 2003))
 
 
+@pytest.mark.public
+@pytest.mark.minor
+def test_split_by_year_at_a_year_that_has_no_days(student, solution):
+    frame = days("DUU", Year=[2001, 2004, 2002], Lag1=[0.6, -0.1, 0.2])
+    for year in (2003, 2006):
+        assert_same(student.split_by_year(frame, year), solution.split_by_year(frame, year))
+
+
 def test_split_by_year_works_for_any_years_order_and_index(student, solution, rng):
     first = int(rng.integers(1980, 1995))
     frame = plain_market(rng, 70, 50).assign(Year=first + rng.permutation(np.arange(120) % 7))
@@ -97,70 +119,140 @@ def test_split_by_year_works_for_any_years_order_and_index(student, solution, rn
     assert_same(student.split_by_year(frame, first + 4), solution.split_by_year(frame, first + 4))
 
 
+@pytest.mark.minor
 def test_split_by_year_works_when_no_row_has_the_first_test_year(student, solution, rng):
     frame = plain_market(rng, 5, 4).assign(Year=rng.permutation(np.resize([2008, 2011, 2013], 9)))
-    assert_same(student.split_by_year(frame, 2010), solution.split_by_year(frame, 2010))
+    for year in (2010, 2015):
+        assert_same(student.split_by_year(frame, year), solution.split_by_year(frame, year))
 
 
 @pytest.mark.public
 def test_baseline_accuracy_when_the_majority_holds(student, solution):
-    given = days("UDU"), days("UUDU")
+    given = days("UDU").set_axis([7, 3, 3]), days("UUDU").set_axis([9, 8, 3, 5])
     assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
 
 
 @pytest.mark.public
 def test_baseline_accuracy_when_the_majority_changes(student, solution):
-    for given in [(days("UDD"), days("UUDUU")), (days("DDUDD"), days("UDU"))]:
+    for train, test in [("UDD", "UUDUU"), ("DDUDD", "UDU"), ("DUU", "DUD")]:
+        given = days(train), days(test)
         assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_baseline_accuracy_when_the_forecast_is_never_right(student, solution):
     given = days("DUU"), days("DDD")
     assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
 
 
 def test_baseline_accuracy_follows_a_narrow_majority_of_down_days(student, solution, rng):
-    given = plain_market(rng, 100, 103), plain_market(rng, rng.integers(25, 40), 17)
+    train = starting_with("Up", plain_market(rng, 100, 103))
+    given = train, plain_market(rng, rng.integers(25, 40), 17)
     assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
 
 
 def test_baseline_accuracy_follows_a_majority_of_up_days(student, solution, rng):
-    given = plain_market(rng, 12, 7), plain_market(rng, 11, rng.integers(20, 30))
+    train = starting_with("Down", plain_market(rng, 12, 7))
+    given = train, plain_market(rng, 11, rng.integers(20, 30))
     assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
+
+
+@pytest.mark.minor
+def test_baseline_accuracy_works_when_the_test_days_all_go_one_way(student, solution, rng):
+    for test in (plain_market(rng, 6, 0), plain_market(rng, 0, 4)):
+        given = plain_market(rng, 5, 8), test
+        assert_same(student.baseline_accuracy(*given), solution.baseline_accuracy(*given))
 
 
 @pytest.mark.public
 def test_logistic_forecast_from_eight_days(student, solution):
-    train = days("UDUUDUDU", Lag1=[-0.9, 0.8, -0.4, 0.5, -0.2, -0.6, 0.3, 0.1])
-    test = days("DUDU", Lag1=[-0.5, 0.0, 0.4, 1.0])
-    given = train, test, ["Lag1"]
-    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
-
-
-def test_logistic_forecast_works_for_many_days_and_predictors(student, solution, rng):
-    given = logistic_market(rng, 200), logistic_market(rng, 30), ["Lag2", "Volume", "Lag1"]
+    train = days(
+        "UDUUDUDU",
+        Lag1=[-0.9, 0.8, -0.4, 0.5, -0.2, -0.6, 0.3, 0.1],
+        Lag2=[0.3, -0.2, -0.5, 0.4, 0.6, 0.1, 0.2, -0.3],
+    )
+    test = days(
+        "DUDUUD", Lag1=[-0.5, 0.0, 0.4, 1.0, -0.3, 0.2], Lag2=[0.1, -0.4, 0.5, 0.3, 0.6, -0.3]
+    )
+    given = train, test, ["Lag1", "Lag2"]
     assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
 
 
 @pytest.mark.public
-def test_discriminant_forecast_of_both_kinds(student, solution):
-    test = days(
-        "UDUDUD", Lag1=[0.8, -0.5, 0.3, 0.6, -0.2, 0.1], Lag2=[0.9, 0.4, -0.3, -0.6, -0.5, 0.7]
+def test_logistic_forecast_with_three_predictors_when_down_comes_first(student, solution):
+    frame = hundred_and_sixty_days().assign(Year=2004).set_axis(np.arange(160) % 30)
+    given = frame.iloc[3:43], frame.iloc[100:130], ["Volume", "Lag1", "Lag2"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_logistic_forecast_of_one_day_from_one_integer_predictor(student, solution):
+    given = days("UDUUDD", Lag1=[-2, 1, 0, 2, -1, 3]), days("D", Lag1=[1]), ["Lag1"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+def test_logistic_forecast_works_for_many_days_whichever_direction_is_first(student, solution, rng):
+    for first, predictors in [("Up", ["Lag2", "Volume", "Lag1"]), ("Down", ["Volume", "Lag2"])]:
+        train = starting_with(first, logistic_market(rng, 200))
+        given = train, logistic_market(rng, 30), predictors
+        assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+@pytest.mark.minor
+def test_logistic_forecast_works_for_one_day_and_one_integer_predictor(student, solution, rng):
+    frame = in_whole_numbers(normal_market(rng, 40, 60), "Lag1")
+    given = frame, frame.iloc[:1].assign(Lag1=rng.integers(100, 900)), ["Lag1"]
+    assert_same(student.logistic_forecast(*given), solution.logistic_forecast(*given))
+
+
+def six_test_days():
+    return days(
+        "UDUDUD",
+        Lag1=[0.8, -0.5, 0.3, 0.6, -0.2, 0.1],
+        Lag2=[0.9, 0.4, -0.3, -0.6, -0.5, 0.7],
+        Volume=[1.6, 1.9, 1.7, 2.0, 1.8, 1.5],
     )
-    for kind in ("lda", "qda"):
-        given = hundred_and_sixty_days(), test, ["Lag1", "Lag2"], kind
-        assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
 
 
-def test_discriminant_forecast_by_lda_uses_only_the_named_predictor(student, solution, rng):
-    given = normal_market(rng, 70, 130), normal_market(rng, 8, 12), ["Volume"], "lda"
+@pytest.mark.public
+def test_discriminant_forecast_by_lda(student, solution):
+    given = hundred_and_sixty_days(), six_test_days(), ["Lag1", "Lag2"], "lda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+@pytest.mark.public
+def test_discriminant_forecast_by_qda_with_three_predictors(student, solution):
+    train = starting_with("Down", hundred_and_sixty_days())
+    given = train, six_test_days(), ["Volume", "Lag1", "Lag2"], "qda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_discriminant_forecast_of_one_day_from_one_integer_predictor(student, solution):
+    train = in_whole_numbers(hundred_and_sixty_days(), "Lag1")
+    given = train, days("D", Lag1=[400]), ["Lag1"], "qda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+def test_discriminant_forecast_by_lda_uses_only_the_named_predictors(student, solution, rng):
+    train = starting_with("Down", normal_market(rng, 70, 130))
+    given = train, normal_market(rng, 8, 12), ["Volume", "Lag1"], "lda"
     assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
 
 
 def test_discriminant_forecast_by_qda_works_for_three_predictors(student, solution, rng):
-    train, test = normal_market(rng, 300, 400), normal_market(rng, 12, 8)
-    given = train, test, ["Lag2", "Volume", "Lag1"], "qda"
+    train = starting_with("Up", normal_market(rng, 300, 400))
+    given = train, normal_market(rng, 12, 8), ["Lag2", "Volume", "Lag1"], "qda"
+    assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
+
+
+@pytest.mark.minor
+def test_discriminant_forecast_works_for_one_day_and_one_integer_predictor(student, solution, rng):
+    frame = in_whole_numbers(normal_market(rng, 90, 110), "Volume")
+    given = frame, frame.iloc[:1].assign(Volume=rng.integers(100, 900)), ["Volume"], "qda"
     assert_same(student.discriminant_forecast(*given), solution.discriminant_forecast(*given))
 
 
@@ -181,8 +273,35 @@ def test_knn_forecast_from_three_of_seven_days(student, solution):
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
 
+@pytest.mark.public
+def test_knn_forecast_with_three_predictors_when_down_comes_first(student, solution):
+    frame = hundred_and_sixty_days().assign(Year=2004).set_axis(np.arange(160) % 15)
+    given = frame.iloc[3:23], frame.iloc[100:112], ["Volume", "Lag1", "Lag2"], 1
+    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_knn_forecast_of_one_day_from_one_integer_predictor(student, solution):
+    given = days("UDDUU", Lag1=[0, 3, 7, 12, 20]), days("U", Lag1=[4]), ["Lag1"], 3
+    assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
 def test_knn_forecast_standardises_by_train_for_any_k_and_predictors(student, solution, rng):
-    given = *drifting_markets(rng, 200, 100), ["Lag2", "Lag1", "Volume"], 9
+    for first, predictors, k in [
+        ("Up", ["Lag2", "Lag1", "Volume"], 9),
+        ("Down", ["Volume", "Lag2"], 3),
+    ]:
+        train, test = drifting_markets(rng, 200, 100)
+        given = starting_with(first, train), test, predictors, k
+        assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
+
+
+@pytest.mark.minor
+def test_knn_forecast_works_for_one_day_and_one_integer_predictor(student, solution, rng):
+    # The new day lies beyond all the others, so no two are equally far from it.
+    train = plain_market(rng, 6, 5).assign(Lag2=rng.permutation(11))
+    given = train, train.iloc[:1].assign(Lag2=14), ["Lag2"], 3
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
 
