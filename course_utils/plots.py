@@ -104,6 +104,19 @@ def scatter_classes(
         ax.scatter(x1, x2, color=CLASS_COLORS[k], marker=CLASS_MARKERS[k], label=name, **style)
 
 
+def ellipse(ax: Axes, mean: ArrayLike, cov: ArrayLike, share: float = 0.95, **style: Any) -> None:
+    """Draw the contour of a normal density that encloses the given share of its probability.
+
+    mean: (2,). cov: (2, 2). Other keywords go to `Axes.plot`.
+    """
+    # In two dimensions, the probability beyond Mahalanobis distance r is exp(-r^2 / 2).
+    radius = np.sqrt(-2 * np.log1p(-share))
+    angles = np.linspace(0, 2 * np.pi, 200)
+    circle = radius * np.array([np.cos(angles), np.sin(angles)])
+    x1, x2 = np.asarray(mean)[:, None] + np.linalg.cholesky(np.asarray(cov, dtype=float)) @ circle
+    ax.plot(x1, x2, **style)
+
+
 def boundary(ax: Axes, scores: Callable[[np.ndarray], ArrayLike], method: str) -> None:
     """Draw, across the present axes, where the class of highest score changes.
 
