@@ -20,6 +20,10 @@ _HOMES = {
     "load_oj": "data",
     "load_smarket": "data",
     "load_weekly": "data",
+    "own_rng": "own_data",
+    "own_sample": "own_data",
+    "own_seed": "own_data",
+    "ready": "checking.waiting",
     "submit": "handin",
 }
 __all__ = list(_HOMES)

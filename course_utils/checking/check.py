@@ -4,7 +4,7 @@ import html
 import inspect
 import linecache
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Literal
@@ -77,6 +77,28 @@ def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
     return {report.name: report.message for report in reports if report.state != "passed"}
 
 
+def waiting_for(exercises: Sequence[Any], namespace: Mapping[str, Any]) -> list[str]:
+    """The names of those exercises, given as functions or by name, that cannot be used yet."""
+    example_sets = exercises_of(namespace)
+    missing = []
+    for exercise in exercises:
+        name = name_of(exercise, example_sets, namespace)
+        answer = namespace.get(name) if isinstance(exercise, str) else exercise
+        known = example_sets.get(name)
+        if is_stub(answer) or (known and _try(known, answer).state != "passed"):
+            missing.append(name)
+    return missing
+
+
+def name_of(answer: Any, names: Collection[str], namespace: Mapping[str, Any]) -> str:
+    """The exercise that a student means by a name or a function, which may be a lambda."""
+    if isinstance(answer, str):
+        return answer
+    own_name = getattr(answer, "__name__", "an answer above")
+    aliases = (name for name in names if name in namespace and namespace[name] is answer)
+    return own_name if own_name in names else next(aliases, own_name)
+
+
 def replay(example_set: ExampleSet, answer: Any) -> list[Outcome]:
     outcomes = []
     notebook = next((found for found in released().values() if example_set.name in found), {})
@@ -98,9 +120,7 @@ def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
     if isinstance(answer, str) and answer in example_sets:
         name, answer = answer, namespace.get(answer)
     elif callable(answer):
-        aliases = [name for name in example_sets if namespace.get(name) is answer]
-        own_name = getattr(answer, "__name__", "")
-        name = own_name if own_name in example_sets or not aliases else aliases[0]
+        name = name_of(answer, example_sets, namespace)
     else:
         usage = 'pass a function, not its result: `check(f)`. For a variable: `check("its_name")`.'
         return Report("open", "check", usage)

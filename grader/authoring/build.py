@@ -8,6 +8,7 @@ from pathlib import Path
 
 import nbformat
 
+from course_utils.checking.waiting import WAITING
 from grader.authoring import release
 from grader.authoring.validate import problems
 from grader.course import Assignment, Course
@@ -83,7 +84,10 @@ def _execute(path: Path) -> None:
         client.execute(env=environment)
     except (CellExecutionError, CellTimeoutError) as error:
         raise Refusal(f"{path.name} does not run:\n{error}") from error
-    for cell in notebook.cells:
+    for number, cell in enumerate(notebook.cells, 1):
+        for output in cell.get("outputs", []):
+            if WAITING.items() <= output.get("metadata", {}).items():
+                raise Refusal(f"{path.name}, cell {number}: {output.data['text/plain']}")
         if release.shows_widget(cell):
             cell.outputs = []  # a slider is dead without its kernel
     nbformat.write(notebook, path)

@@ -1,5 +1,6 @@
 """Write the student notebook and its public examples."""
 
+import ast
 import hashlib
 import json
 import math
@@ -10,27 +11,29 @@ from typing import Any
 import nbformat
 
 from course_utils.checking.examples import ExampleSet
+from course_utils.checking.flow import RANDOM_STATE, flows_of
 from course_utils.checking.wire import Tree, decode, encode
 from grader.course import Assignment
+from grader.course.master import MasterCell
 from grader.errors import Refusal
 from grader.execution.messages import CodeCell
-from grader.execution.statements import binds, statements
+from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
+_PLOTTING = {"plt", "plots", "sns", RANDOM_STATE}  # calls change them, but they hold no answer
 
 
 def notebook_text(assignment: Assignment) -> str:
     """Lecture cells keep their outputs, so the notebook can be read with no kernel."""
     notebook = nbformat.read(assignment.path, as_version=4)
-    telling = set(assignment.exercises)  # and, further down, what was computed from them
+    telling: set[str] = set()
     for cell, master, released in zip(notebook.cells, assignment.master, assignment.released):
         cell.source = released.source
         cell.metadata.pop("execution", None)
         if master.regions:
             cell.pop("attachments", None)  # part of a model answer
         if cell.cell_type == "code":
-            if tells := _reads(master.source, telling):
-                telling |= binds(master.source)
+            tells = _follow_answers(master, telling)
             # Outside illustrations, an answer may also reach an output by changing an object.
             if tells or not master.is_illustration or shows_widget(cell):
                 cell.outputs, cell.execution_count = [], None
@@ -48,9 +51,19 @@ def shows_widget(cell: Any) -> bool:
     return any("jupyter.widget" in kind for kind in kinds)
 
 
-def _reads(source: str, names: set[str]) -> bool:
-    flows = [statement.flow for statement in statements(CodeCell(0, source))]
-    return any((now | later) & names for _, now, later in flows)
+def _follow_answers(cell: MasterCell, telling: set[str]) -> bool:
+    """Whether the cell uses an answer. Updates `telling`, the names that stem from answers."""
+    tells = False
+    nodes = [statement.node for statement in statements(CodeCell(0, cell.source))]
+    for node, flow in zip(nodes, flows_of(nodes)):
+        reads = flow.reads.union(*(inner.reads for inner in flow.deferred.values()))
+        if cell.regions or reads & telling or "ready" in reads:
+            tells = True
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                telling |= flow.binds.keys() | (flow.changes - _PLOTTING)
+        else:
+            telling -= flow.replaces  # as when the next figure reuses `ax`
+    return tells
 
 
 def refuse_if_worked_in(path: Path) -> None:

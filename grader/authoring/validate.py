@@ -33,7 +33,7 @@ def _blank_problems(suite: CheckSuite) -> Iterator[str]:
         for failure in session.ran.failures:
             yield (
                 f"{assignment.path.name}, cell {failure.step.cell}: with nothing answered this "
-                f"raises {failure.error}. Only `check` and answers may use an exercise."
+                f"raises {failure.error}. Put it under `if ready(...):`."
             )
     # The grader never credits a stub, so these are tried with a disguised one.
     for name, exercise in assignment.exercises.items():

@@ -78,6 +78,11 @@ class Assignment:
     def data_files(self) -> list[Path]:
         return _files_in(self.data_path)
 
+    @property
+    def released_data_files(self) -> list[Path]:
+        """The data files that students get."""
+        return self.data_files
+
     @cached_property
     def version(self) -> str:
         """Changes with anything that could change a score; prose and outputs cannot."""

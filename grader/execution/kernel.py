@@ -11,7 +11,8 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from course_utils.checking.observe import Outcome, describe, observe, place
+from course_utils.checking.observe import Outcome, describe, is_stub, observe, place
+from course_utils.checking.waiting import GRADERS_READY
 from course_utils.checking.wire import encode
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm
@@ -52,6 +53,7 @@ class Kernel:
 
     def _run(self, run: Run, announce: Callable[[Step], None]) -> Ran:
         self.answers = Answers(self.namespace, run.functions, run.variables)
+        self.namespace[GRADERS_READY] = self._ready
         failures: dict[Step, Failure] = {}
         too_early: dict[Step, Statement] = {}
 
@@ -88,6 +90,10 @@ class Kernel:
                     attempt(step, statement)
         reordered = sorted({step.cell for step in first_failed - failures.keys()})
         return Ran(self.answers.settle(), list(failures.values())[:MAX_FAILURES], reordered)
+
+    def _ready(self, exercises: tuple[Any, ...]) -> bool:
+        answers = [self.namespace.get(e) if isinstance(e, str) else e for e in exercises]
+        return not any(map(is_stub, answers))
 
     def _execute(self, step: Step, statement: Statement) -> Failure | None:
         # Many slow cells must leave time to define the answers below them and to check them.
