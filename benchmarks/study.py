@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.table import Row
@@ -21,6 +22,7 @@ SCIKIT_LEARN = {
     "LDA": LinearDiscriminantAnalysis,
     "logistic": lambda: LogisticRegression(C=np.inf),
     "QDA": QuadraticDiscriminantAnalysis,
+    "naive Bayes": GaussianNB,
 }
 
 

@@ -1,45 +1,69 @@
-"""Six made-up problems on which to compare the classifiers (ISL 4.5.2).
+"""Made-up problems whose truth is known, on which to compare classifiers (ISL 4.5.2).
 
-The book gives no parameters; these reproduce its rankings.
+`SCENARIOS` holds the six of notebook 9, and `study` scores every method on them. The book gives no
+parameters; these reproduce its rankings. `Design` is a scenario with settings to choose, and
+`bank_customers` draws new customers like those of the Default data.
 """
 
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from course_utils.models import KNN, LDA, QDA, LogisticRegression, SeparationWarning
+from course_utils.models import KNN, LDA, QDA, LogisticRegression, NaiveBayes, SeparationWarning
 
 Sample = tuple[np.ndarray, np.ndarray]
+
+# Within these limits QDA always has enough rows, and a contest takes a fraction of a second.
+DESIGN_LIMITS = {
+    "n": (30, 200),
+    "p": (2, 10),
+    "shift": (0, 4),
+    "spread": (0.25, 4),
+    "rho_0": (-0.95, 0.95),
+    "rho_1": (-0.95, 0.95),
+    "wave": (0, 4),
+}
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A joint distribution of two predictors and two classes; n is its training size."""
+    """A joint distribution of predictors and two classes.
+
+    title: a few words for figures. n: the number of rows in a training sample.
+
+    >>> X, y = SCENARIOS[1].sample(np.random.default_rng(0))
+    >>> bayes_predictions = SCENARIOS[1].log_odds(X) > 0
+    """
 
     title: str
     n: int
 
     def sample(self, rng: np.random.Generator, n: int | None = None) -> Sample:
-        """X (n, 2) and y (n,) of 0s and 1s; a training sample unless n is given."""
+        """Draw X (n, p) and y (n,) of 0s and 1s. By default, n is the training size."""
         raise NotImplementedError
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
-        """(m,) the true log odds of class 1."""
+        """Return the true log odds of class 1 for each row of X, shape (m,)."""
         raise NotImplementedError
 
     def posterior(self, X: np.ndarray) -> np.ndarray:
-        """(m, 2) the true class probabilities, from which the Bayes classifier chooses."""
+        """Return the true probabilities of the two classes for each row of X, shape (m, 2)."""
         log_odds = self.log_odds(np.asarray(X))
         return expit(np.column_stack([-log_odds, log_odds]))
 
 
 @dataclass(frozen=True)
 class TwoClouds(Scenario):
-    """Equal classes about (0, 0) and (shift, shift): normal, or t if df is given."""
+    """Two classes of equal size, centred on (0, 0) and (shift, shift).
+
+    rho: the correlation of the two predictors within each class.
+    df: the degrees of freedom of a t distribution, or None for normal classes.
+    """
 
     shift: float
     rho: tuple[float, float] = (0, 0)
@@ -58,7 +82,7 @@ class TwoClouds(Scenario):
         return self._log_density(X - self.shift, self.rho[1]) - self._log_density(X, self.rho[0])
 
     def _log_density(self, X: np.ndarray, rho: float) -> np.ndarray:
-        """Up to a constant that both classes share."""
+        """The log density of a class centred on the origin, less a constant that both share."""
         x1, x2 = X.T
         distance = (x1**2 - 2 * rho * x1 * x2 + x2**2) / (1 - rho**2)
         if self.df:
@@ -80,6 +104,60 @@ class OneCloud(Scenario):
         return self.logit(*X.T)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Design(Scenario):
+    """A scenario with settings to choose: two classes of equal size, normal unless bent by a wave.
+
+    n: training rows, from 30 to 200.
+    p: predictors, from 2 to 10. Those after the second are independent of all the others.
+    shift: how far class 1's mean lies from class 0's, along x2 alone, from 0 to 4.
+    spread: the standard deviation of every predictor in class 1, from 0.25 to 4. Class 0's is 1.
+    rho_0, rho_1: the correlation of x1 and x2 in each class, from -0.95 to 0.95.
+    wave: bends both classes, by adding wave * cos(2.5 x1) to x2; from 0 to 4.
+
+    >>> X, y = Design(n=60, rho_0=0.8, rho_1=-0.8).sample(np.random.default_rng(0))
+    """
+
+    title: str = "Your design"
+    n: int = 100
+    p: int = 2
+    shift: float = 1.5
+    spread: float = 1
+    rho_0: float = 0
+    rho_1: float = 0
+    wave: float = 0
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in DESIGN_LIMITS.items():
+            value, whole = getattr(self, name), name in ("n", "p")
+            if not isinstance(value, Integral if whole else Real) or not least <= value <= most:
+                kind = "a whole number" if whole else "a number"
+                raise ValueError(f"{name} must be {kind} from {least} to {most}, not {value!r}.")
+
+    def sample(self, rng: np.random.Generator, n: int | None = None) -> Sample:
+        y = np.arange(self.n if n is None else n) % 2
+        rho = np.where(y == 1, self.rho_1, self.rho_0)
+        X = rng.standard_normal((len(y), self.p))
+        X[:, 1] = rho * X[:, 0] + np.sqrt(1 - rho**2) * X[:, 1]
+        X[y == 1] *= self.spread
+        X[:, 1] += self.shift * y + self._bend(X)
+        return X, y
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        in_class_1 = self._log_density(X, self.shift, self.spread, self.rho_1)
+        return in_class_1 - self._log_density(X, 0, 1, self.rho_0)
+
+    def _bend(self, X: np.ndarray) -> np.ndarray:
+        return self.wave * np.cos(2.5 * X[:, 0])
+
+    def _log_density(self, X: np.ndarray, shift: float, spread: float, rho: float) -> np.ndarray:
+        """The log density of one class, less a constant that both share."""
+        # Bending slides each point along x2 and stretches nothing, so undoing it needs no factor.
+        x1, x2 = X[:, 0], X[:, 1] - shift - self._bend(X)
+        distance = (x1**2 - 2 * rho * x1 * x2 + x2**2) / (1 - rho**2) + (X[:, 2:] ** 2).sum(axis=1)
+        return -(distance / spread**2 + np.log(1 - rho**2)) / 2 - self.p * np.log(spread)
+
+
 SCENARIOS: dict[int, Scenario] = {
     1: TwoClouds("Uncorrelated normals", 40, shift=1),
     2: TwoClouds("Correlated normals", 40, shift=1, rho=(-0.5, -0.5)),
@@ -94,6 +172,7 @@ METHODS: dict[str, Callable] = {
     "LDA": LDA,
     "logistic": LogisticRegression,
     "QDA": QDA,
+    "naive Bayes": NaiveBayes,
 }
 
 
@@ -104,7 +183,7 @@ def study(
     scenarios: Iterable[int] = tuple(SCENARIOS),
     methods: dict[str, Callable] = METHODS,
 ) -> pd.DataFrame:
-    """Test errors, in columns scenario, repetition, method and error.
+    """Score every method on every scenario. Return columns scenario, repetition, method and error.
 
     In each repetition all the methods, and "Bayes", meet the same fresh training and test samples.
     methods: by name, functions that make an unfitted classifier.
@@ -121,3 +200,15 @@ def study(
                 guesses["Bayes"] = scenario.log_odds(X) > 0
                 rows += [(number, repetition, name, np.mean(g != y)) for name, g in guesses.items()]
     return pd.DataFrame(rows, columns=["scenario", "repetition", "method", "error"])
+
+
+def bank_customers(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """Draw n new credit card customers from a model fitted to the Default data.
+
+    The columns are balance (dollars), student (0 or 1) and default (0 or 1). The log odds of
+    default are linear in the other two, and about 3% of customers default.
+    """
+    student = (rng.random(n) < 0.29).astype(int)
+    balance = np.maximum(rng.normal(760 + 225 * student, 490), 0).round(2)
+    default = (rng.random(n) < expit(-10.75 + 0.00574 * balance - 0.715 * student)).astype(int)
+    return pd.DataFrame({"balance": balance, "student": student, "default": default})

@@ -3,7 +3,8 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from course_utils.simulation import SCENARIOS, study
+from course_utils import LogisticRegression, load_default
+from course_utils.simulation import SCENARIOS, Design, bank_customers, study
 
 # Mean test errors over 2,000 repetitions of an independent implementation.
 METHODS = ["KNN-1", "KNN-CV", "LDA", "logistic", "QDA", "Bayes"]
@@ -46,10 +47,20 @@ def test_the_methods_rank_as_in_the_book(errors):
                 assert errors[number, better] < errors[number, worse], (number, better, worse)
 
 
-@pytest.mark.parametrize("number", SCENARIOS)
-def test_the_true_posterior_is_the_share_of_class_1_among_like_points(number):
-    X, y = SCENARIOS[number].sample(np.random.default_rng(0), 100_000)
-    p = SCENARIOS[number].posterior(X)[:, 1]
+def test_naive_bayes_matches_qda_only_where_the_predictors_are_uncorrelated(errors):
+    excess = errors[:, "naive Bayes"] - errors[:, "QDA"]
+    assert (excess[[1, 3, 6]].abs() < 0.005).all()
+    assert (excess[[2, 4, 5]] > 0.02).all()
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [*SCENARIOS.values(), Design(p=5, shift=1, spread=1.4, rho_0=0.6, rho_1=-0.3, wave=1.5)],
+    ids=lambda scenario: scenario.title,
+)
+def test_the_true_posterior_is_the_share_of_class_1_among_like_points(scenario):
+    X, y = scenario.sample(np.random.default_rng(0), 100_000)
+    p = scenario.posterior(X)[:, 1]
     for rows in np.split(p.argsort(), 10):
         assert y[rows].mean() == pytest.approx(p[rows].mean(), abs=0.02)
 
@@ -57,3 +68,22 @@ def test_the_true_posterior_is_the_share_of_class_1_among_like_points(number):
 def test_a_scenario_gives_the_same_errors_alone_as_among_others():
     among = study(2, scenarios=[1, 4]).query("scenario == 4")
     assert among.error.tolist() == study(2, scenarios=[4]).error.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("n", 10), ("n", 40.5), ("p", 1), ("rho_1", 1), ("spread", "2")]
+)
+def test_a_design_names_the_setting_that_is_out_of_range(name, value):
+    with pytest.raises(ValueError, match=f"^{name} must be"):
+        Design(**{name: value})
+
+
+def test_new_bank_customers_resemble_those_of_the_default_data():
+    old = load_default().replace({"No": 0, "Yes": 1}).astype(float)
+    new = bank_customers(np.random.default_rng(0), 100_000)
+
+    def summary(frame):
+        fit = LogisticRegression().fit(frame[["balance", "student"]], frame["default"] == 1)
+        return [*frame[new.columns].mean(), frame["balance"].std(), *fit.beta_]
+
+    assert summary(new) == pytest.approx(summary(old), rel=0.1)
