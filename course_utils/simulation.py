@@ -130,7 +130,8 @@ class Design(Scenario):
     def __post_init__(self) -> None:
         for name, (least, most) in DESIGN_LIMITS.items():
             value, whole = getattr(self, name), name in ("n", "p")
-            if not isinstance(value, Integral if whole else Real) or not least <= value <= most:
+            is_number = isinstance(value, Integral if whole else Real)
+            if not (is_number and least <= value <= most):
                 kind = "a whole number" if whole else "a number"
                 raise ValueError(f"{name} must be {kind} from {least} to {most}, not {value!r}.")
 
