@@ -17,7 +17,7 @@ def _shares(table):
 @mistake(
     "accuracy",
     "Your result is 1 minus the expected value: the share of rows that are right. A loss counts "
-    "the ones that are wrong. Revisit step 2.1.",
+    "the ones that are wrong. Revisit section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     return np.mean(y_true == y_pred)
@@ -26,7 +26,7 @@ def zero_one_loss(y_true, y_pred):
 @mistake(
     "count",
     "Your result is n times the expected value: the number of errors, not their share. Revisit "
-    "step 2.2.",
+    "section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     return np.sum(y_true != y_pred)
@@ -35,7 +35,7 @@ def zero_one_loss(y_true, y_pred):
 @mistake(
     "distance_between_codes",
     "Right for two classes, but too large for three: you measure how far apart the codes are. "
-    "Codes are only names, and every error costs the same. Revisit step 2.1.",
+    "Codes are only names, and every error costs the same. Revisit section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     return np.mean(np.abs(y_true - y_pred))
@@ -49,7 +49,7 @@ def zero_one_loss(y_true, y_pred):
 @mistake(
     "percentage",
     "Your result is 100 times the expected value. Return a share between 0 and 1, not a "
-    "percentage. Revisit step 2.2.",
+    "percentage. Revisit section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     return 100 * np.mean(y_true != y_pred)
@@ -57,8 +57,8 @@ def zero_one_loss(y_true, y_pred):
 
 @mistake(
     "not_averaged",
-    "You return each row's loss. Those are right, but the result should be one number for all "
-    "the rows. Revisit step 2.2.",
+    "You return each row's loss. Those are right, but the result should be one number for all the "
+    "rows. Revisit section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     return (y_true != y_pred).astype(int)
@@ -67,7 +67,7 @@ def zero_one_loss(y_true, y_pred):
 @mistake(
     "library_call",
     "A library computes the loss for you. Build it from a comparison of the two arrays. Revisit "
-    "step 2.2.",
+    "section 2.",
 )
 def zero_one_loss(y_true, y_pred):
     from sklearn.metrics import accuracy_score
@@ -77,8 +77,9 @@ def zero_one_loss(y_true, y_pred):
 
 @mistake(
     "rounded",
-    "The result is close, but it has been rounded. Return the exact share of step 2.2, and round "
-    "only when you print.",
+    "The result is close, but it has been rounded. Return the exact share, and round only when "
+    "you print.",
+    incidental=True,
 )
 def zero_one_loss(y_true, y_pred):
     return round(np.mean(y_true != y_pred), 2)
@@ -109,6 +110,27 @@ def zero_one_loss(y_true, y_pred):
     return np.mean(y_true[:100] != y_pred[:100])
 
 
+@mistake("library_call")
+def zero_one_loss(y_true, y_pred):
+    from sklearn import metrics
+
+    return metrics.zero_one_loss(y_true, y_pred)
+
+
+@mistake("library_call")
+def zero_one_loss(y_true, y_pred):
+    from sklearn.metrics import hamming_loss
+
+    return hamming_loss(y_true, y_pred)
+
+
+@mistake("library_call")
+def zero_one_loss(y_true, y_pred):
+    from scipy.spatial.distance import hamming
+
+    return hamming(y_true, y_pred)
+
+
 @right("counting in a loop")
 def zero_one_loss(y_true, y_pred):
     errors = 0
@@ -125,8 +147,8 @@ def zero_one_loss(y_true, y_pred):
 
 @mistake(
     "variance_as_deviation",
-    "Your bell has the wrong width: the third argument is treated as the standard deviation. It "
-    "is the variance, which is already squared. Revisit step 3.3.",
+    "Your bell has the wrong width: the third argument is treated as the standard deviation. It is "
+    "the variance, which is already squared. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return _bell(x, mean, variance**2) / np.sqrt(2 * np.pi * variance**2)
@@ -135,7 +157,7 @@ def normal_density(x, mean, variance):
 @mistake(
     "constant_missing",
     "The shape is right, but the height at the mean is 1 whatever the variance. It is the area "
-    "that must be 1. Revisit step 3.4.",
+    "that must be 1. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return _bell(x, mean, variance)
@@ -144,7 +166,7 @@ def normal_density(x, mean, variance):
 @mistake(
     "half_missing",
     "Right at the mean, but your bell falls away too fast: the exponent is twice what it should "
-    "be. Revisit step 3.3.",
+    "be. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return _bell(x, mean, variance / 2) / np.sqrt(2 * np.pi * variance)
@@ -153,7 +175,7 @@ def normal_density(x, mean, variance):
 @mistake(
     "root_misplaced",
     "The shape is right, but every value is off by the same factor. The square root in the "
-    "constant covers both 2 pi and the variance. Revisit step 3.4.",
+    "constant covers both 2 pi and the variance. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return _bell(x, mean, variance) / (np.sqrt(2 * np.pi) * variance)
@@ -166,8 +188,8 @@ def normal_density(x, mean, variance):
 
 @mistake(
     "brackets_missing",
-    "Right at the mean, but your exponent is multiplied by the variance. Python reads a / 2 * b "
-    "as (a / 2) * b. Revisit step 3.3.",
+    "Right at the mean, but your exponent is multiplied by the variance. Python reads a / 2 * b as "
+    "(a / 2) * b. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return np.exp(-((x - mean) ** 2) / 2 * variance) / np.sqrt(2 * np.pi * variance)
@@ -176,7 +198,7 @@ def normal_density(x, mean, variance):
 @mistake(
     "minus_missing",
     "Your values grow with the distance from the mean, where a bell should fall away. Look at the "
-    "sign of the exponent. Revisit step 3.3.",
+    "sign of the exponent. Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return _bell(x, mean, -variance) / np.sqrt(2 * np.pi * variance)
@@ -185,7 +207,7 @@ def normal_density(x, mean, variance):
 @mistake(
     "square_missing",
     "Your curve is not symmetric about the mean: the distance from the mean has not been squared. "
-    "Revisit step 3.3.",
+    "Revisit section 3.",
 )
 def normal_density(x, mean, variance):
     return np.exp(-(x - mean) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
@@ -209,6 +231,41 @@ def normal_density(x, mean, variance):
 @wrong("takes the mean of the points")
 def normal_density(x, mean, variance):
     return _bell(x, x.mean(), variance) / np.sqrt(2 * np.pi * variance)
+
+
+@wrong("calls SciPy's density")
+def normal_density(x, mean, variance):
+    from scipy import stats
+
+    return stats.norm.pdf(x, mean, np.sqrt(variance))
+
+
+@wrong("calls the log density of a frozen distribution")
+def normal_density(x, mean, variance):
+    from scipy import stats
+
+    return np.exp(stats.norm(mean, np.sqrt(variance)).logpdf(x))
+
+
+@wrong("calls SciPy's Normal class")
+def normal_density(x, mean, variance):
+    from scipy import stats
+
+    return stats.Normal(mu=mean, sigma=np.sqrt(variance)).pdf(x)
+
+
+@wrong("calls the multivariate density")
+def normal_density(x, mean, variance):
+    from scipy import stats
+
+    return stats.multivariate_normal.pdf(x, mean, variance)
+
+
+@wrong("calls the standard library's density")
+def normal_density(x, mean, variance):
+    from statistics import NormalDist
+
+    return [NormalDist(mean, math.sqrt(variance)).pdf(point) for point in x]
 
 
 @right("standardising first, one point at a time")

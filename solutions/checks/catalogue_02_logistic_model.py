@@ -2,10 +2,17 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import special
 from scipy.special import expit
 
 from grader.checks import mistake, right, wrong
+
+
+def _sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+
+
+def _logit(p):
+    return np.log(p / (1 - p))
 
 
 def _steepness(beta, X):
@@ -16,7 +23,7 @@ def _steepness(beta, X):
 @mistake(
     "ones_last",
     "The ones are in the last column, where they would multiply the last coefficient. The "
-    "intercept is beta[0]. Revisit step 2.2.",
+    "intercept is beta[0]. Revisit section 2.",
 )
 def add_intercept(X):
     return np.column_stack([X, np.ones(len(X))])
@@ -25,7 +32,7 @@ def add_intercept(X):
 @mistake(
     "row_of_ones",
     "You have added a row of ones, which is one more customer. Every customer needs one more "
-    "entry, which makes a column. Revisit step 2.3.",
+    "entry, which makes a column. Revisit section 2.",
 )
 def add_intercept(X):
     return np.vstack([np.ones(X.shape[1]), X])
@@ -39,7 +46,7 @@ def add_intercept(X):
 @mistake(
     "zeros",
     "The new column holds zeros, so the intercept would vanish from every score. What must "
-    "multiply it to leave it as it is? Revisit step 2.2.",
+    "multiply it to leave it as it is? Revisit section 2.",
 )
 def add_intercept(X):
     return np.column_stack([np.zeros(len(X)), X])
@@ -48,7 +55,7 @@ def add_intercept(X):
 @mistake(
     "first_predictor_lost",
     "The ones have replaced the first predictor. The result should be one column wider than X. "
-    "Revisit step 2.3.",
+    "Revisit section 2.",
 )
 def add_intercept(X):
     return np.column_stack([np.ones(len(X)), X[:, 1:]])
@@ -56,7 +63,7 @@ def add_intercept(X):
 
 @mistake(
     "library_call",
-    "A library adds the column for you. Build it with NumPy this once. Revisit step 2.3.",
+    "A library adds the column for you. Build it with NumPy this once. Revisit section 2.",
 )
 def add_intercept(X):
     import statsmodels.api as sm
@@ -77,6 +84,20 @@ def add_intercept(X):
 @wrong("takes any constant column for an intercept")
 def add_intercept(X):
     return X if (np.ptp(X, axis=0) == 0).any() else np.insert(X, 0, 1, axis=1)
+
+
+@mistake("library_call")
+def add_intercept(X):
+    from sklearn.preprocessing import add_dummy_feature
+
+    return add_dummy_feature(X)
+
+
+@mistake("library_call")
+def add_intercept(X):
+    from sklearn.preprocessing import PolynomialFeatures
+
+    return PolynomialFeatures(1).fit_transform(X)
 
 
 @right("as lists")
@@ -103,7 +124,7 @@ def sigmoid(z):
 @mistake(
     "overflow",
     "Right for ordinary scores, but NaN for large ones: the exponential overflows both above and "
-    "below the line, and infinity over infinity is not a number. Revisit step 3.4.",
+    "below the line, and infinity over infinity is not a number. Revisit the end of section 3.",
 )
 def sigmoid(z):
     return np.exp(z) / (1 + np.exp(z))
@@ -111,8 +132,8 @@ def sigmoid(z):
 
 @mistake(
     "scalars_only",
-    "Right for one number, but an array raises an error. The math module and the if statement "
-    "take one number at a time; NumPy's functions take whole arrays. Revisit step 3.4.",
+    "Right for one number, but an array raises an error. The math module and the if statement take "
+    "one number at a time; NumPy's functions take whole arrays. Revisit the end of section 3.",
 )
 def sigmoid(z):
     return 1 / (1 + math.exp(-z))
@@ -154,17 +175,43 @@ def sigmoid(z):
 
 @wrong("right only for numbers and vectors")
 def sigmoid(z):
-    return expit(z).ravel() if np.ndim(z) > 1 else expit(z)
+    return _sigmoid(z).ravel() if np.ndim(z) > 1 else _sigmoid(z)
 
 
 @wrong("right only for floats")
 def sigmoid(z):
-    return expit(z).astype(np.asarray(z).dtype)
+    return _sigmoid(z).astype(np.asarray(z).dtype)
 
 
 @wrong("avoids overflow by clipping too hard")
 def sigmoid(z):
-    return expit(np.clip(z, -10, 10))
+    return _sigmoid(np.clip(z, -10, 10))
+
+
+@wrong("calls SciPy's sigmoid")
+def sigmoid(z):
+    return expit(z)
+
+
+@wrong("calls SciPy's log of the sigmoid")
+def sigmoid(z):
+    from scipy.special import log_expit
+
+    return np.exp(log_expit(z))
+
+
+@wrong("calls the logistic distribution")
+def sigmoid(z):
+    from scipy import stats
+
+    return stats.logistic.cdf(z)
+
+
+@wrong("calls the inverse of statsmodels' link")
+def sigmoid(z):
+    import statsmodels.api as sm
+
+    return sm.families.links.Logit().inverse(z)
 
 
 @right("through the hyperbolic tangent")
@@ -231,7 +278,7 @@ def logit(p):
 @mistake(
     "scalars_only",
     "Right for one number, but an array raises an error. The math module takes one number at a "
-    "time; NumPy's functions take whole arrays. Revisit step 3.4.",
+    "time; NumPy's functions take whole arrays. Revisit the end of section 3.",
 )
 def logit(p):
     return math.log(p / (1 - p))
@@ -257,12 +304,33 @@ def logit(p):
 
 @wrong("right only away from 0 and 1")
 def logit(p):
-    return special.logit(np.clip(p, 0.01, 0.99))
+    return _logit(np.clip(p, 0.01, 0.99))
 
 
 @wrong("right only for numbers and vectors")
 def logit(p):
-    return special.logit(p).ravel() if np.ndim(p) > 1 else special.logit(p)
+    return _logit(p).ravel() if np.ndim(p) > 1 else _logit(p)
+
+
+@wrong("calls SciPy's logit")
+def logit(p):
+    from scipy import special
+
+    return special.logit(p)
+
+
+@wrong("calls the logistic distribution")
+def logit(p):
+    from scipy import stats
+
+    return stats.logistic.ppf(p)
+
+
+@wrong("calls statsmodels' link")
+def logit(p):
+    import statsmodels.api as sm
+
+    return sm.families.links.Logit()(p)
 
 
 @right("a difference of logarithms")
@@ -277,8 +345,8 @@ def logit(p):
 
 @mistake(
     "log_odds",
-    "Some values lie outside [0, 1]: you return the scores, which are log odds. They still have "
-    "to become probabilities. Revisit step 5.1.",
+    "Some values lie outside [0, 1]: you return the scores, which are log odds. They still have to "
+    "become probabilities. Revisit section 5.",
 )
 def predict_proba(beta, X):
     return X @ beta
@@ -287,7 +355,7 @@ def predict_proba(beta, X):
 @mistake(
     "class_zero",
     "Each value is 1 minus the expected one: you return P(Y = 0). If your sigmoid passes its "
-    "check, look at the sign of the score. Revisit step 5.1.",
+    "check, look at the sign of the score. Revisit section 5.",
 )
 def predict_proba(beta, X):
     return expit(-X @ beta)
@@ -296,7 +364,7 @@ def predict_proba(beta, X):
 @mistake(
     "hard_labels",
     "You return only 0 and 1: the predicted classes, not the probabilities behind them. Revisit "
-    "step 5.2.",
+    "section 5.",
 )
 def predict_proba(beta, X):
     return (expit(X @ beta) > 0.5).astype(int)
@@ -304,8 +372,8 @@ def predict_proba(beta, X):
 
 @mistake(
     "odds",
-    "Your values are positive but can exceed 1: they are odds, not probabilities. Revisit "
-    "step 5.1.",
+    "Your values are positive but can exceed 1: they are odds, not probabilities. Revisit section "
+    "5.",
 )
 def predict_proba(beta, X):
     return np.exp(X @ beta)
@@ -313,8 +381,8 @@ def predict_proba(beta, X):
 
 @mistake(
     "elementwise_product",
-    "The result has the shape of X, which suggests multiplying entry by entry with *. A score "
-    "also adds those products up. Revisit step 2.3.",
+    "The result has the shape of X, which suggests multiplying entry by entry with *. A score also "
+    "adds those products up. Revisit section 2.",
 )
 def predict_proba(beta, X):
     return expit(X * beta)
@@ -322,8 +390,8 @@ def predict_proba(beta, X):
 
 @mistake(
     "intercept_missing",
-    "Your scores leave out the intercept. X already has its column of ones, so all of X goes "
-    "with all of beta. Revisit step 2.3.",
+    "Your scores leave out the intercept. X already has its column of ones, so all of X goes with "
+    "all of beta. Revisit section 2.",
 )
 def predict_proba(beta, X):
     return expit(X[:, 1:] @ beta[1:])
@@ -332,7 +400,7 @@ def predict_proba(beta, X):
 @mistake(
     "intercept_twice",
     "The intercept is in your scores twice. The column of ones in X already brings it into the "
-    "product. Revisit step 2.2.",
+    "product. Revisit section 2.",
 )
 def predict_proba(beta, X):
     return expit(beta[0] + X @ beta)
@@ -341,7 +409,7 @@ def predict_proba(beta, X):
 @mistake(
     "one_predictor_only",
     "Right for one predictor, but any further ones are ignored. The score has a term for every "
-    "column of X. Revisit step 2.3.",
+    "column of X. Revisit section 2.",
 )
 def predict_proba(beta, X):
     return expit(beta[0] + beta[1] * X[:, 1])
@@ -355,6 +423,27 @@ def predict_proba(beta, X):
 @wrong("right only for float coefficients")
 def predict_proba(beta, X):
     return expit(X @ beta).astype(beta.dtype)
+
+
+@wrong("calls statsmodels' Logit")
+def predict_proba(beta, X):
+    import statsmodels.api as sm
+
+    return sm.Logit(np.arange(len(X)) % 2, X).predict(beta)
+
+
+@wrong("calls statsmodels' GLM")
+def predict_proba(beta, X):
+    import statsmodels.api as sm
+
+    return sm.GLM(np.arange(len(X)) % 2, X, family=sm.families.Binomial()).predict(beta)
+
+
+@wrong("calls statsmodels' MNLogit")
+def predict_proba(beta, X):
+    import statsmodels.api as sm
+
+    return sm.MNLogit(np.arange(len(X)) % 2, X).predict(beta[:, None])[:, 1]
 
 
 @right("row by row")

@@ -93,7 +93,8 @@ def log_likelihood(beta, X, y):
 @mistake(
     "log_of_zero",
     "Right for ordinary scores, but infinite for extreme ones: a probability has rounded to 0 or "
-    "1, or an exponential has overflowed, before the logarithm is taken. Revisit step 2.5.",
+    "1, or an exponential has overflowed, before the logarithm is taken. Revisit the end of "
+    "section 2.",
 )
 def log_likelihood(beta, X, y):
     p = expit(X @ beta)
@@ -109,7 +110,7 @@ def log_likelihood(beta, X, y):
 @mistake(
     "logaddexp_misread",
     "The result is too low. `np.logaddexp(a, b)` takes the two exponents, not the two terms: it "
-    "computes log(e^a + e^b). Revisit step 2.5.",
+    "computes log(e^a + e^b). Revisit the end of section 2.",
 )
 def log_likelihood(beta, X, y):
     z = X @ beta
@@ -150,9 +151,9 @@ def log_likelihood(beta, X, y):
 
 @mistake(
     "clipped",
-    "Right for ordinary scores, but too high for extreme ones. Keeping the probabilities away "
-    "from 0 and 1 hides the infinity and changes the answer. Work with the scores. Revisit step "
-    "2.5.",
+    "Right for ordinary scores, but too high for extreme ones. Keeping the probabilities away from "
+    "0 and 1 hides the infinity and changes the answer. Work with the scores. Revisit the end of "
+    "section 2.",
 )
 def log_likelihood(beta, X, y):
     p = np.clip(expit(X @ beta), 1e-15, 1 - 1e-15)
@@ -200,6 +201,34 @@ def log_likelihood(beta, X, y):
 @wrong("right only for float coefficients")
 def log_likelihood(beta, X, y):
     return _terms(beta, X, y).astype(beta.dtype).sum()
+
+
+@wrong("calls statsmodels' Logit")
+def log_likelihood(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.Logit(y, X).loglike(beta)
+
+
+@wrong("calls statsmodels' GLM")
+def log_likelihood(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.GLM(y, X, family=sm.families.Binomial()).loglike(beta)
+
+
+@wrong("calls statsmodels' MNLogit")
+def log_likelihood(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.MNLogit(y, X).loglike(beta)
+
+
+@wrong("calls scikit-learn's log loss")
+def log_likelihood(beta, X, y):
+    from sklearn.metrics import log_loss
+
+    return -log_loss(y, expit(X @ beta), normalize=False)
 
 
 @right("the log of each class's probability")
@@ -310,6 +339,27 @@ def gradient(beta, X, y):
 @wrong("right only at the maximum")
 def gradient(beta, X, y):
     return np.zeros(len(beta))
+
+
+@wrong("calls statsmodels' Logit")
+def gradient(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.Logit(y, X).score(beta)
+
+
+@wrong("calls statsmodels' GLM")
+def gradient(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.GLM(y, X, family=sm.families.Binomial()).score(beta)
+
+
+@wrong("calls statsmodels' MNLogit")
+def gradient(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.MNLogit(y, X).score(beta)
 
 
 @right("one coefficient at a time, as a list")
@@ -441,6 +491,27 @@ def hessian(beta, X):
     return _curvature(beta, X).astype(beta.dtype)
 
 
+@wrong("calls statsmodels' Logit")
+def hessian(beta, X):
+    import statsmodels.api as sm
+
+    return sm.Logit(np.arange(len(X)) % 2, X).hessian(beta)
+
+
+@wrong("calls statsmodels' GLM")
+def hessian(beta, X):
+    import statsmodels.api as sm
+
+    return sm.GLM(np.arange(len(X)) % 2, X, family=sm.families.Binomial()).hessian(beta)
+
+
+@wrong("calls statsmodels' MNLogit")
+def hessian(beta, X):
+    import statsmodels.api as sm
+
+    return sm.MNLogit(np.arange(len(X)) % 2, X).hessian(beta)
+
+
 @right("with the diagonal matrix written out")
 def hessian(beta, X):
     p = 1 / (1 + np.exp(-X @ beta))
@@ -544,6 +615,20 @@ def newton_step(beta, X, y):
     return beta + _step(beta, X[:100], y[:100])
 
 
+@wrong("calls statsmodels for one step")
+def newton_step(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.Logit(y, X).fit(start_params=beta, maxiter=1, disp=False).params
+
+
+@wrong("calls statsmodels' GLM for one step")
+def newton_step(beta, X, y):
+    import statsmodels.api as sm
+
+    return sm.GLM(y, X, family=sm.families.Binomial()).fit(start_params=beta, maxiter=1).params
+
+
 @right("with the inverse")
 def newton_step(beta, X, y):
     p = expit(X @ beta)
@@ -560,8 +645,8 @@ def newton_step(beta, X, y):
 @mistake(
     "one_step",
     "This is where the first Newton step lands. One step reaches the top of the approximating "
-    "quadratic, not of the log-likelihood. Is your return inside the loop, or do you compare "
-    "beta with itself? Revisit step 6.2.",
+    "quadratic, not of the log-likelihood. Is your return inside the loop, or do you compare beta "
+    "with itself? Revisit section 6.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, steps=1)
@@ -570,7 +655,8 @@ def fit_logistic(X, y):
 @mistake(
     "stops_early",
     "This is a point on Newton's path, but short of the top. Does your loop end after a fixed few "
-    "steps? Let the size of the last step decide when to stop. Revisit step 6.3.",
+    "steps? Let the size of the last step decide when to stop. Revisit section 6.",
+    incidental=True,
 )
 def fit_logistic(X, y):
     return _climb(X, y, steps=2)
@@ -588,8 +674,8 @@ def fit_logistic(X, y):
 
 @mistake(
     "signed_change",
-    "The loop stops too soon when all the coefficients move the same way. A large negative "
-    "change is less than any tolerance: test its size. Revisit step 6.3.",
+    "The loop stops too soon when all the coefficients move the same way. A large negative change "
+    "is less than any tolerance: test its size. Revisit section 6.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, done=lambda step: step.max() < 1e-8)
@@ -603,7 +689,7 @@ def fit_logistic(X, y):
 @mistake(
     "one_coefficient_settled",
     "The loop stops as soon as one coefficient has settled, while another is still moving. All of "
-    "them must have stopped. Revisit step 6.3.",
+    "them must have stopped. Revisit section 6.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, done=lambda step: np.abs(step).min() < 1e-8)
@@ -611,8 +697,8 @@ def fit_logistic(X, y):
 
 @mistake(
     "library_fit",
-    "A library does the fitting here. Compare with it in another cell if you like, but build "
-    "this function from Newton steps of your own. Revisit step 6.2.",
+    "A library does the fitting here. Compare with it in another cell if you like, but build this "
+    "function from Newton steps of your own. Revisit section 6.",
 )
 def fit_logistic(X, y):
     import statsmodels.api as sm
@@ -624,7 +710,7 @@ def fit_logistic(X, y):
     "never_moves",
     "Every coefficient is zero, or nearly so. That is where the climb starts, and it is also the "
     "size of the last step. Do you keep the new coefficients each time, and return them and not "
-    "the step? Revisit steps 6.2 and 6.3.",
+    "the step? Revisit section 6.",
 )
 def fit_logistic(X, y):
     return _climb(X, y, steps=0)
@@ -638,7 +724,7 @@ def fit_logistic(X, y):
 @mistake(
     "two_coefficients",
     "Right for one predictor, but more raise an error, as happens if the start always has two "
-    "zeros. It needs one for each column of X. Revisit step 6.1.",
+    "zeros. It needs one for each column of X. Revisit section 6.",
 )
 def fit_logistic(X, y):
     beta = np.zeros(2)
@@ -665,6 +751,56 @@ def fit_logistic(X, y):
 @wrong("right only for the Default data")
 def fit_logistic(X, y):
     return np.array([-10.651331, 0.005499])
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    import statsmodels.api as sm
+
+    return sm.GLM(y, X, family=sm.families.Binomial()).fit().params
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    import statsmodels.api as sm
+
+    return sm.MNLogit(y, X).fit(disp=False).params[:, 0]
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(C=np.inf, solver="newton-cholesky", fit_intercept=False, tol=1e-12)
+    return model.fit(X, y).coef_[0]
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    import course_utils
+
+    return course_utils.LogisticRegression().fit(X[:, 1:], y).beta_
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    from scipy.optimize import minimize
+
+    return minimize(lambda beta: -_terms(beta, X, y).sum(), np.zeros(X.shape[1])).x
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    from scipy.optimize import root
+
+    return root(_slope, np.zeros(X.shape[1]), args=(X, y)).x
+
+
+@mistake("library_fit")
+def fit_logistic(X, y):
+    from scipy.optimize import fsolve
+
+    return fsolve(_slope, np.zeros(X.shape[1]), args=(X, y))
 
 
 @right("a fixed, generous number of reweighted least-squares fits")

@@ -139,6 +139,23 @@ def standard_errors(beta, X):
     return _root_of_inverse(_information(beta, X[:100]))
 
 
+@wrong("calls statsmodels' Logit")
+def standard_errors(beta, X):
+    return _root_of_inverse(-sm.Logit(np.arange(len(X)) % 2, X).hessian(beta))
+
+
+@wrong("calls statsmodels' GLM")
+def standard_errors(beta, X):
+    return _root_of_inverse(
+        -sm.GLM(np.arange(len(X)) % 2, X, family=sm.families.Binomial()).hessian(beta)
+    )
+
+
+@wrong("calls statsmodels' MNLogit")
+def standard_errors(beta, X):
+    return _root_of_inverse(-sm.MNLogit(np.arange(len(X)) % 2, X).hessian(beta))
+
+
 @right("a sum of outer products, as a list")
 def standard_errors(beta, X):
     information = 0
@@ -447,7 +464,7 @@ def odds_ratio_interval(beta, se, level):
 @mistake(
     "models_no",
     "Every sign is flipped, so this is the model for 'No'. Given words or booleans, statsmodels "
-    "models the first level. Revisit step 6.1.",
+    "models the first level. Revisit section 6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame).assign(default=frame["default"])
@@ -463,8 +480,8 @@ def default_coefficients(frame, predictors):
 
 @mistake(
     "no_intercept",
-    "There is one coefficient too few: the model has no intercept. Without a formula, "
-    "statsmodels fits only the columns that it is given. Revisit step 6.2.",
+    "There is one coefficient too few: the model has no intercept. Without a formula, statsmodels "
+    "fits only the columns that it is given. Revisit section 6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
@@ -473,8 +490,8 @@ def default_coefficients(frame, predictors):
 
 @mistake(
     "least_squares",
-    "These are the coefficients of a straight line through the 0/1 response. OLS fits that, and "
-    "so does a GLM that is given no family. Revisit step 6.3.",
+    "These are the coefficients of a straight line through the 0/1 response. OLS fits that, and so "
+    "does a GLM that is given no family. Revisit section 6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
@@ -484,7 +501,7 @@ def default_coefficients(frame, predictors):
 @mistake(
     "formula_order",
     "The values are right, but student has moved forward. A formula puts columns of words before "
-    "columns of numbers. Revisit step 6.4.",
+    "columns of numbers. Revisit section 6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame).assign(student=frame["student"])
@@ -493,15 +510,18 @@ def default_coefficients(frame, predictors):
 
 @mistake(
     "intercept_missing_from_result",
-    "The slopes are right, but the intercept is not in the result. It comes first. Revisit "
-    "step 6.2.",
+    "The slopes are right, but the intercept is not in the result. It comes first. Revisit section "
+    "6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)
     return _logit(coded["default"], coded[predictors])[1:]
 
 
-@mistake("course_model", "This calls the course's own model. Use statsmodels. Revisit step 6.3.")
+@mistake(
+    "course_model",
+    "This calls the course's own model. Use statsmodels. Revisit section 6.",
+)
 def default_coefficients(frame, predictors):
     return course_utils.LogisticRegression().fit(frame[predictors], frame["default"]).beta_
 
@@ -509,7 +529,7 @@ def default_coefficients(frame, predictors):
 @mistake(
     "intercept_last",
     "The values are right, but the intercept is at the end. The column of ones goes in front. "
-    "Revisit step 6.2.",
+    "Revisit section 6.",
 )
 def default_coefficients(frame, predictors):
     coded = _coded(frame)

@@ -5,11 +5,43 @@ from inputs import priors
 from grader.checks import assert_same
 
 EXERCISES = {
-    "zero_one_loss": {"points": 2, "ban": ["sklearn.zero_one_loss", "sklearn.accuracy_score"]},
-    "normal_density": {"points": 2},
-    "posterior": {"points": 3},
-    "bayes_classify": {"points": 2},
-    "bayes_error": {"points": 4},
+    "zero_one_loss": {
+        "points": 2,
+        "ban": [
+            "sklearn.zero_one_loss",
+            "sklearn.accuracy_score",
+            "sklearn.hamming_loss",
+            "scipy.spatial.distance.hamming",
+        ],
+        "promises": {"a share lies between 0 and 1": "0 <= result <= 1"},
+    },
+    "normal_density": {
+        "points": 2,
+        "ban": [
+            "scipy.stats.norm",
+            "scipy.stats.Normal",
+            "scipy.stats.multivariate_normal",
+            "statistics.NormalDist",
+        ],
+        "promises": {"a density is never negative": "result >= 0"},
+    },
+    "posterior": {
+        "points": 3,
+        "promises": {
+            "each row adds up to 1": "result.sum(axis=1) == 1",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
+    },
+    "bayes_classify": {
+        "points": 2,
+        "promises": {"class codes run from 0 to K - 1": "0 <= result <= posteriors.shape[1] - 1"},
+    },
+    "bayes_error": {
+        "points": 4,
+        "promises": {
+            "it is no worse than guessing the commonest class": "0 <= result <= 1 - priors.max()"
+        },
+    },
     "fraud_among_flagged": {"choices": ["a", "b", "c", "d"]},
     "below_the_bayes_error": {"choices": ["a", "b", "c", "d"]},
     "which_model_can_simulate": {"choices": ["a", "b", "c", "d"]},

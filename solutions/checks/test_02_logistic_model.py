@@ -7,12 +7,43 @@ from grader.checks import assert_same
 EXERCISES = {
     "add_intercept": {
         "points": 2,
-        "ban": ["statsmodels.add_constant", "sklearn.add_dummy_feature"],
+        "ban": [
+            "statsmodels.add_constant",
+            "sklearn.add_dummy_feature",
+            "sklearn.PolynomialFeatures",
+        ],
+        "promises": {"the first column is all ones": "result[:, 0] == 1"},
     },
-    "sigmoid": {"points": 2},
-    "logit": {"points": 2},
-    "predict_proba": {"points": 3, "ban": ["statsmodels.Logit"]},
-    "marginal_effect": {"points": 4},
+    "sigmoid": {
+        "points": 2,
+        "ban": [
+            "scipy.special.expit",
+            "scipy.special.log_expit",
+            "scipy.stats.logistic",
+            "statsmodels.genmod.families.links.Logit",
+        ],
+        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+    },
+    "logit": {
+        "points": 2,
+        "ban": [
+            "scipy.special.logit",
+            "scipy.stats.logistic",
+            "statsmodels.genmod.families.links.Logit",
+        ],
+        "promises": {
+            "log odds are positive just when p is above a half": "result * (p - 0.5) >= 0"
+        },
+    },
+    "predict_proba": {
+        "points": 3,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+    },
+    "marginal_effect": {
+        "points": 4,
+        "promises": {"an effect has the sign of its coefficient": "result * beta[j] >= 0"},
+    },
     "trouble_with_three_codes": {"choices": ["a", "b", "c", "d"]},
     "what_logistic_regression_models": {"choices": ["a", "b", "c", "d"]},
     "after_doubling_the_odds": {"choices": ["a", "b", "c", "d"]},
@@ -49,6 +80,7 @@ def test_add_intercept_with_two_predictors(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_add_intercept_with_one_predictor(student, solution):
     X = np.array([[700.0], [1500.0]])
     assert_same(student.add_intercept(X), solution.add_intercept(X))
@@ -72,6 +104,7 @@ def test_add_intercept_works_for_many_rows_and_predictors(student, solution, rng
     assert_same(student.add_intercept(X), solution.add_intercept(X))
 
 
+@pytest.mark.minor
 def test_add_intercept_works_for_a_single_predictor(student, solution, rng):
     args = (rng.normal(size=(9, 1)),)
     assert_same(student.add_intercept(*args), solution.add_intercept(*args))

@@ -5,19 +5,40 @@ from inputs import logistic_sample
 from grader.checks import assert_same
 
 EXERCISES = {
-    "log_likelihood": {"points": 3, "ban": ["statsmodels.Logit", "sklearn.log_loss"]},
-    "gradient": {"points": 4, "ban": ["statsmodels.Logit"]},
-    "hessian": {"points": 3, "ban": ["statsmodels.Logit"]},
-    "newton_step": {"points": 3},
+    "log_likelihood": {
+        "points": 3,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit", "sklearn.log_loss"],
+        "promises": {"the log of a probability is never positive": "result <= 0"},
+    },
+    "gradient": {
+        "points": 4,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+    },
+    "hessian": {
+        "points": 3,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+        "promises": {
+            "a Hessian is symmetric": "result == result.T",
+            "its diagonal is never positive": "np.diag(result) <= 0",
+        },
+    },
+    "newton_step": {
+        "points": 3,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+    },
     "fit_logistic": {
         "points": 4,
-        "tolerance": 1e-5,
-        "floor": 1e-5,
+        "tolerance": 1e-05,
+        "floor": 1e-05,
         "ban": [
-            "sklearn.LogisticRegression",
             "statsmodels.Logit",
             "statsmodels.GLM",
+            "statsmodels.MNLogit",
+            "sklearn.LogisticRegression",
             "course_utils.LogisticRegression",
+            "scipy.optimize.minimize",
+            "scipy.optimize.root",
+            "scipy.optimize.fsolve",
         ],
     },
     "why_take_logs": {"choices": ["a", "b", "c", "d"]},

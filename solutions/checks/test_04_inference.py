@@ -6,10 +6,32 @@ from inputs import logistic_sample
 from grader.checks import assert_same
 
 EXERCISES = {
-    "standard_errors": {"points": 4},
-    "wald_test": {"points": 2},
-    "likelihood_ratio_test": {"points": 3},
-    "odds_ratio_interval": {"points": 3},
+    "standard_errors": {
+        "points": 4,
+        "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+        "promises": {"a standard error is positive": "result > 0"},
+    },
+    "wald_test": {
+        "points": 2,
+        "promises": {
+            "z keeps the sign of its coefficient": "result[0] * beta >= 0",
+            "p-values lie between 0 and 1": "0 <= result[1] <= 1",
+        },
+    },
+    "likelihood_ratio_test": {
+        "points": 3,
+        "promises": {
+            "the statistic is never negative": "result[0] >= 0",
+            "a p-value lies between 0 and 1": "0 <= result[1] <= 1",
+        },
+    },
+    "odds_ratio_interval": {
+        "points": 3,
+        "promises": {
+            "the interval holds the estimated odds ratio": "result[0] <= np.exp(beta) <= result[1]",
+            "an odds ratio is positive": "result[0] > 0",
+        },
+    },
     # Wide enough for Logit and GLM, which stop by different rules.
     "default_coefficients": {
         "points": 4,
