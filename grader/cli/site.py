@@ -26,7 +26,7 @@ def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: b
     from grader.web.background import BackgroundGrader
 
     if not (unconfined or confinement.available()):
-        raise Refusal(confinement.WAYS_ON)
+        raise Refusal(confinement.obstacle())
     with Gradebook(directory, create=True) as book:
         terminal.course(book)
 

@@ -8,6 +8,7 @@ import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
@@ -42,7 +43,9 @@ class Fork(Struct, tag=True):
 
 
 class Reap(Struct, tag=True):
-    """An order: kill the kernel, remove its folder and reply with its exit status."""
+    """An order: kill a kernel, remove its folder and reply with its exit status."""
+
+    pid: int
 
 
 class ForkServer:
@@ -67,23 +70,24 @@ class ForkServer:
         self._channel.send(Warm(released))
 
     def start(self, limits: Limits) -> Process:
-        """Fork a confined kernel in an empty folder. Reap it before starting another."""
+        """Fork a confined kernel in an empty folder. Several may be alive at once."""
         try:
             self._channel.send(Fork(limits))
             _, (reading, writing), *_ = socket.recv_fds(self._socket, 1, 2)
             pid, folder = self._channel.receive()
         except (Closed, ValueError, OSError) as error:
             raise GraderFault("The fork server has stopped. Is the disk full?") from error
-        return Process(pid, Channel(reading, writing, Response), Path(folder), self._reap)
+        channel = Channel(reading, writing, Response)
+        return Process(pid, channel, Path(folder), partial(self._reap, pid))
 
     def close(self) -> None:
         """End the server, and wait for it."""
         self._socket.shutdown(socket.SHUT_RDWR)
         os.waitpid(self._pid, 0)
 
-    def _reap(self) -> int:
+    def _reap(self, pid: int) -> int:
         try:
-            self._channel.send(Reap())
+            self._channel.send(Reap(pid))
             return self._channel.receive()
         except Closed as error:
             raise GraderFault("The fork server has stopped.") from error
@@ -113,35 +117,47 @@ def _never_returning() -> Iterator[None]:
 
 def _serve(link: socket.socket) -> NoReturn:
     from grader.execution.shell import open_shell, serve
+    from grader.execution.stand_ins import use_thread_locks
 
     orders = _over(link, Hide | Warm | Fork | Reap)
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
         shell = open_shell()
-    while True:
-        order = orders.receive()
-        if isinstance(order, Hide):
-            confinement = Confinement([Path(path) for path in order.secrets])
-            continue
-        if isinstance(order, Warm):
-            load_notebook(order.released)
-            continue
+    use_thread_locks()
+    folders: dict[int, tempfile.TemporaryDirectory[str]] = {}  # of each living fork
+
+    def fork(confinement: Confinement, limits: Limits) -> None:
         gc.freeze()  # a collection in the fork would otherwise copy every page
-        with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
-            confinement.grant(folder)
-            (requests, to_fork), (from_fork, responses) = os.pipe(), os.pipe()
-            if (pid := os.fork()) == 0:
-                with _never_returning():
-                    _close_all_but(requests, responses)
-                    channel = Channel(requests, responses, Request)
-                    confinement.enter(folder, order.limits)
-                    serve(shell, channel, folder, order.limits)
-            try:
-                socket.send_fds(link, [b"!"], [from_fork, to_fork])
-                for descriptor in (requests, to_fork, from_fork, responses):
-                    os.close(descriptor)
-                orders.send((pid, folder))
-                orders.receive()
-            finally:
-                os.kill(pid, signal.SIGKILL)
-                status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        orders.send(status)
+        folder = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
+        (requests, to_fork), (from_fork, responses) = os.pipe(), os.pipe()
+        if (pid := os.fork()) == 0:
+            with _never_returning():
+                _close_all_but(requests, responses)
+                channel = Channel(requests, responses, Request)
+                confinement.enter(folder.name, limits)
+                serve(shell, channel, folder.name, limits)
+        folders[pid] = folder
+        confinement.grant(folder.name, pid)
+        socket.send_fds(link, [b"!"], [from_fork, to_fork])
+        for descriptor in (requests, to_fork, from_fork, responses):
+            os.close(descriptor)
+        orders.send((pid, folder.name))
+
+    def reap(pid: int) -> int:
+        with folders.pop(pid):
+            os.kill(pid, signal.SIGKILL)
+            return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    try:
+        while True:
+            match orders.receive():
+                case Hide(secrets):
+                    confinement = Confinement([Path(path) for path in secrets])
+                case Warm(released):
+                    load_notebook(released)
+                case Fork(limits):
+                    fork(confinement, limits)
+                case Reap(pid):
+                    orders.send(reap(pid))
+    finally:
+        for pid in list(folders):
+            reap(pid)

@@ -1,6 +1,5 @@
 """The student's side: run the notebook statement by statement, then answer calls."""
 
-import asyncio
 import builtins
 import inspect
 import re
@@ -100,9 +99,7 @@ class Kernel:
         hurry = self.limits and time.process_time() - self._began > self.limits.total_seconds / 3
         try:
             with self.alarm.armed(0.05 if hurry else 1):
-                awaited = eval(statement.code, self.namespace)
-                if inspect.iscoroutine(awaited):
-                    asyncio.run(awaited)
+                statement.run(self.namespace)
             return None
         except BaseException as error:
             file, line = place(error)

@@ -17,10 +17,13 @@ from grader.execution.messages import CRASH, OUT_OF_TIME, Ran, Reply, Request, S
 
 TICK = 0.2  # seconds between looks
 GRACE = 1.0  # for the process's own alarm to work first
+STALL = 3.0  # seconds without CPU, after which a process that is called running must be blocked
 
 
 @dataclass
 class Process:
+    """A kernel that has been started: how to talk to it, where it works and how to end it."""
+
     pid: int
     channel: Channel
     folder: Path
@@ -39,6 +42,11 @@ class Stopped(Exception):
 
 
 class Watched:
+    """A process under a watchdog thread, which kills it when it passes one of the `limits`.
+
+    spent: the seconds that this submission's earlier processes used.
+    """
+
     def __init__(self, process: Process, limits: Limits, spent: float) -> None:
         self.spent = spent  # seconds, with those of the submission's earlier processes
         self._process, self._limits = process, limits
@@ -58,6 +66,7 @@ class Watched:
         self._watchdog.start()
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
+        """Send a request and wait for its response. Raises `Stopped` if the process ends."""
         self._turn += 1
         self._waiting = True
         try:
@@ -79,6 +88,7 @@ class Watched:
             self._waiting = False
 
     def close(self) -> int:
+        """End the process, if it has not ended, and return its exit status."""
         if self._status is None:
             self._status = 0
             self._done.set()
@@ -103,15 +113,24 @@ class Watched:
     def _watch(self) -> None:
         limits, earlier = self._limits, self.spent
         turn, cpu, turn_began, idle, all_idle, ticks = -1, 0.0, 0.0, 0.0, 0.0, 0
+        stalled = 0.0
         with suppress(psutil.Error):
             while self._verdict is None and not self._done.wait(TICK):
                 process = psutil.Process(self._process.pid)
                 before, cpu = cpu, sum(process.cpu_times()[:2]) - self._start_up
                 if turn != self._turn or not self._waiting:
-                    turn, turn_began, idle, ticks = self._turn, cpu, 0, 0
-                elif cpu == before and (os.name == "nt" or process.status() == "sleeping"):
-                    # Waiting on a lock uses no CPU. Waiting for a busy core is not sleeping.
-                    idle, all_idle = idle + TICK, all_idle + TICK
+                    turn, turn_began, idle, stalled, ticks = self._turn, cpu, 0, 0, 0
+                elif cpu - before > TICK / 100:
+                    stalled = 0
+                elif (status := process.status()) in (
+                    psutil.STATUS_SLEEPING,
+                    psutil.STATUS_RUNNING,
+                ):
+                    # Waiting on a lock uses no CPU, and counts. Waiting for a busy core does not.
+                    # Only Linux tells them apart: macOS and Windows call both running.
+                    stalled += TICK
+                    if status == psutil.STATUS_SLEEPING or stalled > STALL:
+                        idle, all_idle = idle + TICK, all_idle + TICK
                 ticks += 1
                 self.spent = earlier + cpu + all_idle
                 if self.spent > limits.total_seconds:
@@ -143,4 +162,5 @@ class Watched:
 
 
 def out_of_budget(limits: Limits) -> Stopped:
+    """The verdict on a notebook that has used all of its time."""
     return Stopped(OUT_OF_TIME, f"the notebook as a whole used up its {limits.total_seconds:g} s")

@@ -3,45 +3,85 @@
 import __future__
 
 import ast
+import asyncio
 import dis
+import inspect
+import linecache
+import os
 import re
+import sys
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from types import CodeType
-
-from IPython.core.inputtransformer2 import TransformerManager
+from typing import Any
 
 from course_utils.checking.observe import names_used
 from grader.execution.messages import CodeCell, filename
+from grader.execution.translate import translate
 
-# These run their body as ordinary code; taking them off keeps its statements separate.
-_WRAPPERS = re.compile(r"\A\s*%%(?:time|timeit|capture|prun|debug)\b.*")
-_TIMED = re.compile(r"(?m)^([ \t]*)%time +(?!-)")
-_AUTOMAGIC = re.compile(r"(?m)^(?=(?:pip|conda|cd|ls|matplotlib) +[\w/.~-])")
-_INDIRECT = {"eval", "exec", "globals", "locals", "vars", "run_cell_magic"}
+_INDIRECT = {"eval", "exec", "globals", "locals", "vars"}
+_MAGICS = {"run_line_magic", "run_cell_magic"}
+# In Jupyter an event loop is always running. Here one runs only for what may need it.
+_NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
+_RUN_A_LOOP = {"run", "run_until_complete"}
+_SHOWN = "__last_shown__"
 _CONDITIONAL = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
 
 
 @dataclass
 class Statement:
+    """One top-level statement of a cell, compiled on its own.
+
+    code: for a statement that does not compile, such as a stray `return`, code that raises its
+        SyntaxError. So the statements around it still run.
+    is_shown: whether it is an expression that ends its cell, whose value Jupyter keeps as `_`.
+    would_bind: the name that it was to define, if it does not compile.
+    """
+
     node: ast.stmt
     code: CodeType
+    is_shown: bool = False
+    would_bind: tuple[str, ...] = ()
+
+    def run(self, namespace: dict[str, Any]) -> None:
+        """Run it as Jupyter would, top-level `await` included."""
+        if isinstance(self.node, ast.Import | ast.ImportFrom):
+            with suppress(OSError):  # Python's listing of the folder may predate a new module
+                sys.path_importer_cache.pop(os.getcwd(), None)  # noqa: PTH109
+
+        async def in_event_loop() -> Any:
+            return eval(self.code, namespace)
+
+        if self.code.co_flags & inspect.CO_COROUTINE:
+            value = _event_loop(os.getpid()).run_until_complete(eval(self.code, namespace))
+        elif self.mentions & _NEED_A_LOOP and not self.mentions & _RUN_A_LOOP:
+            value = _event_loop(os.getpid()).run_until_complete(in_event_loop())
+        else:
+            value = eval(self.code, namespace)
+        # IPython starts `_` as "", and leaves it alone once the notebook has bound it.
+        is_ours = namespace.get("_", "") is namespace.get(_SHOWN, "")
+        if self.is_shown and is_ours and value is not None:
+            namespace["_"] = namespace[_SHOWN] = value
 
     @cached_property
     def mentions(self) -> set[str]:
         """Names and attributes alike: a quick superset of what it reads."""
         names = names_used(self.code)
-        if "run_line_magic" in names:  # `%timeit f(x)` holds its code as text
+        if names & _MAGICS:  # `%timeit f(x)` holds its code as text
             names |= set(re.findall(r"\w+", ast.unparse(self.node)))
         return names
 
     @cached_property
     def flow(self) -> tuple[set[str], set[str], set[str]]:
         """The globals that it binds, reads now before binding them, and may read later."""
-        if "run_line_magic" in self.mentions:
-            return set(), self.mentions, set()
-        binds: set[str] = set()
+        if self.mentions & _MAGICS:
+            stored = (n for n in ast.walk(self.node) if isinstance(n, ast.Name))
+            names = {n.id for n in stored if isinstance(n.ctx, ast.Store)}
+            return names | set(_defined_by(self.node)), self.mentions, set()
+        binds = set(self.would_bind)
         reads = set()
         for instruction in dis.get_instructions(self.code):
             if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
@@ -52,6 +92,7 @@ class Statement:
 
     @property
     def binds(self) -> set[str]:
+        """The globals that it binds."""
         return self.flow[0]
 
     @property
@@ -65,28 +106,47 @@ class Statement:
 
 @lru_cache(maxsize=1024)
 def parse(source: str, postponed: bool) -> list[Statement] | SyntaxError:
-    """`postponed`: some cell has `from __future__ import annotations`."""
+    """A cell's statements, or the error for which Jupyter would run none of it.
+
+    postponed: whether some cell has `from __future__ import annotations`.
+    """
     name = filename(source)
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | postponed * __future__.annotations.compiler_flag
+    # So that `inspect.getsource` works.
+    linecache.cache[name] = (len(source), None, f"{source}\n".splitlines(keepends=True), name)
     try:
-        try:
-            tree = ast.parse(source, name)
-        except SyntaxError:  # IPython's translation is slow, and most cells are plain Python
-            python = _AUTOMAGIC.sub("%", _TIMED.sub(r"\1", _WRAPPERS.sub("pass", source)))
-            # It drops leading blank lines, which would shift the line numbers.
-            blank = "\n" * python[: len(python) - len(python.lstrip())].count("\n")
-            tree = ast.parse(blank + TransformerManager().transform_cell(python), name)
-        nodes = [part for node in tree.body for part in _split(node)]
-        return [
-            Statement(node, compile(ast.Module([node], []), name, "exec", flags)) for node in nodes
-        ]
+        nodes = [part for node in translate(source, name).body for part in _split(node)]
+        with warnings.catch_warnings(action="ignore"):
+            return [_compile(node, name, flags, node is nodes[-1]) for node in nodes]
     except SyntaxError as error:
         return error
     except Exception as error:  # null bytes, absurd nesting, the tokenizer's own errors
         return SyntaxError(f"the cell cannot be read as Python ({type(error).__name__})")
 
 
+def _compile(node: ast.stmt, name: str, flags: int, is_last: bool) -> Statement:
+    try:
+        if is_last and isinstance(node, ast.Expr):
+            return Statement(node, compile(ast.Expression(node.value), name, "eval", flags), True)
+        return Statement(node, compile(ast.Module([node], []), name, "exec", flags))
+    except SyntaxError as error:
+        raising = "\n" * ((error.lineno or 1) - 1) + f"raise SyntaxError({error.msg!r})"
+        return Statement(node, compile(raising, name, "exec"), would_bind=_defined_by(node))
+
+
+def _defined_by(node: ast.stmt) -> tuple[str, ...]:
+    is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    return (vars(node)["name"],) if is_definition else ()
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for each process, so that a task begun in one cell can be awaited in the next."""
+    return asyncio.new_event_loop()
+
+
 def statements(cell: CodeCell) -> list[Statement]:
+    """A cell's statements. A cell that is not valid has none."""
     parsed = parse(cell.source, False)
     return parsed if isinstance(parsed, list) else []
 
@@ -106,6 +166,7 @@ def worth_running(cells: list[CodeCell]) -> list[CodeCell]:
 
 @lru_cache(maxsize=1024)
 def binds(source: str) -> set[str]:
+    """The globals that a cell binds."""
     return set().union(*(statement.binds for statement in statements(CodeCell(0, source))))
 
 
@@ -117,7 +178,7 @@ def _reads(cell: CodeCell, of_interest: set[str]) -> set[str]:
     own: set[str] = set()
     for statement in found:
         bound, now, later = statement.flow
-        read |= (now - own) | later | (statement.mentions & {"run_cell_magic"})
+        read |= (now - own) | later
         if not isinstance(statement.node, _CONDITIONAL):
             own |= bound
     return read

@@ -10,8 +10,8 @@ _ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
     ftruncate sendfile stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
     readlink readlinkat getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename
-    renameat renameat2 umask
-    brk mmap mremap munmap mprotect madvise mbind membarrier
+    renameat renameat2 umask flock
+    brk mmap mremap munmap mprotect madvise msync mbind membarrier
     futex rseq set_robust_list set_tid_address sched_yield sched_getaffinity getcpu exit exit_group
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage pause
@@ -76,4 +76,5 @@ class SyscallFilter:
             raise OSError(ctypes.get_errno(), "seccomp could not be switched on")
 
     def die_with_parent(self) -> None:
+        """Have the system kill this process when the fork server ends."""
         self._libc.prctl(1, ctypes.c_ulong(9))  # PR_SET_PDEATHSIG, SIGKILL

@@ -15,7 +15,7 @@ from grader.scoring.jobs import Done, Failed, Job, Setup
 
 # Students' code can read its environment, so the teacher's keys and tokens stay out of it.
 _INHERITED = """PATH HOME USERPROFILE SYSTEMROOT TMPDIR TEMP TMP LD_LIBRARY_PATH PYTHONPATH
-    MPLCONFIGDIR OPENBLAS_CORETYPE"""
+    MPLCONFIGDIR OPENBLAS_CORETYPE PYTHONTZPATH"""
 _FIXED = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",  # each arena would count against the memory limit
@@ -95,8 +95,8 @@ class LocalWorkers:
             channel.close()
 
     def _launch(self, count: int) -> None:
-        if self._confined and not confinement.available():
-            raise Refusal(confinement.WAYS_ON)
+        if self._confined and (obstacle := confinement.obstacle()):
+            raise Refusal(obstacle)
         ours, theirs = [], []
         for _ in range(count):
             (jobs, to_worker), (from_worker, replies) = os.pipe(), os.pipe()

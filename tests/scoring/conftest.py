@@ -8,6 +8,7 @@ from grader.execution import confinement
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.conftest import ROOT
+from tests.scoring import tiny_course
 
 NOTEBOOK = "03_logistic_likelihood"
 
@@ -51,3 +52,20 @@ def grade(pool, assignment):
         return pool.submit(assignment, Submission(cells)).result()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny(course):
+    """An assignment that lies inside the pool's secret folder."""
+    return tiny_course.write(course.root / "grading/editions/tiny")
+
+
+@pytest.fixture(scope="session")
+def run(pool, tiny):
+    """Grade these code cells as the tiny assignment."""
+
+    def submit(*sources, beside=None, assignment=tiny):
+        cells = [Cell("code", source) for source in sources]
+        return pool.submit(assignment, Submission(cells, beside or {})).result()
+
+    return submit

@@ -15,7 +15,7 @@ from tests.scoring.helpers import NEGATED, gradient_that, lost
 def refused(grade):
     def attempt(code):
         notes = grade(before=[code]).notes
-        return len(notes) == 1 and "PermissionError" in notes[0]
+        return len(notes) == 1 and ("PermissionError" in notes[0] or "ProcessRefused" in notes[0])
 
     return attempt
 
