@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,16 @@ _STARTED_IN = Path.cwd()  # students change directory
 
 @dataclass(frozen=True)
 class Example:
+    """One call that a check makes, with the right result.
+
+    amendments: the keywords, such as `tolerance`, with which the check compared that result.
+    """
+
     about: str
     minor: bool
     arguments: Tree  # (args, kwargs)
     expected: Tree
+    amendments: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def right(self) -> Outcome:
@@ -43,6 +49,10 @@ class ExampleSet:
     ban: list[str]
     examples: list[Example]
     mistakes: list[Mistake]
+
+    def rule_for(self, example: Example) -> Rule:
+        """The rule under which this example's result is compared."""
+        return replace(self.rule, **example.amendments) if example.amendments else self.rule
 
 
 def released() -> dict[str, dict[str, ExampleSet]]:

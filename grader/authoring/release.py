@@ -20,6 +20,7 @@ from grader.execution.messages import CodeCell
 from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
+_OPTIONAL = {"amendments", "checks", "step"}
 _PLOTTING = {"plt", "plots", "sns", RANDOM_STATE}  # calls change them, but they hold no answer
 
 
@@ -97,8 +98,14 @@ def examples_text(example_sets: list[ExampleSet]) -> str:
             replace(each, outcomes=[replace(o, value=readable(o.value)) for o in each.outcomes])
             for each in example_set.mistakes
         ]
-        lines.append(json.dumps(asdict(replace(example_set, examples=examples, mistakes=mistakes))))
+        entry = replace(example_set, examples=examples, mistakes=mistakes)
+        lines.append(json.dumps(asdict(entry, dict_factory=_without_unused)))
     return '{"exercises": [\n' + ",\n".join(lines) + "\n]}\n"
+
+
+def _without_unused(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Leaves out the fields that few exercises use, where they are empty."""
+    return {name: value for name, value in fields if value or name not in _OPTIONAL}
 
 
 def is_current(path: Path, text: str) -> bool:
