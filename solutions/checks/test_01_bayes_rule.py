@@ -42,9 +42,9 @@ EXERCISES = {
             "it is no worse than guessing the commonest class": "0 <= result <= 1 - priors.max()"
         },
     },
-    "fraud_among_flagged": {"choices": ["a", "b", "c", "d"]},
-    "below_the_bayes_error": {"choices": ["a", "b", "c", "d"]},
-    "which_model_can_simulate": {"choices": ["a", "b", "c", "d"]},
+    "better_fraud_detector": {"choices": ["a", "b", "c", "d"]},
+    "what_lowers_the_bayes_error": {"choices": ["a", "b", "c", "d"]},
+    "after_the_base_rate_triples": {"choices": ["a", "b", "c", "d"]},
 }
 
 
@@ -286,13 +286,13 @@ def test_bayes_error_works_when_no_class_takes_some_value(student, solution, rng
     assert_same(student.bayes_error(*args), solution.bayes_error(*args))
 
 
-def test_fraud_among_flagged(student, solution):
-    assert_same(student.fraud_among_flagged, solution.fraud_among_flagged)
+def test_better_fraud_detector(student, solution):
+    assert_same(student.better_fraud_detector, solution.better_fraud_detector)
 
 
-def test_below_the_bayes_error(student, solution):
-    assert_same(student.below_the_bayes_error, solution.below_the_bayes_error)
+def test_what_lowers_the_bayes_error(student, solution):
+    assert_same(student.what_lowers_the_bayes_error, solution.what_lowers_the_bayes_error)
 
 
-def test_which_model_can_simulate(student, solution):
-    assert_same(student.which_model_can_simulate, solution.which_model_can_simulate)
+def test_after_the_base_rate_triples(student, solution):
+    assert_same(student.after_the_base_rate_triples, solution.after_the_base_rate_triples)

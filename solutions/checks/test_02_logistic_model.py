@@ -44,9 +44,9 @@ EXERCISES = {
         "points": 4,
         "promises": {"an effect has the sign of its coefficient": "result * beta[j] >= 0"},
     },
-    "trouble_with_three_codes": {"choices": ["a", "b", "c", "d"]},
-    "what_logistic_regression_models": {"choices": ["a", "b", "c", "d"]},
-    "after_doubling_the_odds": {"choices": ["a", "b", "c", "d"]},
+    "when_codes_do_no_harm": {"choices": ["a", "b", "c", "d"]},
+    "recoded_coefficients": {"choices": ["a", "b", "c", "d"]},
+    "risk_when_the_odds_triple": {"choices": ["a", "b", "c", "d"]},
 }
 
 
@@ -281,13 +281,13 @@ def test_marginal_effect_accepts_integers(student, solution, rng):
     assert_same(student.marginal_effect(beta, X, 2), solution.marginal_effect(beta, X, 2))
 
 
-def test_trouble_with_three_codes(student, solution):
-    assert_same(student.trouble_with_three_codes, solution.trouble_with_three_codes)
+def test_when_codes_do_no_harm(student, solution):
+    assert_same(student.when_codes_do_no_harm, solution.when_codes_do_no_harm)
 
 
-def test_what_logistic_regression_models(student, solution):
-    assert_same(student.what_logistic_regression_models, solution.what_logistic_regression_models)
+def test_recoded_coefficients(student, solution):
+    assert_same(student.recoded_coefficients, solution.recoded_coefficients)
 
 
-def test_after_doubling_the_odds(student, solution):
-    assert_same(student.after_doubling_the_odds, solution.after_doubling_the_odds)
+def test_risk_when_the_odds_triple(student, solution):
+    assert_same(student.risk_when_the_odds_triple, solution.risk_when_the_odds_triple)

@@ -39,9 +39,9 @@ EXERCISES = {
         "floor": 1e-8,
         "ban": ["course_utils.LogisticRegression"],
     },
-    "meaning_of_a_large_p_value": {"choices": ["a", "b", "c", "d"]},
-    "why_the_student_sign_flips": {"choices": ["a", "b", "c", "d"]},
-    "what_income_does_to_student": {"choices": ["a", "b", "c", "d"]},
+    "four_times_the_days": {"choices": ["a", "b", "c", "d"]},
+    "the_two_hospitals": {"choices": ["a", "b", "c", "d"]},
+    "weighed_twice": {"choices": ["a", "b", "c", "d"]},
 }
 
 TEN_CUSTOMERS = pd.DataFrame(
@@ -248,13 +248,13 @@ def test_default_coefficients_keeps_three_predictors_in_order_on_any_frame(stude
     assert_same(student.default_coefficients(*given), solution.default_coefficients(*given))
 
 
-def test_meaning_of_a_large_p_value(student, solution):
-    assert_same(student.meaning_of_a_large_p_value, solution.meaning_of_a_large_p_value)
+def test_four_times_the_days(student, solution):
+    assert_same(student.four_times_the_days, solution.four_times_the_days)
 
 
-def test_why_the_student_sign_flips(student, solution):
-    assert_same(student.why_the_student_sign_flips, solution.why_the_student_sign_flips)
+def test_the_two_hospitals(student, solution):
+    assert_same(student.the_two_hospitals, solution.the_two_hospitals)
 
 
-def test_what_income_does_to_student(student, solution):
-    assert_same(student.what_income_does_to_student, solution.what_income_does_to_student)
+def test_weighed_twice(student, solution):
+    assert_same(student.weighed_twice, solution.weighed_twice)
