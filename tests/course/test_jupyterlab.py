@@ -11,7 +11,7 @@ def test_a_student_corrects_an_answer_and_moves_a_slider(open_in_jupyterlab, tmp
     folder = shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     page = open_in_jupyterlab(folder / "02_logistic_model.ipynb")
     run_all(page)
-    page.get_by_text("after_doubling_the_odds: not answered yet").wait_for()
+    page.get_by_text("risk_when_the_odds_triple: not answered yet").wait_for()
     assert not page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count()
 
     task = page.locator(".jp-RenderedMarkdown", has_text="Exercise 2")
