@@ -4,9 +4,15 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy.special import expit, log_softmax, logsumexp, softmax
+from sklearn.metrics import log_loss
+from sklearn.utils import extmath
 from statsmodels.stats import outliers_influence
 
 from grader.checks import mistake, right, wrong
+
+
+def _softmax(scores, axis=None):
+    return np.exp(scores - logsumexp(scores, axis=axis, keepdims=True))
 
 
 def _full(B):
@@ -33,7 +39,7 @@ def _inflation(X):
     "class 0. Revisit step 1.4.",
 )
 def multinomial_proba(B, X):
-    return softmax(np.column_stack([X @ B, np.zeros(len(X))]), axis=1)
+    return _softmax(np.column_stack([X @ B, np.zeros(len(X))]), axis=1)
 
 
 @mistake(
@@ -48,13 +54,13 @@ def multinomial_proba(B, X):
 
 @mistake("one_missing")
 def multinomial_proba(B, X):
-    others = softmax(X @ B, axis=1)
+    others = _softmax(X @ B, axis=1)
     return np.column_stack([1 - others.sum(axis=1), others])
 
 
 @mistake("one_missing")
 def multinomial_proba(B, X):
-    return softmax(X @ B, axis=1)
+    return _softmax(X @ B, axis=1)
 
 
 @mistake("one_missing")
@@ -91,7 +97,7 @@ def multinomial_proba(B, X):
     "probability too. Revisit step 1.4.",
 )
 def multinomial_proba(B, X):
-    return softmax(X @ _full(B), axis=1)[:, 1:]
+    return _softmax(X @ _full(B), axis=1)[:, 1:]
 
 
 @mistake(
@@ -100,7 +106,7 @@ def multinomial_proba(B, X):
     "share the probability. Revisit step 1.3.",
 )
 def multinomial_proba(B, X):
-    return softmax(X @ _full(B), axis=0)
+    return _softmax(X @ _full(B), axis=0)
 
 
 @mistake(
@@ -130,7 +136,7 @@ def multinomial_proba(B, X):
     "is 1. Revisit step 1.4.",
 )
 def multinomial_proba(B, X):
-    return softmax(np.column_stack([np.ones(len(X)), X @ B]), axis=1)
+    return _softmax(np.column_stack([np.ones(len(X)), X @ B]), axis=1)
 
 
 @mistake(
@@ -140,7 +146,7 @@ def multinomial_proba(B, X):
 )
 def multinomial_proba(B, X):
     scores = X @ B
-    return softmax(_full(scores - scores.max(axis=1, keepdims=True)), axis=1)
+    return _softmax(_full(scores - scores.max(axis=1, keepdims=True)), axis=1)
 
 
 @mistake(
@@ -149,28 +155,51 @@ def multinomial_proba(B, X):
     "Revisit step 1.3.",
 )
 def multinomial_proba(B, X):
-    return softmax(X @ _full(B))
+    return _softmax(X @ _full(B))
 
 
 @mistake("whole_table")
 def multinomial_proba(B, X):
     scores = X @ _full(B)
-    return softmax(scores - scores.max(axis=1, keepdims=True))
+    return _softmax(scores - scores.max(axis=1, keepdims=True))
+
+
+@mistake(
+    "library",
+    "This hands the softmax to a library. Write it yourself, as in steps 1.4 and 1.5.",
+)
+def multinomial_proba(B, X):
+    return softmax(X @ _full(B), axis=1)
+
+
+@mistake("library")
+def multinomial_proba(B, X):
+    return np.exp(log_softmax(X @ _full(B), axis=1))
+
+
+@mistake("library")
+def multinomial_proba(B, X):
+    return extmath.softmax(X @ _full(B))
+
+
+@mistake("library")
+def multinomial_proba(B, X):
+    return sm.MNLogit([0, 1], [1.0, 1.0]).cdf(X @ B)
 
 
 @wrong("right only for three classes")
 def multinomial_proba(B, X):
-    return softmax(X @ _full(B)[:, :3], axis=1)
+    return _softmax(X @ _full(B)[:, :3], axis=1)
 
 
 @wrong("right only for arrays of floats")
 def multinomial_proba(B, X):
-    return softmax(X @ _full(B), axis=1).astype(X.dtype)
+    return _softmax(X @ _full(B), axis=1).astype(X.dtype)
 
 
 @wrong("clips large scores")
 def multinomial_proba(B, X):
-    return softmax(np.clip(X @ _full(B), -700, 700), axis=1)
+    return _softmax(np.clip(X @ _full(B), -700, 700), axis=1)
 
 
 @right("row by row, in lists")
@@ -275,6 +304,20 @@ def multinomial_log_likelihood(B, X, y):
     return _own_log_proba(B, X, y)
 
 
+@mistake(
+    "library",
+    "This hands the whole job to a library. Pick out each row's probability yourself, as in steps"
+    " 2.1 and 2.2.",
+)
+def multinomial_log_likelihood(B, X, y):
+    return sm.MNLogit(y, X).loglike(B.ravel(order="F"))
+
+
+@mistake("library")
+def multinomial_log_likelihood(B, X, y):
+    return -log_loss(y, _softmax(X @ _full(B), axis=1), normalize=False)
+
+
 @wrong("right only for two classes")
 def multinomial_log_likelihood(B, X, y):
     return _own_log_proba(B, X, np.minimum(y, 1)).sum()
@@ -293,7 +336,7 @@ def multinomial_log_likelihood(B, X, y):
 @right("indicator columns")
 def multinomial_log_likelihood(B, X, y):
     indicators = pd.get_dummies(y).to_numpy()
-    return np.sum(indicators * np.log(softmax(X @ _full(B), axis=1)))
+    return np.sum(indicators * np.log(_softmax(X @ _full(B), axis=1)))
 
 
 @right("row by row, from the scores")
@@ -410,7 +453,7 @@ def change_baseline(B, k):
 @mistake(
     "no_intercept",
     "These come from regressions through the origin, so they would change if you added a "
-    "constant to a column. Each regression needs an intercept. Revisit step 4.3.",
+    "constant to a column. Each regression needs an intercept. Revisit step 4.1.",
 )
 def variance_inflation(X):
     return len(X) * X.var(axis=0) / _residual_squares(X, intercept=False)
@@ -424,7 +467,7 @@ def variance_inflation(X):
 @mistake(
     "r_squared",
     "These lie between 0 and 1: they are each column's R squared. An inflation factor is at "
-    "least 1. Revisit step 4.4.",
+    "least 1. Revisit step 4.2.",
 )
 def variance_inflation(X):
     return 1 - 1 / _inflation(X)
@@ -433,7 +476,7 @@ def variance_inflation(X):
 @mistake(
     "one_minus_r_squared",
     "These are the reciprocals of the expected values: the share of each column that is its own. "
-    "A smaller share means a larger variance. Revisit step 4.4.",
+    "A smaller share means a larger variance. Revisit step 4.2.",
 )
 def variance_inflation(X):
     return 1 / _inflation(X)
@@ -442,7 +485,7 @@ def variance_inflation(X):
 @mistake(
     "square_root",
     "These are the square roots of the expected values, so they inflate the standard error and "
-    "not the variance. Revisit step 4.4.",
+    "not the variance. Revisit step 4.2.",
 )
 def variance_inflation(X):
     return np.sqrt(_inflation(X))
@@ -450,7 +493,7 @@ def variance_inflation(X):
 
 @mistake(
     "library",
-    "This hands the whole job to statsmodels. Run the regressions yourself. Revisit step 4.3.",
+    "This hands the whole job to statsmodels. Run the regressions yourself. Revisit step 4.1.",
 )
 def variance_inflation(X):
     design = sm.add_constant(X)
@@ -460,7 +503,7 @@ def variance_inflation(X):
 @mistake(
     "total_not_centred",
     "These are too large, and would grow if you added a constant to a column. TSS is the sum of "
-    "squares about the column's mean. Revisit step 4.3.",
+    "squares about the column's mean. Revisit step 4.1.",
 )
 def variance_inflation(X):
     return (X**2).sum(axis=0) / _residual_squares(X)
@@ -469,7 +512,7 @@ def variance_inflation(X):
 @mistake(
     "total_averaged",
     "These are too small by a factor of n, as when TSS is a variance but RSS is a sum. Both are "
-    "sums of squares. Revisit step 4.3.",
+    "sums of squares. Revisit step 4.1.",
 )
 def variance_inflation(X):
     return _inflation(X) / len(X)
@@ -478,7 +521,7 @@ def variance_inflation(X):
 @mistake(
     "one_over_r_squared",
     "These are one over R squared, so they fall as the collinearity grows. RSS/TSS is the share "
-    "that the other columns leave unexplained. Revisit steps 4.3 and 4.4.",
+    "that the other columns leave unexplained. Revisit steps 4.1 and 4.2.",
 )
 def variance_inflation(X):
     return 1 / (1 - 1 / _inflation(X))

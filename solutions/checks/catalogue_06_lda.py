@@ -3,12 +3,17 @@ import math
 import numpy as np
 import pandas as pd
 from numpy.linalg import det, inv, solve
-from scipy.special import logsumexp, softmax
+from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.utils import extmath
 
 from course_utils import LDA
 from grader.checks import mistake, right, wrong
+
+
+def _softmax(scores, axis=None):
+    return np.exp(scores - logsumexp(scores, axis=axis, keepdims=True))
 
 
 def _groups(X, y):
@@ -278,6 +283,19 @@ def class_means(X, y):
     return _means(X, y).astype(X.dtype)
 
 
+@mistake(
+    "library_fit",
+    "This reads the means from a fitted model. Average the rows yourself, as in step 2.2.",
+)
+def class_means(X, y):
+    return LDA().fit(X, y).means_
+
+
+@mistake("library_fit")
+def class_means(X, y):
+    return LinearDiscriminantAnalysis().fit(X, y).means_
+
+
 @wrong("right only for sorted labels")
 def class_means(X, y):
     return [rows.mean(axis=0) for rows in np.split(X, np.cumsum(np.bincount(y))[:-1])]
@@ -436,6 +454,11 @@ def pooled_covariance(X, y):
     return residuals.T @ residuals / (len(y) - y.max() - 1)
 
 
+@mistake("library_fit")
+def pooled_covariance(X, y):
+    return LDA().fit(X, y).covariance_
+
+
 @wrong("right only for uncorrelated predictors")
 def pooled_covariance(X, y):
     return np.diag(np.diag(_pooled(X, y)))
@@ -564,6 +587,24 @@ def mvn_log_density(X, mean, cov):
 )
 def mvn_log_density(X, mean, cov):
     return np.log(np.exp(-_distances(X, mean, inv(cov)) / 2) / np.sqrt(det(2 * np.pi * cov)))
+
+
+@mistake(
+    "library",
+    "This hands the whole job to SciPy. Write out the three terms of step 3.4.",
+)
+def mvn_log_density(X, mean, cov):
+    return multivariate_normal(mean, cov).logpdf(X)
+
+
+@mistake("library")
+def mvn_log_density(X, mean, cov):
+    return multivariate_normal.logpdf(X, mean, cov)
+
+
+@mistake("library")
+def mvn_log_density(X, mean, cov):
+    return np.log(multivariate_normal(mean, cov).pdf(X))
 
 
 @wrong("right only for uncorrelated predictors")
@@ -737,7 +778,7 @@ def discriminant_posteriors(delta):
     "shared out among the classes. Revisit step 4.5.",
 )
 def discriminant_posteriors(delta):
-    return softmax(delta, axis=0)
+    return _softmax(delta, axis=0)
 
 
 @mistake("wrong_axis")
@@ -757,7 +798,7 @@ def discriminant_posteriors(delta):
     "Say which axis to sum over. Revisit step 4.5.",
 )
 def discriminant_posteriors(delta):
-    return softmax(delta)
+    return _softmax(delta)
 
 
 @mistake("whole_table")
@@ -767,7 +808,7 @@ def discriminant_posteriors(delta):
 
 @mistake("whole_table")
 def discriminant_posteriors(delta):
-    return softmax(delta - delta.max(axis=1, keepdims=True))
+    return _softmax(delta - delta.max(axis=1, keepdims=True))
 
 
 @mistake(
@@ -810,12 +851,30 @@ def discriminant_posteriors(delta):
     "`delta`, as by `np.zeros_like`, can hold only integers too. Revisit step 4.5.",
 )
 def discriminant_posteriors(delta):
-    return softmax(delta, axis=1).astype(delta.dtype)
+    return _softmax(delta, axis=1).astype(delta.dtype)
+
+
+@mistake(
+    "library",
+    "This hands the softmax to a library. Write it yourself, as in steps 4.5 and 4.6.",
+)
+def discriminant_posteriors(delta):
+    return softmax(delta, axis=1)
+
+
+@mistake("library")
+def discriminant_posteriors(delta):
+    return np.exp(log_softmax(delta, axis=1))
+
+
+@mistake("library")
+def discriminant_posteriors(delta):
+    return extmath.softmax(delta.astype(float))
 
 
 @wrong("right only for two classes")
 def discriminant_posteriors(delta):
-    return softmax(delta[:, :2], axis=1)
+    return _softmax(delta[:, :2], axis=1)
 
 
 @wrong("changes its argument")
@@ -949,7 +1008,7 @@ def lda_boundary(priors, means, cov, k, l):
 @mistake(
     "argmin",
     "Each row goes to its least probable class. A discriminant is a score, "
-    "not a distance. Revisit step 6.3.",
+    "not a distance. Revisit section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _pooled(X_train, y_train)).argmin(axis=1)
@@ -958,7 +1017,7 @@ def lda_predict(X_train, y_train, X_new):
 @mistake(
     "largest_score",
     "Each row's result is its largest score. The prediction is the class that has that score. "
-    "Revisit step 6.3.",
+    "Revisit section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _pooled(X_train, y_train)).max(axis=1)
@@ -967,7 +1026,7 @@ def lda_predict(X_train, y_train, X_new):
 @mistake(
     "training_rows_scored",
     "These are predictions for the training rows. Estimate from those, "
-    "and then score the new ones. Revisit step 6.2.",
+    "and then score the new ones. Revisit section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_train, _pooled(X_train, y_train)).argmax(axis=1)
@@ -976,7 +1035,7 @@ def lda_predict(X_train, y_train, X_new):
 @mistake(
     "priors_ignored",
     "Rows near a boundary go to the rarer class, as if the priors were equal. "
-    "Check that they reach the scores. Revisit steps 6.1 and 6.2.",
+    "Check that they reach the scores. Revisit section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return _delta(X_new, 0, _means(X_train, y_train), inv(_pooled(X_train, y_train))).argmax(axis=1)
@@ -984,8 +1043,7 @@ def lda_predict(X_train, y_train, X_new):
 
 @mistake(
     "library_fit",
-    "This hands the work to a library's LDA. Assemble it from your own functions, "
-    "as in steps 6.1 to 6.3.",
+    "This hands the work to a library's LDA. Assemble it from your own functions, as in section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return LinearDiscriminantAnalysis().fit(X_train, y_train).predict(X_new)
@@ -999,7 +1057,7 @@ def lda_predict(X_train, y_train, X_new):
 @mistake(
     "wrong_axis",
     "There is one result for each class, and there should be one for each new row. Look for the "
-    "largest score along each row. Revisit step 6.3.",
+    "largest score along each row. Revisit section 6.",
 )
 def lda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _pooled(X_train, y_train)).argmax(axis=0)
@@ -1084,6 +1142,19 @@ def fisher_direction(X, y):
 )
 def fisher_direction(X, y):
     return solve(_cov(X[y == 0]) + _cov(X[y == 1]), _gap(X, y))
+
+
+@mistake(
+    "library_fit",
+    "This reads the direction from a fitted model. Solve for it yourself, as in step 7.3.",
+)
+def fisher_direction(X, y):
+    return LDA().fit(X, y).scalings_[:, 0]
+
+
+@mistake("library_fit")
+def fisher_direction(X, y):
+    return LinearDiscriminantAnalysis().fit(X, y).coef_[0]
 
 
 @wrong("zero, which is no direction")

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.linalg import det, inv
 from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 
-from course_utils import QDA
+from course_utils import QDA, NaiveBayes
 from grader.checks import mistake, right, wrong
 
 
@@ -27,6 +27,14 @@ def _pooled(X, y):
 
 def _diagonal(covs):
     return covs * np.eye(covs.shape[1])
+
+
+def _counts(x, y, levels):
+    return np.eye(y.max() + 1)[y].T @ np.eye(levels)[x]
+
+
+def _by_row(table):
+    return table / table.sum(axis=1, keepdims=True)
 
 
 def _distances(X, means, precisions):
@@ -128,6 +136,20 @@ def class_covariances(X, y):
 def class_covariances(X, y):
     residuals = [rows - rows.mean() for rows in _groups(X, y)]
     return np.array([each.T @ each / (len(each) - 1) for each in residuals])
+
+
+@mistake(
+    "library_fit",
+    "This reads the covariances from a fitted model. Build them from the residuals, as in steps "
+    "1.2 to 1.4.",
+)
+def class_covariances(X, y):
+    return QDA().fit(X, y).covariances_
+
+
+@mistake("library_fit")
+def class_covariances(X, y):
+    return QuadraticDiscriminantAnalysis(store_covariance=True).fit(X, y).covariance_
 
 
 @wrong("right only for two classes")
@@ -323,7 +345,7 @@ def qda_discriminants(X, priors, means, covs):
 @mistake(
     "is_lda",
     "These are LDA's predictions: all the classes are given one pooled covariance. "
-    "Each needs its own. Revisit step 4.1.",
+    "Each needs its own. Revisit section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _pooled(X_train, y_train)).argmax(axis=1)
@@ -332,7 +354,7 @@ def qda_predict(X_train, y_train, X_new):
 @mistake(
     "argmin",
     "Each row goes to its least probable class. A discriminant is a score, "
-    "not a distance. Revisit step 4.3.",
+    "not a distance. Revisit section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _covs(X_train, y_train)).argmin(axis=1)
@@ -341,7 +363,7 @@ def qda_predict(X_train, y_train, X_new):
 @mistake(
     "priors_ignored",
     "Rows near a boundary go to the rarer class, as if the priors were equal. "
-    "Check that they reach the scores. Revisit steps 4.1 and 4.2.",
+    "Check that they reach the scores. Revisit section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     scores = _scores(X_train, y_train, X_new, _covs(X_train, y_train))
@@ -351,7 +373,7 @@ def qda_predict(X_train, y_train, X_new):
 @mistake(
     "training_rows_scored",
     "These are predictions for the training rows. Estimate from those, "
-    "and then score the new ones. Revisit step 4.2.",
+    "and then score the new ones. Revisit section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_train, _covs(X_train, y_train)).argmax(axis=1)
@@ -359,8 +381,7 @@ def qda_predict(X_train, y_train, X_new):
 
 @mistake(
     "library_fit",
-    "This hands the work to a library's QDA. Assemble it from your own functions, "
-    "as in steps 4.1 to 4.3.",
+    "This hands the work to a library's QDA. Assemble it from your own functions, as in section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     return QuadraticDiscriminantAnalysis().fit(X_train, y_train).predict(X_new)
@@ -374,7 +395,7 @@ def qda_predict(X_train, y_train, X_new):
 @mistake(
     "wrong_axis",
     "There is one result for each class, and there should be one for each new row. Look for the "
-    "largest score along each row. Revisit step 4.3.",
+    "largest score along each row. Revisit section 4.",
 )
 def qda_predict(X_train, y_train, X_new):
     return _scores(X_train, y_train, X_new, _covs(X_train, y_train)).argmax(axis=0)
@@ -563,6 +584,11 @@ def naive_bayes_covariances(X, y):
     return np.array([np.diag(variances) for variances in GaussianNB().fit(X, y).var_])
 
 
+@mistake("library_fit")
+def naive_bayes_covariances(X, y):
+    return np.array([np.diag(variances) for variances in NaiveBayes().fit(X, y).variances_])
+
+
 @wrong("right only for two classes")
 def naive_bayes_covariances(X, y):
     return _diagonal(_covs(X, y))[:2]
@@ -591,3 +617,118 @@ def naive_bayes_covariances(X, y):
 @right("pandas and lists")
 def naive_bayes_covariances(X, y):
     return [np.diag(row).tolist() for row in pd.DataFrame(X).groupby(y).var().to_numpy()]
+
+
+# category_shares
+
+
+@mistake(
+    "not_smoothed",
+    "These are the plain shares, whatever `alpha` is. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, levels))
+
+
+@mistake(
+    "denominator_not_grown",
+    "Each row adds up to more than 1, as if `alpha` had gone into the counts but not into the "
+    "class's size. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return (_counts(x, y, levels) + alpha) / np.bincount(y)[:, None]
+
+
+@mistake(
+    "alpha_added_once",
+    "Each row adds up to more than 1, as if the class had grown by a single `alpha`. It gains "
+    "that many rows for every level. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return (_counts(x, y, levels) + alpha) / (np.bincount(y)[:, None] + alpha)
+
+
+@mistake(
+    "alpha_always_one",
+    "This is right only when `alpha` is 1. Is that value written into the function? Revisit step "
+    "7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, levels) + 1)
+
+
+@mistake(
+    "class_given_level",
+    "The columns add up to 1, so these are the shares of the classes within each level. Naive "
+    "Bayes needs the shares of the levels within each class. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, levels).T + alpha).T
+
+
+@mistake(
+    "counts",
+    "These are the smoothed counts. Shares add up to 1 within each class. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return _counts(x, y, levels) + alpha
+
+
+@mistake(
+    "unseen_level_dropped",
+    "A level that no training row has gets no column, but a new row may have it. Take the number "
+    "of columns from `levels`. Revisit step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, x.max() + 1) + alpha)
+
+
+@mistake("unseen_level_dropped")
+def category_shares(x, y, levels, alpha):
+    return _by_row(pd.crosstab(y, x).to_numpy() + alpha)
+
+
+@mistake(
+    "library_fit",
+    "This reads the table from a fitted model. Count the rows yourself, as in step 7.3.",
+)
+def category_shares(x, y, levels, alpha):
+    model = CategoricalNB(alpha=alpha, min_categories=levels).fit(x[:, None], y)
+    return np.exp(model.feature_log_prob_[0])
+
+
+@mistake("library_fit")
+def category_shares(x, y, levels, alpha):
+    return np.exp(MultinomialNB(alpha=alpha).fit(np.eye(levels)[x], y).feature_log_prob_)
+
+
+@mistake("library_fit")
+def category_shares(x, y, levels, alpha):
+    return NaiveBayes().fit(pd.DataFrame({"x": x.astype(str)}), y).tables_["x"]
+
+
+@wrong("right only for two classes")
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, levels) + alpha)[:2]
+
+
+@wrong("right only for a whole number alpha")
+def category_shares(x, y, levels, alpha):
+    return _by_row(_counts(x, y, levels) + int(alpha))
+
+
+@right("pandas")
+def category_shares(x, y, levels, alpha):
+    table = pd.crosstab(y, x).reindex(columns=range(levels), fill_value=0) + alpha
+    return table.div(table.sum(axis=1), axis=0)
+
+
+@right("entry by entry")
+def category_shares(x, y, levels, alpha):
+    return [
+        [
+            (np.sum(x[y == k] == c) + alpha) / (np.sum(y == k) + alpha * levels)
+            for c in range(levels)
+        ]
+        for k in range(y.max() + 1)
+    ]

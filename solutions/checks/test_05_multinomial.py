@@ -5,14 +5,34 @@ from inputs import covariance
 from grader.checks import assert_same
 
 EXERCISES = {
-    "multinomial_proba": {"points": 4},
-    "multinomial_log_likelihood": {"points": 3},
+    "multinomial_proba": {
+        "points": 4,
+        "ban": [
+            "scipy.special.softmax",
+            "scipy.special.log_softmax",
+            "sklearn.utils.extmath.softmax",
+            "statsmodels.MNLogit",
+        ],
+        "promises": {
+            "each row adds up to 1": "result.sum(axis=1) == 1",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
+    },
+    "multinomial_log_likelihood": {
+        "points": 3,
+        "ban": ["statsmodels.MNLogit", "sklearn.log_loss"],
+        "promises": {"a log-likelihood of classes is never positive": "result <= 0"},
+    },
     "change_baseline": {"points": 3},
-    "variance_inflation": {"points": 4, "ban": ["statsmodels.variance_inflation_factor"]},
+    "variance_inflation": {
+        "points": 4,
+        "ban": ["statsmodels.variance_inflation_factor"],
+        "promises": {"an inflation factor is at least 1": "result >= 1"},
+    },
     "separates": {"points": 2},
     "size_of_the_coefficient_matrix": {"choices": ["a", "b", "c", "d"]},
-    "what_collinearity_harms": {"choices": ["a", "b", "c", "d"]},
-    "what_separation_says_of_test_error": {"choices": ["a", "b", "c", "d"]},
+    "when_one_twin_drifts": {"choices": ["a", "b", "c", "d"]},
+    "separation_after_shuffling": {"choices": ["a", "b", "c", "d"]},
 }
 
 B3 = np.array([[0.5, -1.0], [-1.0, 0.5]])
@@ -299,11 +319,9 @@ def test_size_of_the_coefficient_matrix(student, solution):
     assert_same(student.size_of_the_coefficient_matrix, solution.size_of_the_coefficient_matrix)
 
 
-def test_what_collinearity_harms(student, solution):
-    assert_same(student.what_collinearity_harms, solution.what_collinearity_harms)
+def test_when_one_twin_drifts(student, solution):
+    assert_same(student.when_one_twin_drifts, solution.when_one_twin_drifts)
 
 
-def test_what_separation_says_of_test_error(student, solution):
-    assert_same(
-        student.what_separation_says_of_test_error, solution.what_separation_says_of_test_error
-    )
+def test_separation_after_shuffling(student, solution):
+    assert_same(student.separation_after_shuffling, solution.separation_after_shuffling)

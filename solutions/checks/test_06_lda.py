@@ -6,27 +6,53 @@ from grader.checks import assert_same
 
 EXERCISES = {
     "lda_threshold": {"points": 3},
-    "class_priors": {"points": 2},
-    "class_means": {"points": 2},
+    "class_priors": {"points": 2, "promises": {"the priors add up to 1": "result.sum() == 1"}},
+    "class_means": {
+        "points": 2,
+        "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+        "promises": {
+            "a mean lies within its column's range": "X.min(axis=0) <= result <= X.max(axis=0)"
+        },
+    },
     "pooled_covariance": {
         "points": 4,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+        "promises": {
+            "a covariance matrix is symmetric": "result == result.T",
+            "no variance is negative": "np.diag(result) >= 0",
+        },
     },
-    "mvn_log_density": {"points": 3},
+    "mvn_log_density": {
+        "points": 3,
+        "ban": ["scipy.stats.multivariate_normal"],
+        "promises": {"every value is finite": "np.isfinite(result)"},
+    },
     "lda_discriminants": {"points": 4, "up_to": "row constant"},
-    "discriminant_posteriors": {"points": 2},
+    "discriminant_posteriors": {
+        "points": 2,
+        "ban": [
+            "scipy.special.softmax",
+            "scipy.special.log_softmax",
+            "sklearn.utils.extmath.softmax",
+        ],
+        "promises": {
+            "each row adds up to 1": "result.sum(axis=1) == 1",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
+    },
     "lda_boundary": {"points": 3},
     "lda_predict": {
         "points": 3,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+        "promises": {"each prediction is a class code": "np.isin(result, y_train)"},
     },
     "fisher_direction": {
         "points": 3,
         "up_to": "scale",
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
     },
-    "rarer_class_moves_threshold": {"choices": ["a", "b", "c", "d"]},
-    "why_lda_is_linear": {"choices": ["a", "b", "c", "d"]},
+    "threshold_with_half_the_variance": {"choices": ["a", "b", "c", "d"]},
+    "what_bends_the_boundary": {"choices": ["a", "b", "c", "d"]},
     "lda_after_changing_units": {"choices": ["a", "b", "c", "d"]},
 }
 
@@ -160,7 +186,7 @@ def test_class_means_of_four_classes_and_three_predictors(student, solution):
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_class_means_of_one_column(student, solution):
+def test_class_means_with_one_predictor(student, solution):
     given = X_TWO[:, :1], Y_TWO
     assert_same(student.class_means(*given), solution.class_means(*given))
 
@@ -208,8 +234,15 @@ def test_pooled_covariance_of_four_classes_and_three_predictors(student, solutio
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_pooled_covariance_of_one_column_of_integers(student, solution):
-    given = np.array([[4], [0], [6], [3], [9]]), Y_TWO
+def test_pooled_covariance_with_one_predictor(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_pooled_covariance_of_an_array_of_integers(student, solution):
+    given = np.array([[4, 1], [0, 0], [6, 5], [3, 1], [9, 4]]), Y_TWO
     assert_same(student.pooled_covariance(*given), solution.pooled_covariance(*given))
 
 
@@ -231,6 +264,7 @@ def test_pooled_covariance_works_for_integers(student, solution, rng):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_mvn_log_density_with_one_predictor(student, solution):
     given = np.array([[1.0], [3.0]]), np.array([1.0]), np.array([[4.0]])
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
@@ -243,6 +277,12 @@ def test_mvn_log_density_with_two_correlated_predictors(student, solution):
 
 
 @pytest.mark.public
+def test_mvn_log_density_of_two_rows(student, solution):
+    given = X_TWO[:2], MEANS[1], np.array([[3.0, -1.0], [-1.0, 1.5]])
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+
+
+@pytest.mark.public
 def test_mvn_log_density_with_three_predictors(student, solution):
     given = X_WIDE[:2], MEANS_WIDE[0], COV_WIDE
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
@@ -250,8 +290,8 @@ def test_mvn_log_density_with_three_predictors(student, solution):
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_mvn_log_density_of_one_row_of_integers(student, solution):
-    given = np.array([[3, 1]]), np.array([1, 2]), COV.astype(int)
+def test_mvn_log_density_of_arrays_of_integers(student, solution):
+    given = np.array([[3, 1], [0, 5], [2, 2]]), np.array([1, 2]), COV.astype(int)
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
 
 
@@ -306,7 +346,7 @@ def test_lda_discriminants_of_four_classes_and_three_predictors(student, solutio
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_lda_discriminants_of_one_column(student, solution):
+def test_lda_discriminants_with_one_predictor(student, solution):
     given = X_TWO[:2, :1], PRIORS, MEANS[:, :1], COV[:1, :1]
     assert_same(student.lda_discriminants(*given), solution.lda_discriminants(*given))
 
@@ -399,7 +439,7 @@ def test_lda_boundary_with_four_classes_and_three_predictors(student, solution):
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_lda_boundary_of_one_column(student, solution):
+def test_lda_boundary_with_one_predictor(student, solution):
     given = PRIORS, MEANS[:, :1], COV[:1, :1], 0, 2
     assert_same(student.lda_boundary(*given), solution.lda_boundary(*given))
 
@@ -430,6 +470,7 @@ def test_lda_boundary_works_for_integers(student, solution, rng):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_lda_predict_near_the_threshold_of_one_predictor(student, solution):
     X, y = np.array([[4.0], [0], [2], [8], [1], [3], [-1]]), np.array([1, 0, 0, 1, 0, 0, 0])
     given = X, y, np.array([[-9.0], [3.0], [3.7], [4.14], [4.18], [9.0]])  # the tie is at 4.16
@@ -510,7 +551,7 @@ def test_fisher_direction_of_an_array_of_integers(student, solution):
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_fisher_direction_of_one_column(student, solution):
+def test_fisher_direction_with_one_predictor(student, solution):
     given = X_TWO[:, :1], Y_TWO
     assert_same(student.fisher_direction(*given), solution.fisher_direction(*given))
 
@@ -532,12 +573,12 @@ def test_fisher_direction_works_for_integers(student, solution, rng):
     assert_same(student.fisher_direction(X, y), solution.fisher_direction(X, y))
 
 
-def test_rarer_class_moves_threshold(student, solution):
-    assert_same(student.rarer_class_moves_threshold, solution.rarer_class_moves_threshold)
+def test_threshold_with_half_the_variance(student, solution):
+    assert_same(student.threshold_with_half_the_variance, solution.threshold_with_half_the_variance)
 
 
-def test_why_lda_is_linear(student, solution):
-    assert_same(student.why_lda_is_linear, solution.why_lda_is_linear)
+def test_what_bends_the_boundary(student, solution):
+    assert_same(student.what_bends_the_boundary, solution.what_bends_the_boundary)
 
 
 def test_lda_after_changing_units(student, solution):

@@ -8,27 +8,41 @@ EXERCISES = {
     "class_covariances": {
         "points": 3,
         "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
+        "promises": {"each matrix is symmetric": "result == result.transpose(0, 2, 1)"},
     },
     "qda_discriminants": {"points": 4, "up_to": "row constant"},
     "qda_predict": {
         "points": 4,
         "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
+        "promises": {"each prediction is a class code": "np.isin(result, y_train)"},
     },
-    "covariance_parameters": {"points": 2},
+    "covariance_parameters": {
+        "points": 2,
+        "promises": {"a count is a whole number": "result % 1 == 0"},
+    },
     "naive_bayes_covariances": {
         "points": 3,
         "ban": ["sklearn.GaussianNB", "course_utils.NaiveBayes"],
+        "promises": {"entries off the diagonal are zero": "result * (1 - np.eye(X.shape[1])) == 0"},
+    },
+    "category_shares": {
+        "points": 3,
+        "ban": ["sklearn.CategoricalNB", "sklearn.MultinomialNB", "course_utils.NaiveBayes"],
+        "promises": {
+            "each row adds up to 1": "result.sum(axis=1) == 1",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
     },
     "without_the_determinant": {"choices": ["a", "b", "c", "d"]},
     "qda_parameter_count": {"choices": ["a", "b", "c", "d"]},
-    "qda_when_lda_is_true": {"choices": ["a", "b", "c", "d"]},
+    "when_lda_wins_on_new_rows": {"choices": ["a", "b", "c", "d"]},
+    "evidence_counted_twice": {"choices": ["a", "b", "c", "d"]},
 }
 
 X_TWO = np.array([[4.0, 1], [0, 0], [6, 5], [2, 1], [8, 3], [1, 2], [6, 3]])
 Y_TWO = np.array([1, 0, 1, 0, 1, 0, 1])
 X_THREE = np.array([[1.0, 6], [0, 0], [4, 1], [2, 4], [3, 9], [6, 5], [8, 3]])
 Y_THREE = np.array([2, 0, 1, 0, 2, 1, 1])
-ONE_COLUMN = np.array([[4], [0], [6], [3], [9], [1], [6]])
 # Three predictors, and enough rows for each class's covariance to have an inverse.
 X_WIDE = np.array(
     [
@@ -53,6 +67,17 @@ def unlike_classes(rng, sizes, p):
 def integer_classes(rng, sizes, p):
     X, y = unlike_classes(rng, sizes, p)
     return np.rint(10 * X).astype(int), y
+
+
+def categories(rng, sizes, levels):
+    """(x, y), shuffled, in which every class shows every level, and level 0 the most often."""
+    x = [
+        np.r_[np.arange(levels), np.zeros(size, int), rng.integers(levels, size=size)]
+        for size in sizes
+    ]
+    y = np.repeat(np.arange(len(sizes)), [len(codes) for codes in x])
+    order = rng.permutation(len(y))
+    return np.concatenate(x)[order], y[order]
 
 
 def parameters(rng, K, p):
@@ -86,8 +111,15 @@ def test_class_covariances_of_four_classes_and_three_predictors(student, solutio
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_class_covariances_of_one_column_of_integers(student, solution):
-    given = ONE_COLUMN, Y_TWO
+def test_class_covariances_with_one_predictor(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.class_covariances(*given), solution.class_covariances(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_class_covariances_of_an_array_of_integers(student, solution):
+    given = X_TWO.astype(int), np.array([0, 1, 1, 0, 0, 1, 1])
     assert_same(student.class_covariances(*given), solution.class_covariances(*given))
 
 
@@ -109,6 +141,7 @@ def test_class_covariances_works_for_integers(student, solution, rng):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_qda_discriminants_with_one_predictor(student, solution):
     model = np.array([0.75, 0.25]), np.array([[0.0], [1.0]]), np.array([[[9.0]], [[2.0]]])
     given = np.array([[-2.0], [1.0], [6.0]]), *model
@@ -162,7 +195,8 @@ def test_qda_discriminants_works_for_integers(student, solution, rng):
 
 
 @pytest.mark.public
-def test_qda_predict_with_a_narrow_class_inside_a_wide_one(student, solution):
+@pytest.mark.minor
+def test_qda_predict_with_one_predictor(student, solution):
     X = np.array([[1.0], [-6], [2], [0], [6], [3], [-3], [3]])
     y = np.array([1, 0, 1, 0, 0, 1, 0, 0])
     given = X, y, np.array([[-5.0], [0.2], [0.6], [2.0], [3.8], [9.0]])
@@ -238,7 +272,7 @@ def test_covariance_parameters_of_qda_with_three_classes(student, solution):
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_covariance_parameters_of_one_column(student, solution):
+def test_covariance_parameters_with_one_predictor(student, solution):
     given = 1, 2, False
     assert_same(student.covariance_parameters(*given), solution.covariance_parameters(*given))
 
@@ -275,8 +309,15 @@ def test_naive_bayes_covariances_of_four_classes_and_three_predictors(student, s
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_naive_bayes_covariances_of_one_column_of_integers(student, solution):
-    given = ONE_COLUMN, Y_TWO
+def test_naive_bayes_covariances_with_one_predictor(student, solution):
+    given = X_TWO[:, :1], Y_TWO
+    assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_naive_bayes_covariances_of_an_array_of_integers(student, solution):
+    given = X_TWO.astype(int), np.array([0, 1, 1, 0, 0, 1, 1])
     assert_same(student.naive_bayes_covariances(*given), solution.naive_bayes_covariances(*given))
 
 
@@ -297,6 +338,63 @@ def test_naive_bayes_covariances_works_for_integers(student, solution, rng):
     assert_same(student.naive_bayes_covariances(X, y), solution.naive_bayes_covariances(X, y))
 
 
+@pytest.mark.public
+def test_category_shares_of_two_classes(student, solution):
+    given = np.array([2, 0, 1, 0, 0, 2, 1, 2, 2]), np.array([1, 0, 1, 0, 1, 0, 0, 1, 1]), 3, 1
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.public
+def test_category_shares_of_three_classes_with_half_a_count(student, solution):
+    given = np.array([1, 0, 0, 1, 1, 0, 1, 0, 1]), np.array([2, 0, 1, 0, 1, 2, 2, 0, 2]), 2, 0.5
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.public
+def test_category_shares_when_a_class_lacks_a_level(student, solution):
+    given = np.array([0, 3, 1, 0, 2, 3]), np.array([0, 1, 0, 0, 1, 1]), 4, 2
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_category_shares_when_no_row_has_the_last_level(student, solution):
+    given = np.array([0, 1, 1, 0, 1]), np.array([1, 0, 1, 0, 1]), 3, 1
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_category_shares_with_no_smoothing(student, solution):
+    given = np.array([0, 1, 1, 0, 1, 1]), np.array([1, 0, 1, 0, 1, 1]), 2, 0
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+def test_category_shares_works_for_many_classes_levels_and_rows(student, solution, rng):
+    given = *categories(rng, (20, 3, 90, 45), levels=6), 6, rng.uniform(0.2, 0.8)
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+def test_category_shares_smooths_a_level_that_one_class_lacks(student, solution, rng):
+    x, y = categories(rng, (4, 9, 6), levels=5)
+    given = np.where((y == 1) & (x == 4), 0, x), y, 5, 1
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.minor
+def test_category_shares_keeps_columns_for_levels_that_never_occur(student, solution, rng):
+    x, y = categories(rng, (5, 11), levels=3)
+    given = 2 * x, y, 7, 1
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
+@pytest.mark.minor
+def test_category_shares_gives_zeros_when_alpha_is_zero(student, solution, rng):
+    x, y = categories(rng, (5, 11), levels=4)
+    given = np.where((y == 0) & (x == 2), 0, x), y, 4, 0
+    assert_same(student.category_shares(*given), solution.category_shares(*given))
+
+
 def test_without_the_determinant(student, solution):
     assert_same(student.without_the_determinant, solution.without_the_determinant)
 
@@ -305,5 +403,9 @@ def test_qda_parameter_count(student, solution):
     assert_same(student.qda_parameter_count, solution.qda_parameter_count)
 
 
-def test_qda_when_lda_is_true(student, solution):
-    assert_same(student.qda_when_lda_is_true, solution.qda_when_lda_is_true)
+def test_when_lda_wins_on_new_rows(student, solution):
+    assert_same(student.when_lda_wins_on_new_rows, solution.when_lda_wins_on_new_rows)
+
+
+def test_evidence_counted_twice(student, solution):
+    assert_same(student.evidence_counted_twice, solution.evidence_counted_twice)
