@@ -5,9 +5,9 @@ from pathlib import Path
 from grader.files import replacing
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Student
-from grader.intake.layouts import sender_of
 from grader.intake.matching import Sender, match
 from grader.intake.roster import Roster, read_roster
+from grader.lms import named, sender_of
 
 COPY = "roster"
 
@@ -18,7 +18,7 @@ def load(book: Gradebook, path: Path | None) -> Roster | None:
     if path is None:
         return read_roster(copy, book.directory) if copy.exists() else None
     roster = read_roster(path, book.directory)
-    if roster.lms != "moodle":  # its worksheet holds for one notebook only
+    if not roster.lms.per_assignment:  # its worksheet holds for one notebook only
         with replacing(copy) as file:
             file.buffer.write(path.read_bytes())
     return roster
@@ -29,10 +29,10 @@ def enrol(book: Gradebook, roster: Roster) -> list[str]:
     senders: dict[str, dict[str, Sender]] = {}
     query = """SELECT meant_for, notebook, s.id, s.name, file, lms
                FROM attempts a JOIN students s ON s.id = student ORDER BY a.id"""
-    for meant_for, notebook, id, *named in book.rows(query):
+    for meant_for, notebook, id, *origin in book.rows(query):
         for name in filter(None, (meant_for, notebook)):
-            senders.setdefault(name, {})[id] = sender_of(id, *named)
-    only_for = _worksheets_notebook(roster, senders) if roster.lms == "moodle" else None
+            senders.setdefault(name, {})[id] = sender_of(id, *origin)
+    only_for = _worksheets_notebook(roster, senders) if roster.lms.per_assignment else None
     if only_for:
         senders = {only_for: senders[only_for]}
 
@@ -64,6 +64,6 @@ def _worksheets_notebook(roster: Roster, senders: dict[str, dict[str, Sender]]) 
     overlap = {
         name: len(ids & some.keys())
         for name, some in reversed(senders.items())
-        if ids & some.keys() or any(sender.lms == "moodle" for sender in some.values())
+        if ids & some.keys() or any(named(sender.lms).per_assignment for sender in some.values())
     }
     return max(overlap, key=lambda name: overlap[name], default=None)

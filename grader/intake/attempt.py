@@ -1,15 +1,14 @@
 """Pick out the notebooks among the files of one attempt, opening the student's own zips."""
 
-import re
 from contextlib import suppress
 
 from grader.intake import limits
-from grader.intake.files import File
-from grader.intake.layouts import MISTAKEN_WORK, is_notebook
+from grader.intake.files import MISTAKEN_WORK, File, is_notebook
 from grader.intake.notebook import Unreadable
+from grader.lms import LMS
 
 
-def choose(files: list[File]) -> list[File]:
+def choose(files: list[File], lms: LMS) -> list[File]:
     """The notebooks or, failing any, the one file that best explains why there are none."""
     files, failure = _unzipped(files)
     notebooks = [file for file in files if is_notebook(file)]
@@ -27,9 +26,9 @@ def choose(files: list[File]) -> list[File]:
     if failure:
         raise failure
     for file in files:
-        if re.search(r"(_text|_link|onlinetext)\.html$", file.path):
+        if lms.is_typed_text(file):
             raise Unreadable("Text or a link was handed in, not a file. Upload the .ipynb file.")
-        if file.has_suffix(*MISTAKEN_WORK) or len(files) == 1 and not _is_receipt(file):
+        if file.has_suffix(*MISTAKEN_WORK) or len(files) == 1 and not lms.is_receipt(file):
             return [file]
     raise Unreadable("No notebook was handed in. Upload the .ipynb file.")
 
@@ -70,7 +69,3 @@ def _is_misnamed_notebook(file: File) -> bool:
             data = file.read()
             return b"{" in data[:20] and b'"cell_type"' in data
     return False
-
-
-def _is_receipt(file: File) -> bool:
-    return bool(re.search(r"_attempt_[\d-]{19}\.txt$", file.path))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from grader.intake.attempt import choose
 from grader.intake.files import File
-from grader.intake.layouts import Envelope
 from grader.intake.matching import Match, match
 from grader.intake.notebook import Unreadable, check_size
 from grader.intake.paths import as_download, list_paths
-from grader.intake.roster import Roster, Student
+from grader.lms import named
+from grader.lms.records import Envelope, Roster, Student
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[Han
             try:
                 if as_download(envelope, files):
                     raise Unreadable("This is a whole class's download. Grade it on its own.")
-                chosen = choose(files)
+                chosen = choose(files, named(envelope.sender.lms))
             except Unreadable as error:
                 yield replace(blank, file=files[0].path, problem=str(error))
                 continue
@@ -50,7 +50,7 @@ def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[Han
 
 def _addressed(envelope: Envelope, row: Student | None) -> HandIn:
     sender = envelope.sender
-    worksheet = row if sender.lms == "moodle" else None
+    worksheet = row if named(sender.lms).per_assignment else None
     return HandIn(
         student=sender.id,
         name=row.name if row and row.name != row.id else sender.name,

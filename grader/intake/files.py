@@ -25,6 +25,9 @@ from grader.text import printable
 CLUTTER = re.compile(
     r"\..*|__MACOSX|__pycache__|course_utils|site-packages|Thumbs\.db|desktop\.ini"
 )
+NOTEBOOK = re.compile(r"(-checkpoint)?\.ipynb( ?\(\d+\))?(\.json|\.txt|\.ipynb)?$", re.IGNORECASE)
+# Lying loose in a folder, these are taken for someone's work; a roster or a README is not.
+MISTAKEN_WORK = (".zip", ".pdf", ".html", ".py", ".docx", ".r", ".rmd", ".rar", ".7z")
 LONGEST_PATH = 2_000  # a longer one is no real file's, and patterns would be slow on it
 # zipfile lets all of these through from a damaged archive.
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, RuntimeError)
@@ -33,19 +36,27 @@ ENCRYPTED, UTF8_NAME = 0x1, 0x800
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file in a download, not yet read.
+
+    parts: its path within the download. A zip that holds it counts as a folder.
+    source: its path on disk, or the open zip and its entry there.
+    """
+
     parts: tuple[str, ...]
     size: int
     source: str | tuple[ZipFile, ZipInfo]
 
     @property
     def path(self) -> str:
+        """The parts, joined by slashes."""
         return "/".join(self.parts)
 
     def has_suffix(self, *suffixes: str) -> bool:
+        """Whether the name ends in one of these lower-case suffixes, in any case."""
         return self.parts[-1].lower().endswith(suffixes)
 
     def read(self) -> bytes:
-        """No more than `size` bytes, so the caller can refuse by size before reading."""
+        """The content. It stops at `size` bytes, so a caller can refuse by size beforehand."""
         if isinstance(self.source, str):
             return self._read_from_disk(Path(self.source))
         archive, entry = self.source
@@ -61,6 +72,7 @@ class File:
             raise Unreadable("The zip is damaged where it holds this file.") from None
 
     def unzipped(self) -> list["File"]:
+        """List the files in this zip."""
         data = self.read()
         # Counted first, since zipfile builds an object for each entry before anyone can stop it.
         if data.count(b"PK\x01\x02") > limits.HAND_IN_FILES:
@@ -78,11 +90,24 @@ class File:
             raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
 
 
+def is_notebook(file: File) -> bool:
+    """Whether a file is named like a notebook, even as a browser renames one."""
+    return bool(NOTEBOOK.search(file.parts[-1]))
+
+
+def stem(name: str) -> str:
+    """A file's name without its suffix, which may be as long as `.ipynb (1).json`."""
+    return (NOTEBOOK.sub("", name) if NOTEBOOK.search(name) else name.rsplit(".", 1)[0]) or name
+
+
 def on_disk(path: Path, parts: tuple[str, ...]) -> File:
+    """The file at `path`, to be known by `parts`."""
     return File(tuple(map(tidy, parts)), path.lstat().st_size, str(path))
 
 
 def in_folder(root: Path) -> Iterator[File]:
+    """List the files under a folder, without clutter and without following links."""
+
     def fail(error: OSError) -> None:
         raise error
 
@@ -101,6 +126,7 @@ def in_folder(root: Path) -> Iterator[File]:
 
 
 def open_zip(source: Path | IO[bytes]) -> ZipFile:
+    """Open a zip, or raise Unreadable."""
     try:
         return ZipFile(source)
     except DAMAGE:
@@ -108,6 +134,7 @@ def open_zip(source: Path | IO[bytes]) -> ZipFile:
 
 
 def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
+    """List the files in a zip, without clutter. `under` is the zip's own path."""
     for entry in archive.infolist():
         name = entry.filename
         if not (name.isascii() or entry.flag_bits & UTF8_NAME):  # macOS and Windows both omit it
@@ -124,5 +151,5 @@ def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
 
 
 def tidy(name: str) -> str:
-    """One line, with one spelling of each accent, that a terminal and a database can take."""
+    """Make a name one printable line, with one spelling (NFC) of each accent."""
     return printable(unicodedata.normalize("NFC", re.sub(r"[\t\n]", " ", name)))

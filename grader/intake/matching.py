@@ -1,26 +1,14 @@
 """Find each hand-in's row in the roster: by id, by name where ids cannot tell, never by guess."""
 
-import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.intake.roster import Roster, Student, squash
+from grader.lms import named
+from grader.lms.names import spellings, squash
+from grader.lms.records import Roster, Sender, Student
 from grader.text import person
-
-# Their downloads carry a number that means nothing outside that LMS, and that is no student's own
-# where work was handed in by groups. So the name beside it must agree.
-PRIVATE_IDS = ("canvas", "moodle", "brightspace")
-
-
-@dataclass(frozen=True)
-class Sender:
-    """Who handed something in, as far as the download says."""
-
-    id: str
-    name: str
-    lms: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,7 +28,7 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
     for student in roster.students:
         for key in set(map(_loosely, (student.id, *student.other_ids))):
             other_ids[key].append(student)
-        for spelling in _spellings(student.name):
+        for spelling in spellings(student.name):
             names[spelling].append(student)
 
     def with_id(id: str) -> list[Student]:
@@ -49,9 +37,9 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
 
     def numbered(sender: Sender) -> list[Student]:
         key = sender.id.casefold()
-        if sender.lms == roster.lms == "brightspace":
+        if sender.lms == roster.lms.name and not roster.lms.ids_in_gradebook:
             return []  # neither number in its file names is in its gradebook
-        if sender.lms == roster.lms != "":
+        if sender.lms == roster.lms.name != "":
             return [own_ids[key]] if key in own_ids else []
         return with_id(key)
 
@@ -65,8 +53,8 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         for key, sender in everyone.items()
     }
     # Where ids do match, one that matches nothing is someone else, whatever their name.
-    ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms}
-    ids_work -= {"", "brightspace"}
+    ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms.name}
+    ids_work = {name for name in ids_work if name and named(name).ids_in_gradebook}
     claims = Counter(
         row for key, sender in everyone.items() for row in identified[key] or by_name(sender)
     )
@@ -79,14 +67,16 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
         elif len(told.get(key, [])) == 1:
             matches[key] = Match(tuple(told[key]))
         # An answer about another roster does not unsettle a Moodle participant's own number.
-        elif key in told and not (roster.lms == "moodle" and identified[key]):
+        elif key in told and not (roster.lms.per_assignment and identified[key]):
             slip = f"You said that {key} is {roster.matches[key]}, which names no single row."
             matches[key] = Match(tuple(rows), f"{slip} {_question(sender, rows)}")
         elif len(rows) == 1 and (
             identified[key] or (claims[rows[0]] == 1 and sender.lms not in ids_work)
         ):
             matches[key] = Match((rows[0],))
-        elif sender.lms == roster.lms and not identified[key] and (holders := numbered(sender)):
+        elif (
+            sender.lms == roster.lms.name and not identified[key] and (holders := numbered(sender))
+        ):
             matches[key] = Match(tuple(rows or holders), _dispute(sender, holders[0]))
         else:
             matches[key] = Match(tuple(rows), _question(sender, rows))
@@ -94,26 +84,13 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
 
 
 def _name_agrees(roster: Roster, sender: Sender, row: Student) -> bool:
-    if sender.lms not in PRIVATE_IDS:
-        return True
-    name, spellings = squash(sender.name), _spellings(row.name)
-    if sender.lms != "moodle":  # Canvas has at times left out letters with accents
-        spellings |= {spelling.encode("ascii", "ignore").decode() for spelling in spellings} - {""}
-        return row.name == row.id or name in spellings
-    # Marked anonymously, it is "Participant 303" in both. Older versions put a group's name first.
-    cells = map(squash, roster.table.rows[row.row])
-    return name + sender.id in cells or (row.name != row.id and name.endswith(tuple(spellings)))
+    lms = named(sender.lms)
+    return not lms.private_ids or lms.name_agrees(sender, row, roster)
 
 
 def _loosely(id: str) -> str:
     """A spreadsheet drops the zeros that a student number begins with."""
     return id.casefold().lstrip("0")
-
-
-def _spellings(name: str) -> set[str]:
-    """Given name first or family name first, wherever the one ends and the other begins."""
-    words = re.split(r"[\s,]+", name)[:12]
-    return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
 
 
 def _question(sender: Sender, rows: list[Student]) -> str:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from grader.errors import Refusal
 from grader.intake import limits
-from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, tidy
-from grader.intake.layouts import Envelope, is_a_class, recognise, sort_by_sender, stem
-from grader.intake.matching import Sender
+from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, stem, tidy
+from grader.intake.layouts import is_a_class, recognise, sort_by_sender
 from grader.intake.notebook import Unreadable
+from grader.lms import PLAIN
+from grader.lms.records import Envelope, Sender
 
 Envelopes = list[tuple[Envelope, list[File]]]
 
@@ -76,7 +77,7 @@ def as_download(envelope: Envelope, files: list[File]) -> Envelopes:
 def _list_loose(paths: list[Path]) -> Envelopes:
     """Files named one by one. In `*/hw3.ipynb`, it is the folders that name the students."""
     files = [on_disk(path.resolve(), (path.name,)) for path in paths]
-    if recognise(files)[0]:
+    if recognise(files)[0] is not PLAIN:
         return list(sort_by_sender(files, zipped=False).items())
     names = [stem(file.path) for file in files]
     if len(set(names)) < len({(path.parent, name) for path, name in zip(paths, names)}):

@@ -9,19 +9,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from grader.errors import Refusal
 from grader.gradebook import Grade, Gradebook, class_grades
 from grader.gradebook.records import Attempt
-from grader.intake.layouts import prefix_of, sender_of
 from grader.intake.matching import Match, Sender, match
 from grader.intake.roster import Roster, Student, read_roster
+from grader.lms import named, sender_of
 from grader.reports import feedback, pages
 from grader.reports.columns import Column, choose_column, filled
 from grader.text import count, line, person
 
-# What follows the LMS's own prefix in a returned file's name. The others have no bulk return.
-RETURN_NAMES = {
-    "canvas": "feedback.html",
-    "moodle": "file_feedback.html",
-    "brightspace": " - feedback.html",
-}
 LISTED = 20
 
 
@@ -96,7 +90,7 @@ def _grades(everyone: Iterable[Grade], auto_only: bool) -> list[ExportedGrade]:
             reason = grade.reason
             # A Moodle worksheet does not name its assignment, so it could be the wrong one.
             for flag in grade.open_flags:
-                if flag.kind == "other_notebook" and sender.lms == "moodle":
+                if flag.kind == "other_notebook" and named(sender.lms).per_assignment:
                     score, reason = None, flag.detail
             grades.append(
                 ExportedGrade(str(student), sender, score, most, reason, bool(grade.open_flags))
@@ -120,7 +114,7 @@ def _place(
 ) -> tuple[dict[Student, ExportedGrade], list[str]]:
     """Each row's grade, and a line for each student who gets none."""
     # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
-    by_name = roster.lms != "moodle" or any(entry.sender.lms != "moodle" for entry in grades)
+    by_name = not roster.lms.per_assignment or any(e.sender.lms != roster.lms.name for e in grades)
     rows = ((id, row) for id, found in matches.items() for row in found.candidates)
     if not any(by_name or matches[id].student or row.id == id for id, row in rows):
         raise Refusal(
@@ -138,8 +132,8 @@ def _place(
             (questions if found.candidates else left_out).append(
                 found.question or f"{entry.who}: you said that they have no row."
             )
-        elif roster.table.cell(found.student.row, column.index).upper() == "EX":
-            left_out.append(f"{entry.who}: excused in the gradebook.")
+        elif reason := roster.lms.protected(roster, found.student, column):
+            left_out.append(f"{entry.who}: {reason}")
         elif (other := placed.setdefault(found.student, entry)) is not entry:
             raise Refusal(
                 f"{other.sender.id} and {entry.sender.id} both have a grade for "
@@ -163,17 +157,7 @@ def _pack_feedback(
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for grade in class_grades(book, notebook):
             if attempt := _handed_in(grade):
-                name = _return_name(attempt, roster, matches[attempt.student].student)
+                row = matches[attempt.student].student
+                name = named(attempt.lms).return_name(attempt.file, roster, row)
                 name = name or PurePosixPath(pages.feedback_path(grade)).name
                 archive.writestr(name, feedback.page(grade).encode("utf-8", "replace"))
-
-
-def _return_name(attempt: Attempt, roster: Roster, row: Student | None) -> str | None:
-    """The name by which the LMS hands a page back, unless that could reach someone else."""
-    prefix = prefix_of(attempt.file, attempt.lms)
-    if attempt.lms == "moodle":  # it goes by the number alone, which may be a group's
-        if row is None or (roster.lms != "moodle" and attempt.student in roster.matches):
-            return None
-        if roster.lms == "moodle" and row.id != attempt.student:
-            prefix = f"Participant_{row.id}_assignsubmission_"
-    return prefix + RETURN_NAMES[attempt.lms] if attempt.lms in RETURN_NAMES else None

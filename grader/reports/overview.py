@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grader.gradebook import Grade, Gradebook, class_grades
 from grader.gradebook.records import Flag, Notebook, Student
+from grader.lms import named
 from grader.reports import pages
 from grader.text import count
 
@@ -68,7 +69,7 @@ class Overview:
         self.flagged += bool(flags)
         self.unmarked += unmarked
         if grade.deadline and (attempt := grade.attempt):
-            self.untimed += not attempt.time and attempt.lms != "canvas"  # which marks late work
+            self.untimed += not attempt.time and not named(attempt.lms).marks_late
         self.max_auto, self.max_total = grade.max_auto, grade.max_total
         if grade.auto is not None:
             self.scores.append(grade.auto)

@@ -23,7 +23,7 @@ def read(tmp_path):
 def test_each_gradebook_lists_its_students_and_no_one_else(read, lms, delimiter):
     people = small_class()
     roster = read(gradebook(lms, people, delimiter=delimiter))
-    assert roster.lms == lms.replace("gradescope", "")
+    assert roster.lms.name == lms.replace("gradescope", "")
     assert [(s.id, s.name) for s in roster.students] == [(p.roster_id(lms), p.name) for p in people]
 
 

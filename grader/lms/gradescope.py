@@ -1,6 +1,7 @@
-"""Who made each submission in a Gradescope export, and when."""
+"""Gradescope: the zip from "Export Submissions". It has no gradebook file to fill in."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -10,23 +11,44 @@ from msgspec import Struct
 from grader.errors import Refusal
 from grader.intake import limits
 from grader.intake.files import File, tidy
-from grader.intake.matching import Sender
+from grader.lms.base import LMS, Entries
+from grader.lms.records import Envelope, Sender
 
 METADATA = "submission_metadata.yml"
 
 
+class Gradescope(LMS):
+    """An entry is `submission_803/work.ipynb`. A YAML file says who made it, and when."""
+
+    name = "gradescope"
+    entry = re.compile(r"(?P<prefix>submission_\d+)$")
+
+    def envelopes(self, entries: Entries, files: list[File]) -> Iterator[tuple[Envelope, File]]:
+        depth = min(file.parts.index(found.string) for file, found in entries)
+        submissions = _read_metadata([file for file in files if len(file.parts) == depth + 1])
+        for file, found in entries:
+            folder = found["prefix"]
+            senders, time = submissions.get(folder, ([], None))
+            for sender in senders or [Sender(folder, folder, self.name)]:
+                yield Envelope(sender, time), file
+
+
 class Submitter(Struct, rename=lambda name: f":{name}"):
+    """One member of a submission's group, as the metadata lists them."""
+
     name: str = ""
     sid: str = ""
     email: str = ""
 
 
 class Submission(Struct, rename=lambda name: f":{name}"):
+    """The part of a submission's metadata that grading needs."""
+
     submitters: list[Submitter] = []
     created_at: str = ""
 
 
-def read_metadata(files: list[File]) -> dict[str, tuple[list[Sender], datetime | None]]:
+def _read_metadata(files: list[File]) -> dict[str, tuple[list[Sender], datetime | None]]:
     """By folder name. `files` are those that lie beside the submissions' folders."""
     import yaml  # slow to import, and only this format needs it
 
@@ -56,7 +78,7 @@ def _wanted(block: bytes) -> bytes:
 
 def _senders(entry: Submission) -> list[Sender]:
     people = [(tidy(p.sid or p.email), tidy(p.name)) for p in entry.submitters]
-    return [Sender(id, name or id, "gradescope") for id, name in people if id]
+    return [Sender(id, name or id, Gradescope.name) for id, name in people if id]
 
 
 def _time(text: str) -> datetime | None:

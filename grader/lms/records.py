@@ -1,0 +1,105 @@
+"""What downloads and gradebook files say, in the same terms for every LMS."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from grader.errors import Refusal
+from grader.intake.table import Table
+
+if TYPE_CHECKING:
+    from grader.lms.base import LMS
+
+NUMBER = r"\d+(?:[.,]\d+)*"
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who handed something in, exactly as a download says.
+
+    id: their number, username or folder. It means something only together with `lms`.
+    name: as the download spells it, such as Canvas's "tanwei"; the id if it gives none.
+    lms: the `LMS.name` of the download, which is "" for a plain folder.
+    """
+
+    id: str
+    name: str
+    lms: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    """What a download says of the files that one student handed in at one time."""
+
+    sender: Sender
+    time: datetime | None = None
+    late: bool = False
+
+
+@dataclass(frozen=True)
+class Student:
+    """One student's row of a roster.
+
+    other_ids: whatever else in the row identifies them, such as a login or an email address.
+    row: the index into `Roster.table.rows`.
+    time, late: when they handed in, and whether the LMS calls that late.
+    """
+
+    id: str
+    name: str
+    email: str
+    other_ids: tuple[str, ...]
+    row: int
+    time: datetime | None = None
+    late: bool = False
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A class list: an LMS's gradebook file, or a plain CSV file.
+
+    lms: the system that wrote it. `lms.per_assignment` says whether it covers one assignment only.
+    table: the whole file, for an export to fill in.
+    header: the index of the row of headings.
+    """
+
+    lms: LMS
+    students: list[Student]
+    table: Table
+    header: int
+    matches: dict[str, str]  # the teacher's word on which roster id a hand-in's id is
+
+    @property
+    def headings(self) -> list[str]:
+        """The headings as they are written."""
+        return self.table.rows[self.header]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a gradebook file that can hold grades.
+
+    title: the heading without what the LMS adds to it.
+    maximum: as it is written, or None where the file states none.
+    """
+
+    index: int
+    heading: str
+    title: str
+    maximum: str | None
+
+    def scale(self, max_score: float) -> float:
+        """What to multiply a score out of `max_score` by, to put it in this column."""
+        if self.maximum is None:
+            return 1
+        # The last mark is the decimal one, as Canvas reads it.
+        digits = re.sub(r"[.,](?=.*[.,])", "", self.maximum).replace(",", ".")
+        if not re.fullmatch(NUMBER, digits) or not float(digits):
+            raise Refusal(
+                f'"{self.heading}" is out of {self.maximum!r}, not a number of points. '
+                "Give it a maximum in your LMS, and download the gradebook again."
+            )
+        return float(digits) / max_score if max_score else 0
