@@ -1,7 +1,10 @@
-"""Read the cells of a notebook file, or say in plain words why it is not one."""
+"""Read a notebook file, or say in plain words why it is not one."""
 
+import base64
 import json
 import re
+from itertools import islice
+from typing import Any, Literal
 from urllib.parse import unquote
 
 import msgspec
@@ -15,44 +18,93 @@ Text = str | list[str] | None
 
 # What students hand in by mistake, by how the file begins.
 IMPOSTORS = {
-    r"%PDF": "a PDF",
-    r"\{\\rtf": "a rich-text document",
-    r"PK\x03\x04": "a zip or an Office document",
-    r"Rar!|7z\W|\x1f\ufffd": "an archive other than a zip",
-    r"\ufffdPNG|\ufffd{3}.*(JFIF|Exif)": "a picture",
-    r"<": "a web page (an HTML export, or a saved browser tab)",
-    r"version https://git-lfs": "a Git LFS pointer",
-    r"(?m:.*^(def \w+\(|import \w|from [\w.]+ import |# In\[|# %%|#!.{0,40}python))": (
+    rb"%PDF": "a PDF",
+    rb"\{\\rtf": "a rich-text document",
+    rb"PK\x03\x04": "a zip or an Office document",
+    rb"Rar!|7z\W|\x1f\x8b": "an archive other than a zip",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"<": "a web page (an HTML export, or a saved browser tab)",
+    rb"version https://git-lfs": "a Git LFS pointer",
+    rb"(?!\{)(?m:.*^(def \w+\(|import \w|from [\w.]+ import |# In\[|# %%|#!.{0,40}python))": (
         "a Python script"
     ),
 }
 NEXT_STEP = "Save the notebook in Jupyter and hand in the .ipynb file itself."
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
+
+# Everything up to the next bracket or comma that is not inside a string.
+_NEXT_VALUE = re.compile(r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+"?)*+.?', re.S)
+# A name may hold spaces and brackets, as in "scan (1).png".
+_ATTACHMENT = re.compile(
+    r"""attachment:([^\n"'<>]{1,200}?\.(?i:png|jpe?g|gif|webp|bmp|svg)|[^\s)"'>]{1,200})"""
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Unreadable(Refusal):
     """A file cannot be graded. The message gives the cause, for the student and for staff."""
 
 
-class SavedCell(Struct):
+class SavedCell(Struct, frozen=True):
+    """A cell as the student saved it.
+
+    outputs, attachments, execution_count: as they stand in the file, so of any shape.
+    """
+
+    kind: Literal["code", "markdown", "raw"]
+    source: str
+    outputs: object = None
+    attachments: object = None
+    execution_count: object = None
+
+    def with_pictures(self, text: str) -> str:
+        """Some of this cell's Markdown, with the pictures pasted into it as data: URIs."""
+        if self.kind != "markdown" or not isinstance(self.attachments, dict):
+            return text
+        unused = dict(self.attachments)
+
+        def inline(link: re.Match[str]) -> str:
+            # Each is used once, or many links to one photograph would multiply its size.
+            bundle = unused.pop(link[1], None) or unused.pop(unquote(link[1]), None)
+            return picture_in(bundle) or link[0]
+
+        return _ATTACHMENT.sub(inline, text)
+
+
+class SavedNotebook(Struct, frozen=True):
+    """A notebook as the student saved it. `metadata` is as it stands in the file."""
+
+    cells: list[SavedCell]
+    metadata: object = None
+
+
+class _Cell(Struct):
     cell_type: str = "code"
     source: Text = None
     input: Text = None  # nbformat 3's name for a code cell's source
     level: int = 1  # of a heading cell, in nbformat 3
     attachments: object = None
+    outputs: object = None
+    execution_count: object = None
 
 
-class Worksheet(Struct):
-    cells: list[SavedCell] = []
+class _Worksheet(Struct):
+    cells: list[_Cell] = []
 
 
-class SavedNotebook(Struct):
-    cells: list[SavedCell] | None = None
-    worksheets: list[Worksheet] | None = None  # nbformat 3
+class _Notebook(Struct):
+    cells: list[_Cell] | None = None
+    worksheets: list[_Worksheet] | None = None  # nbformat 3
     metadata: object = None
 
 
 def read_cells(data: bytes) -> list[Cell]:
-    """The cells of a notebook in nbformat 3 or 4, with pasted images inlined as data: URIs.
+    """The cells of a notebook, with pasted pictures as data: URIs. Raises Unreadable."""
+    return [Cell(cell.kind, cell.with_pictures(cell.source)) for cell in read_notebook(data).cells]
+
+
+def read_notebook(data: bytes) -> SavedNotebook:
+    """A notebook in nbformat 3 or 4, with its outputs and metadata. Raises Unreadable.
 
     The schema is not enforced: a notebook with a faulty id or output still holds its answers.
     """
@@ -74,10 +126,11 @@ def read_cells(data: bytes) -> list[Cell]:
     # The metadata alone proves nothing: it names whichever kernel last opened the file.
     if not re.search(r"^(def \w+\(|import \w+ as |from [\w.]+ import )", code, re.MULTILINE):
         _refuse_other_language(notebook.metadata)
-    return cells
+    return SavedNotebook(cells, notebook.metadata)
 
 
 def check_size(size: int) -> None:
+    """Raise Unreadable if a notebook of this many bytes is over the limit."""
     if size > limits.NOTEBOOK_BYTES:
         raise Unreadable(
             f"The file is too large: {size / limits.MB:,.1f} MB, and the limit is "
@@ -85,77 +138,90 @@ def check_size(size: int) -> None:
         )
 
 
-def _parse(data: bytes) -> SavedNotebook:
+def text_in(value: object) -> str:
+    """A text field of a notebook, which may be a list of lines. Anything else gives ""."""
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)  # UTF-8 has none
+
+
+def picture_in(bundle: object) -> str | None:
+    """The picture in an attachment or in an output's data, as a data: URI."""
+    if not isinstance(bundle, dict):
+        return None
+    for mime in PICTURE_TYPES:
+        if content := text_in(bundle.get(mime)):
+            # An SVG output is saved as text, but JupyterLab attaches a pasted SVG in base64.
+            if mime == "image/svg+xml" and "<" in content:
+                content = base64.b64encode(content.encode()).decode()
+            return f"data:{mime};base64,{re.sub('[^A-Za-z0-9+/=]+', '', content)}"
+    return None
+
+
+class _LimitedDecoder(json.JSONDecoder):
+    """Counts the values before it builds them, since each takes far more memory than its text."""
+
+    def decode(self, s: str, *args: Any) -> Any:  # type: ignore[override]
+        most = limits.NOTEBOOK_JSON_VALUES
+        could_exceed = len(s) > most and sum(map(s.count, "[{,")) > most
+        if could_exceed and any(islice(_NEXT_VALUE.finditer(s), most + 1, None)):
+            raise Unreadable(
+                f"The file is too large: it has over {most:,} lines or values. "
+                "Clear its outputs and save it again."
+            )
+        return super().decode(s, *args)
+
+
+def _parse(data: bytes) -> _Notebook:
     check_size(len(data))
-    text = data.decode(json.detect_encoding(data), "replace").strip("\ufeff\0\x1a \t\r\n")
-    if not text:
-        raise Unreadable(f"The file is empty. {NEXT_STEP}")
-    if not text.startswith("{") or text.startswith("{\\"):
-        kinds = (kind for start, kind in IMPOSTORS.items() if re.match(start, text[:4000], re.S))
-        raise Unreadable(
-            f"The file is {next(kinds, 'something else')}, not a notebook. {NEXT_STEP}"
-        )
-    if sum(map(text.count, "[{,")) > limits.NOTEBOOK_JSON_VALUES:
-        raise Unreadable(
-            f"The file is too large: it has over {limits.NOTEBOOK_JSON_VALUES:,} lines or values. "
-            "Clear its outputs and save it again."
-        )
     try:
         # msgspec's own parser rejects NaN and lone surrogates, and Jupyter saves both.
-        notebook = msgspec.convert(json.loads(text, strict=False), SavedNotebook)
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"{_damage(error)} {NEXT_STEP}") from None
+        notebook = msgspec.convert(json.loads(data, cls=_LimitedDecoder, strict=False), _Notebook)
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise Unreadable(f"{_why_not_json(data, error)} {NEXT_STEP}") from None
     except (msgspec.ValidationError, ValueError, RecursionError):
-        notebook = SavedNotebook()
+        notebook = _Notebook()
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable(f"The file is JSON, but not a notebook. {NEXT_STEP}")
     return notebook
 
 
-def _damage(error: json.JSONDecodeError) -> str:
-    if "\n<<<<<<< " in error.doc:
+def _why_not_json(data: bytes, error: json.JSONDecodeError | UnicodeDecodeError) -> str:
+    start = data.lstrip(b"\xef\xbb\xbf\0 \t\r\n")[:4000]
+    if not start:
+        return "The file is empty."
+    for signature, kind in IMPOSTORS.items():
+        if re.match(signature, start, re.S):
+            return f"The file is {kind}, not a notebook."
+    if not start.startswith(b"{"):
+        return "The file is something else, not a notebook."
+    if b"\n<<<<<<< " in data:
         return "The file holds an unresolved Git merge conflict."
+    cut_short = "The file is cut short, as by an interrupted save or upload."
+    if isinstance(error, UnicodeDecodeError):
+        if error.end == len(error.object):
+            return cut_short
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return f"Line {line} of the file is not in UTF-8, as if a text editor had saved it."
     # Longer than any one token that a cut can leave unfinished, such as "-Infinit".
     near_end = len(error.doc) - error.pos < 10 and error.msg != "Extra data"
     if near_end or error.msg.startswith("Unterminated string"):
-        return "The file is cut short, as by an interrupted save or upload."
+        return cut_short
     return f"The file is damaged at line {error.lineno}."
 
 
-def _cell(cell: SavedCell) -> Cell:
-    source = re.sub(r"\r\n?", "\n", _joined(cell.source or cell.input))
-    source = re.sub("[\ud800-\udfff]", "\ufffd", source)  # these cannot be stored as UTF-8
+def _cell(cell: _Cell) -> SavedCell:
+    source = text_in(cell.source or cell.input).replace("\r\n", "\n").replace("\r", "\n")
     match cell.cell_type:
         case "code":
-            return Cell("code", source)
+            return SavedCell("code", source, cell.outputs, None, cell.execution_count)
         case "markdown":
-            return Cell("markdown", _with_images(source, cell.attachments))
+            return SavedCell("markdown", source, attachments=cell.attachments)
         case "heading":
-            return Cell("markdown", f"{'#' * max(1, min(cell.level, 6))} {source}")
-    return Cell("raw", source)
-
-
-def _joined(text: Text) -> str:
-    return "".join(text or "")
-
-
-def _with_images(source: str, attachments: object) -> str:
-    try:
-        unused = msgspec.convert(attachments, dict[str, dict[str, Text]])
-    except (msgspec.ValidationError, ValueError):
-        return source
-
-    def inline(link: re.Match[str]) -> str:
-        # Each is used once, or many links to one photograph would multiply its size.
-        bundle = unused.pop(link[1], None) or unused.pop(unquote(link[1]), {})
-        for mime, content in bundle.items():
-            if re.fullmatch(r"image/(png|jpeg|gif|webp)", mime):
-                return f"data:{mime};base64,{re.sub('[^A-Za-z0-9+/=]', '', _joined(content))}"
-        return link[0]
-
-    # A name may hold spaces and brackets, as in "scan (1).png".
-    name = r"""[^\n"'<>]{1,200}?\.(?i:png|jpe?g|gif|webp)|[^\s)"'>]{1,200}"""
-    return re.sub(f"attachment:({name})", inline, source)
+            return SavedCell("markdown", f"{'#' * max(1, min(cell.level, 6))} {source}")
+    return SavedCell("raw", source)
 
 
 def _refuse_other_language(metadata: object) -> None:

@@ -3,10 +3,13 @@
 Formulas become MathML, which browsers draw themselves: no script and no network are needed.
 """
 
+import base64
 import html
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, tostring
 
 import nh3
@@ -22,7 +25,12 @@ from grader.text import printable
 MAX_TEXT = 50_000  # characters, not counting pictures
 MAX_FORMULA = 5_000
 
-PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[\w+/=]*")
+# A browser runs no script and loads nothing for an SVG that is the source of an <img>.
+PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|bmp|svg\+xml);base64,[\w+/=]*")
+IMG = re.compile(r"""<img\b(?:"[^"]*+"|'[^']*+'|[^<>"'])*+>""", re.I)
+ATTRIBUTE = re.compile(r"""\s(src|alt|width)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
+SVG = re.compile(r"<svg\b(?:(?!<svg\b).)*?</svg>", re.I | re.S)
+EMBEDDED = re.compile(r"<(?:iframe|embed|object|video|audio|canvas|svg)\b[^<>]*>", re.I)
 LINK = re.compile(r"https?://|mailto:")
 MACRO = re.compile(r"\\(?:def|newcommand|newenvironment)(?![a-zA-Z])")  # can expand without end
 # Jupyter finds formulas before Markdown: in one, a line that starts with a sign is no list item.
@@ -43,12 +51,53 @@ MATHML_ATTRIBUTES = set(
 )
 
 
-def render(text: str) -> Markup:
+# Gives the data: URI of the picture at an address such as "scan.png", or None.
+FindPicture = Callable[[str], str | None]
+
+
+def render(text: str, find_picture: FindPicture | None = None) -> Markup:
+    """Markdown as safe HTML. A picture that cannot be shown leaves a notice in its place."""
     text = printable("\n".join(text.splitlines()))
+    text = _outside_code(text, lambda prose: SVG.sub(_svg_as_img, prose))
     if len(PICTURE.sub("", text)) > MAX_TEXT:
-        return Markup('<div class="prose"><pre>{}</pre></div>').format(text)
+        pictures = "".join(f'<img src="{uri}" alt="A picture">' for uri in PICTURE.findall(text))
+        as_typed = html.escape(PICTURE.sub("(shown below)", text))
+        return Markup(f'<div class="prose"><pre>{as_typed}</pre>{pictures}</div>')
     text = DISPLAYED.sub(lambda formula: SIGNED_LINE.sub(" ", formula[0]), text)
-    return Markup(f'<div class="prose">{_SANITISER.clean(_MARKDOWN.render(text))}</div>')
+    return sanitise(_MARKDOWN.render(text), find_picture)
+
+
+def sanitise(page: str, find_picture: FindPicture | None = None) -> Markup:
+    """Anybody's HTML, such as a saved table, with nothing left that runs, loads or restyles."""
+    page = SVG.sub(_svg_as_img, printable(page))
+    page = IMG.sub(lambda tag: _picture_or_notice(tag[0], find_picture), page)
+    page = EMBEDDED.sub("<mark>Something embedded here cannot be shown.</mark>", page)
+    return Markup(f'<div class="prose">{_SANITISER.clean(page)}</div>')
+
+
+def _outside_code(text: str, change: Callable[[str], str]) -> str:
+    parts = re.split(r"(`+[^`]*`+)", text)
+    return "".join(part if part.startswith("`") else change(part) for part in parts)
+
+
+def _svg_as_img(svg: re.Match[str]) -> str:
+    drawing = svg[0]
+    if "xmlns=" not in drawing.partition(">")[0]:  # optional in a page, but not in a file
+        drawing = f'<svg xmlns="http://www.w3.org/2000/svg"{drawing[4:]}'
+    return f'<img src="data:image/svg+xml;base64,{base64.b64encode(drawing.encode()).decode()}">'
+
+
+def _picture_or_notice(tag: str, find_picture: FindPicture | None) -> str:
+    found = {name.lower(): html.unescape("".join(rest)) for name, *rest in ATTRIBUTE.findall(tag)}
+    address = found.get("src", "")
+    source = address if PICTURE.match(address) else find_picture and find_picture(address)
+    if not source:
+        name = "embedded data" if address.startswith("data:") else unquote(address)[:200]
+        return f"<mark>A picture cannot be shown here: {html.escape(name or 'no address')}</mark>"
+    # A browser shows the alternative text if the picture's data is damaged.
+    shown = {"src": source, "alt": found.get("alt") or "A picture", "width": found.get("width")}
+    attributes = (f'{name}="{html.escape(value)}"' for name, value in shown.items() if value)
+    return f"<img {' '.join(attributes)}>"
 
 
 @lru_cache(maxsize=4096)  # a class writes the same few symbols many times
@@ -96,8 +145,14 @@ def _dollars(latex: str, options: dict[str, Any]) -> str:
     return _formula(latex, options["display_mode"])
 
 
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """Leave every address to the sanitiser. The parser's own rule would refuse SVG."""
+        return True
+
+
 _MARKDOWN = (
-    MarkdownIt("commonmark")
+    _Markdown("commonmark")
     .enable(["table", "strikethrough"])
     .use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_dollars)
     .use(amsmath_plugin, renderer=lambda latex: _formula(latex, True))
@@ -105,6 +160,7 @@ _MARKDOWN = (
 _SANITISER = nh3.Cleaner(
     tags=(nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer"}) | MATHML_TAGS,
     attributes={"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
+    | dict.fromkeys(("td", "th"), {"colspan", "rowspan"})
     | dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES),
     attribute_filter=_safe_address,
     url_schemes={"http", "https", "mailto", "data"},

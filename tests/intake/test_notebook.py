@@ -45,7 +45,8 @@ def test_a_pasted_photograph_is_inlined(link):
         },
     }
     [read] = read_cells(notebook(cells=[cell]))
-    assert read.source == "![mine](data:image/png;base64,QUJDREVG) ![](attachment:x.svg)"
+    svg = "data:image/svg+xml;base64,PHN2Zy8+"
+    assert read.source == f"![mine](data:image/png;base64,QUJDREVG) ![]({svg})"
 
 
 def test_a_file_cut_anywhere_is_called_cut_short():
@@ -90,3 +91,22 @@ def test_the_size_limit_is_exact():
     assert read_cells(data)
     with pytest.raises(Unreadable, match="limit is 64 MB"):
         read_cells(data + b" ")
+
+
+def test_commas_in_printed_text_are_not_counted_as_values():
+    printed = {"output_type": "stream", "text": ['[0.1, 0.2, 0.3, {"a\\\\": 4}]\n'] * 520_000}
+    data = notebook(cells=[{"cell_type": "code", "source": CODE, "outputs": [printed]}])
+    assert len(data) > 17_000_000 and read_cells(data) == CELLS[1:]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("string", ['"a"', r'"\""', r'"\\"'])
+def test_no_string_hides_the_values_after_it(monkeypatch, encoding, string):
+    monkeypatch.setattr(limits, "NOTEBOOK_JSON_VALUES", 100)
+    with pytest.raises(Unreadable, match="lines or values"):
+        read_cells(f'{{"a": [{string}{", 0" * 100}]}}'.encode(encoding))
+
+
+def test_a_notebook_in_a_legacy_encoding_is_refused_and_not_misread():
+    with pytest.raises(Unreadable, match=r"Line \d+ of the file is not in UTF-8"):
+        read_cells(TEXT.encode("cp1252"))

@@ -37,7 +37,7 @@ def assert_inert(page):
                 assert not name.startswith("on") and name not in {"style", "id"}
                 assert name != "class" or value == "prose"
                 assert name != "href" or value.startswith(("http", "mailto:"))
-                assert name != "src" or value.startswith("data:image/png")
+                assert name != "src" or value.startswith(("data:image/png", "data:image/svg"))
 
     Inspector().feed(page)
     assert page.count("<div") == page.count("</div>")
