@@ -8,24 +8,55 @@ from functools import cache
 from grader.course import Assignment
 from grader.course.catalogue import Entry, read_catalogue
 from grader.course.written import PLACEHOLDER
+from grader.inspection.code import without_comments
 from grader.records import Cell
+
+_SHORT_ANSWER = "A made-up answer, with $x^2 \\ge 0$."
+# A made-up answer takes a sentence from each group, and numbers of its own.
+_SENTENCES = [
+    [
+        "I start from the definition, and write out each term.",
+        "The idea is to treat the two cases one at a time.",
+        "First I tried a small example, to see what to expect.",
+    ],
+    [
+        "With $a = {a}$ and $b = {b}$, the ratio is $a / b = {ratio:.3f}$.",
+        "Putting in {a} and {b} gives $\\frac{{{a}}}{{{b}}} \\approx {ratio:.3f}$.",
+    ],
+    [
+        "The other terms cancel, which is what had to be shown.",
+        "This agrees with the figure above, so I think that it is right.",
+        "I am not sure of the last step, but the sign looks right.",
+    ],
+]
 
 
 @dataclass(frozen=True)
 class MadeUp:
+    """A made-up student's file, the mistake made in each exercise, and those left undone."""
+
     file: bytes
     mistakes: dict[str, str]
     unanswered: set[str]
 
 
-def cells(assignment: Assignment, answers: dict[str, str] | None = None) -> list[Cell]:
-    """The released notebook, answered as in the master but for `answers`, given as source."""
+def cells(
+    assignment: Assignment, answers: dict[str, str] | None = None, written: str = _SHORT_ANSWER
+) -> list[Cell]:
+    """The released notebook, answered as in the master but for `answers`, given as source.
+
+    `written` takes the place of every written answer. The solutions' comments are left out, since
+    a student who had them would have copied the master.
+    """
     result = []
     for index, (master, released) in enumerate(zip(assignment.master, assignment.released)):
         if master.kind != "code":
-            source = released.source.replace(PLACEHOLDER, "A made-up answer, with $x^2 \\ge 0$.")
+            source = released.source.replace(PLACEHOLDER, written)
         else:
-            replacements = {region: master.inside(region) for region in master.regions}
+            replacements = {
+                region: without_comments("\n".join(master.inside(region))).rstrip().split("\n")
+                for region in master.regions
+            }
             for name, text in (answers or {}).items():
                 exercise = assignment.exercises[name]
                 if exercise.cell == index:
@@ -40,14 +71,17 @@ def cells(assignment: Assignment, answers: dict[str, str] | None = None) -> list
 
 
 def notebook(assignment: Assignment, answers: dict[str, str] | None = None) -> bytes:
+    """The file of a student who answered as in the master but for `answers`."""
     return as_file(cells(assignment, answers))
 
 
 def blank(assignment: Assignment) -> bytes:
+    """The file of a student who changed nothing."""
     return as_file(assignment.released)
 
 
 def student(assignment: Assignment, chance: random.Random) -> MadeUp:
+    """A student who works alone: mostly right, with some slips and some work left undone."""
     answers, mistakes, unanswered = {}, {}, set()
     care = chance.betavariate(6, 1.5)
     for name, exercise in assignment.exercises.items():
@@ -65,11 +99,14 @@ def student(assignment: Assignment, chance: random.Random) -> MadeUp:
             stub = f"def {name}(*args):\n    raise NotImplementedError"
             answers[name] = f"{name} = None" if exercise.is_variable else stub
             unanswered.add(name)
-    own = Cell("code", f"made_up_student = {chance.getrandbits(64)}")
-    return MadeUp(as_file([*cells(assignment, answers), own]), mistakes, unanswered)
+    number = chance.getrandbits(64)
+    worked = cells(assignment, answers, _written_answer(random.Random(number)))
+    signature = Cell("code", f'student_name = "Made-up student {number}"')
+    return MadeUp(as_file([*worked, signature]), mistakes, unanswered)
 
 
 def as_file(cells: list[Cell]) -> bytes:
+    """Cells as a notebook file with no outputs."""
     entries: list[object] = [
         {"cell_type": cell.kind, "id": f"cell-{index}", "metadata": {}, "source": cell.source}
         | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})
@@ -78,6 +115,15 @@ def as_file(cells: list[Cell]) -> bytes:
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     notebook = {"cells": entries, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1).encode()
+
+
+def _written_answer(chance: random.Random) -> str:
+    """Usually a few sentences; sometimes nothing, or the same few words as somebody else's."""
+    if chance.random() < 0.2:
+        return chance.choice([PLACEHOLDER, "I ran out of time.", _SHORT_ANSWER])
+    a, b = chance.randrange(1, 10_000), chance.randrange(1, 10_000)
+    sentences = " ".join(chance.choice(group) for group in _SENTENCES)
+    return sentences.format(a=a, b=b, ratio=a / b)
 
 
 @cache

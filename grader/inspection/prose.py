@@ -10,7 +10,7 @@ from grader.inspection.words import changes, overlap, squashed, words
 
 # A line by which students sign their work.
 SIGNATURE = re.compile(
-    r"\W*((my |student'?s? ?|full |first |last |user ?)?(name|id|number)s?|student|authors?|sid"
+    r"\W*((my |student'?s?[ _]?|full |first |last |user ?)?(name|id|number)s?|student|authors?|sid"
     r"|e-?mail|date|course|class|section|group|collaborators?|partners?)[*_ ]*(:|=| is\b).{0,100}"
     r"|\W*((submitted|written|done|handed in) )?by:? (?-i:[^\sa-z]\S*)( (?-i:[^\sa-z]\S*)){0,4}",
     re.I,
