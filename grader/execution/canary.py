@@ -41,7 +41,10 @@ def prove_confinement(start: Callable[[Limits], Process], secrets: list[Path]) -
     for deed in sorted(forbidden.keys() - refused):
         raise Refusal(f"Confinement does not hold here: students' code could {deed}.")
     for deed in sorted(needed.keys() & refused):
-        raise Refusal(f"Confined code cannot {deed}. Install Python where any user can read it.")
+        raise Refusal(
+            f"Confined code cannot {deed}. Install Python where any user can read it, and not on "
+            "a shared drive such as WSL2's /mnt/c or a folder mounted by Docker Desktop."
+        )
 
 
 def _files(path: Path) -> Iterator[Path]:

@@ -5,6 +5,8 @@ A fault of the grader's own writes no results, which Gradescope shows as an erro
 
 import json
 import sys
+import time
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +16,24 @@ from grader.course import Course
 from grader.errors import Refusal
 from grader.intake.collect import collect
 from grader.intake.notebook import read_cells
-from grader.records import Cell, Result, Submission
+from grader.records import Result, Submission
 from grader.scoring.pool import Pool
 
-MOST_NOTEBOOKS = 2  # each may use its whole budget, and Gradescope allows ten minutes
+MOST_NOTEBOOKS = 2  # of the one assignment, in one upload
+MOST_SECONDS = 560.0  # Gradescope stops a run after ten minutes, and then shows nothing at all
 
 
 class BundleSettings(msgspec.Struct):
+    """What a bundle grades: which notebook, with which seed, and leaving out which exercises."""
+
     notebook: str
     seed: str
     dropped: list[str]
 
 
 def main(home: Path, prove_only: bool) -> None:
+    """Grade `home`/submission. With `prove_only`, grade just the solution."""
+    deadline = time.monotonic() + MOST_SECONDS
     settings = msgspec.json.decode(
         (home / "source/settings.json").read_bytes(), type=BundleSettings
     )
@@ -38,17 +45,19 @@ def main(home: Path, prove_only: bool) -> None:
         if prove_only:
             return
         try:
-            notebooks = _notebooks(home / "submission", course, settings.notebook)
+            submissions = _submissions(home / "submission", course, settings.notebook)
         except Refusal as refusal:
-            report = {"score": 0, "output": f"{refusal}\nNothing was graded. Please upload again."}
+            report = _refused(str(refusal))
         else:
-            results = [pool.submit(assignment, Submission(cells)).result() for cells in notebooks]
-            report = max((_report(each, settings.dropped) for each in results), key=_score)
+            futures = [pool.submit(assignment, submission) for submission in submissions]
+            finished = wait(futures, deadline - time.monotonic()).done
+            reports = [_report(f.result(), settings.dropped) for f in futures if f in finished]
+            report = _best(reports, len(futures))
     report |= {"output_format": "text", "stdout_visibility": "hidden"}
     (home / "results/results.json").write_text(json.dumps(report, indent=1), encoding="utf-8")
 
 
-def _notebooks(folder: Path, course: Course, name: str) -> list[list[Cell]]:
+def _submissions(folder: Path, course: Course, name: str) -> list[Submission]:
     """The uploaded notebooks that are this assignment; the blank counts only if it is alone."""
     assignment = course.assignments[name]
     found, reasons = [], []
@@ -59,10 +68,10 @@ def _notebooks(folder: Path, course: Course, name: str) -> list[list[Cell]]:
             cells = read_cells(hand_in.data)
             if course.recognise(cells) is not assignment:
                 raise Refusal(f"This is not the notebook {name}.")
-            found.append(cells)
+            found.append(Submission(cells))
         except Refusal as refusal:
             reasons.append(f"{Path(hand_in.file).name}: {refusal}")
-    worked = [cells for cells in found if not assignment.is_blank(cells)]
+    worked = [each for each in found if not assignment.is_blank(each.cells)]
     if len(worked) > MOST_NOTEBOOKS:
         raise Refusal(f"There are {len(worked)} versions of {name} here. Upload only one.")
     if not worked and (reasons or not found):
@@ -70,8 +79,26 @@ def _notebooks(folder: Path, course: Course, name: str) -> list[list[Cell]]:
     return worked or found[:1]
 
 
-def _score(report: dict[str, Any]) -> float:
-    return report["score"]
+def _refused(reason: str) -> dict[str, Any]:
+    return {"score": 0, "output": f"{reason}\nNothing was graded. Please upload again."}
+
+
+def _best(reports: list[dict[str, Any]], uploaded: int) -> dict[str, Any]:
+    """The report with the highest score, saying so if a version ran out of time."""
+    if not reports:
+        return _refused("The notebook was still running when Gradescope's time ran out.")
+    best = max(reports, key=lambda report: report["score"])
+    if len(reports) < uploaded:
+        warning = "There was time to grade only one of your two versions. Upload only one."
+        best["output"] = f"{warning}\n{best['output']}"
+        best["tests"].append(_for_staff("a second version was not graded", warning))
+    return best
+
+
+def _for_staff(title: str, detail: str) -> dict[str, Any]:
+    """An entry that only staff see, and that carries no points."""
+    name = f"Needs a look: {title}"
+    return {"name": name, "status": "failed", "output": detail, "visibility": "hidden"}
 
 
 def _report(result: Result, dropped: list[str]) -> dict[str, Any]:
@@ -92,17 +119,18 @@ def _report(result: Result, dropped: list[str]) -> dict[str, Any]:
             "score": each.score,
             "max_score": each.max_score,
             "output": each.message,
-            "tags": [each.status],
+            "tags": [each.status, *([each.doubt.kind] if each.doubt else [])],
             "visibility": "after_published",
         }
         for name, each in counted.items()
     ]
+    doubts = [_for_staff(name, each.doubt.detail) for name, each in counted.items() if each.doubt]
     return {
         "score": sum(each.score for each in counted.values()),
         "output": "\n".join(["Scores appear once grades are published.", *result.notes]),
         "test_output_format": "text",
         "test_name_format": "text",
-        "tests": [*public, *hidden],
+        "tests": [*doubts, *public, *hidden],
     }
 
 

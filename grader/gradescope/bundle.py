@@ -1,7 +1,6 @@
 """Write the zip that Gradescope builds its autograder from."""
 
 import re
-import sys
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -11,15 +10,18 @@ import msgspec
 import course_utils
 from grader.course import Assignment, Course
 from grader.gradescope.autograde import BundleSettings
+from grader.scoring.versions import PYTHON, imported_libraries, pinned
 
 _HERE = Path(__file__).parent
 _UNUSED = {"flask", "jupyterlab", "nbclient", "waitress"}
 MEMORY_MB = 400  # what is left of Gradescope's 768 MB
+TOTAL_SECONDS = 240  # of CPU, which half a core gives in eight of Gradescope's ten minutes
 
 
 def write_bundle(
     course: Course, assignment: Assignment, settings: BundleSettings, to: Path
 ) -> None:
+    """Zip the scripts, this package, and the assignment with its checks and seed."""
     files = {name: (_HERE / name).read_bytes() for name in ("setup.sh", "run_autograder")}
     for package in (_HERE.parent, Path(course_utils.__file__).parent):
         for path in filter(Path.is_file, package.rglob("*")):
@@ -27,12 +29,15 @@ def write_bundle(
             if not {"bundled", "__pycache__"} & set(name.parts):
                 files[f"lib/{name.as_posix()}"] = path.read_bytes()
     for path in [assignment.path, *assignment.supporting_files]:
-        files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
-    limits = msgspec.structs.asdict(course.limits)
+        files[f"course/{path.relative_to(assignment.path.parents[1]).as_posix()}"] = (
+            path.read_bytes()
+        )
+    limits = msgspec.structs.asdict(assignment.limits)
     limits["memory_mb"] = min(limits["memory_mb"], MEMORY_MB)
+    limits["total_seconds"] = min(limits["total_seconds"], TOTAL_SECONDS)
     texts = {
         "course/course.toml": ["[limits]", *(f"{key} = {value}" for key, value in limits.items())],
-        "python-version": ["{}.{}".format(*sys.version_info)],
+        "python-version": [PYTHON],
         "requirements.txt": _requirements(assignment),
         "settings.json": [msgspec.json.encode(settings).decode()],
     }
@@ -52,16 +57,4 @@ def _requirements(assignment: Assignment) -> list[str]:
         line for line in metadata.requires("classification-course") or [] if "extra" not in line
     ]
     names = {re.split(r"[^\w-]", line)[0] for line in ours} - _UNUSED
-    code = "\n".join(cell.source for cell in assignment.solution if cell.kind == "code")
-    providers = metadata.packages_distributions()
-    for module in re.findall(r"(?m)^\s*(?:import|from) (\w+)", code):
-        names.update(providers.get(module, []))
-    installed = {
-        each.name.lower().replace("_", "-"): each.version for each in metadata.distributions()
-    }
-    return [
-        f"{name}=={installed[name]}" if name in installed else name
-        for name in sorted(
-            {name.lower().replace("_", "-") for name in names} - {"classification-course"}
-        )
-    ]
+    return pinned(names | imported_libraries([assignment]))

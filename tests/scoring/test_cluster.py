@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -9,6 +10,7 @@ from grader.errors import Refusal
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 from tests.scoring.helpers import NEGATED
+from tests.scoring.tiny_course import ANSWER
 
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 
@@ -65,3 +67,39 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_confined_grades(
 def test_a_malformed_scheduler_address_is_refused(course):
     with pytest.raises(Refusal, match="No Dask scheduler answers"):
         Pool("seed 5f3a", scheduler="nonsense://127.0.0.1:1")
+
+
+@pytest.fixture
+def small_cluster(tmp_path):
+    """A scheduler and one worker, both in this process."""
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, local_directory=tmp_path, **options
+    ) as local:
+        yield local
+
+
+def test_waiting_ends_once_the_last_worker_has_gone(small_cluster, tiny, monkeypatch):
+    monkeypatch.setattr("grader.scoring.cluster.PATIENCE", 0.1)
+    monkeypatch.setattr("grader.scoring.cluster.LOOK", 0.1)
+    with Pool("seed", scheduler=small_cluster.scheduler_address) as remote:
+        small_cluster.scale(0)
+        while small_cluster.scheduler.workers:
+            time.sleep(0.01)
+        with pytest.raises(Refusal, match="has had no workers"):
+            remote.prove(tiny)
+
+
+def test_a_worker_with_other_versions_is_refused(small_cluster, monkeypatch):
+    ours_then_theirs = iter([{"numpy": "2.1.0"}, {"numpy": "2.2.0"}])
+    monkeypatch.setattr("grader.scoring.cluster.installed_versions", ours_then_theirs.__next__)
+    with pytest.raises(Refusal, match=r"numpy 2\.2\.0 \(here: 2\.1\.0\)"):
+        Pool("seed", scheduler=small_cluster.scheduler_address)
+
+
+@pytest.mark.slow
+def test_data_and_a_students_files_travel_to_the_workers(small_cluster, tiny):
+    cells = [Cell("code", "open('data/sales.csv')\nfrom mine import double")]
+    with Pool("seed", scheduler=small_cluster.scheduler_address) as remote:
+        result = remote.submit(tiny, Submission(cells, {"mine.py": ANSWER.encode()})).result()
+    assert (result.score, result.notes) == (1, [])
