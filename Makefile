@@ -2,9 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 # Test processes share the cores; BLAS threads on top of that only slow them down.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadscope
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+SPREAD ?= -n auto --dist loadscope
+PYTEST := $(ONE_THREAD) $(BIN)/pytest -q $(SPREAD)
+LOWEST := .venv/lowest
 
-.PHONY: demo lab test test-slow lint bench
+.PHONY: demo lab test test-slow test-lowest lint bench
 
 demo: $(READY)
 	$(BIN)/grader demo
@@ -22,6 +25,15 @@ test: $(READY)
 
 test-slow: $(READY)
 	$(PYTEST) -m slow
+
+# The fast tests, at the lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode \
+		--resolution lowest-direct --extra dask -r pyproject.toml
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis playwright pytest-xdist
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps -e .
+	PATH="$(CURDIR)/$(LOWEST)/bin:$$PATH" $(ONE_THREAD) $(LOWEST)/bin/pytest -q $(SPREAD)
 
 lint: $(READY)
 	$(BIN)/ruff check

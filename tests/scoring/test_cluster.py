@@ -73,6 +73,7 @@ def test_a_malformed_scheduler_address_is_refused(course):
 def small_cluster(tmp_path):
     """A scheduler and one worker, both in this process."""
     options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    options["protocol"] = "tcp://"
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, processes=False, local_directory=tmp_path, **options
     ) as local:
