@@ -12,8 +12,7 @@ import psutil
 from benchmarks.classes import GRADER
 from benchmarks.meter import cpu_so_far
 from benchmarks.peers.environments import ROOT
-from grader.gradebook import Gradebook
-from grader.web import tokens
+from grader.gradebook import Gradebook, tokens
 
 
 @contextmanager

@@ -1,47 +1,42 @@
-"""From hand-in to grade, for the command line and the site alike.
+"""Grade whatever the gradebook holds that has no result, for the command line and the site alike.
 
-Storing and grading are separate steps, each committed as it goes. Whatever is stored and has no
-result is pending, so a run that was killed needs no repair: the next one carries on.
+Each result is committed as it comes. Whatever is stored and has none is pending, so a run that
+was killed needs no repair: the next one carries on.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
-from grader.course import Assignment, Course
+from grader import regrading
+from grader.assessment import Assessment
 from grader.errors import GraderFault, Refusal
-from grader.gradebook import Gradebook, arrivals, attempts, class_grades
-from grader.intake.collect import HandIn
-from grader.records import Result, Submission
+from grader.gradebook import Gradebook, attempts, editions, gradings, notebooks
+from grader.gradebook.gradings import Grading, Work
+from grader.inspection import inspect_hand_in
+from grader.records import Result
+from grader.regrading import Change, Plan
 from grader.scoring.pool import Pool
-from grader.text import line
 
 MAX_FAULTS = 10  # after so many the machine is at fault, and going on would only repeat it
 
-
-class ChecksChanged(Refusal):
-    """The course on disk is no longer the one that was loaded."""
-
-
-class Change(NamedTuple):
-    student: str
-    before: float
-    after: float
+Progress = Callable[[int, int], object]  # takes the number of files graded, and of all
 
 
 @dataclass
 class GradingSummary:
+    """What one run did.
+
+    faults: the files that the grader or its machine failed on, each with the cause.
+    refusals: why any notebook could not be graded at all.
+    regrades: for each notebook that was graded again, the cause and whose score changed.
+    """
+
     graded: int = 0
     faults: list[str] = field(default_factory=list)
-    changes: dict[str, list[Change]] = field(default_factory=dict)  # for each notebook regraded
-
-
-def store(book: Gradebook, student: str, file: str, content: bytes, time: datetime) -> int:
-    """Keep an upload, ungraded. It is on disk when this returns its attempt's id."""
-    return arrivals.store(book, HandIn(student, "", line(file), content, time))
+    refusals: list[str] = field(default_factory=list)
+    regrades: dict[str, tuple[str, list[Change]]] = field(default_factory=dict)
 
 
 def open_pool(
@@ -51,105 +46,155 @@ def open_pool(
     scheduler: str | None = None,
     secrets: Iterable[Path] = (),
 ) -> Pool:
+    """A pool that keeps the grading folder, the teacher's course and `secrets` from students."""
+    course = book.home.course
+    own = [Path(course, name) for name in ("solutions", ".git")] if course else []
     return Pool(
         book.seed,
         jobs=jobs,
         confined=not unconfined,
-        secrets=[book.directory, *secrets],
+        secrets=[book.directory, *own, *secrets],
         scheduler=scheduler,
     )
-
-
-def warming(book: Gradebook, pool: Pool, hand_ins: Iterable[HandIn]) -> Iterator[HandIn]:
-    """Pass these on, starting the pool once one proves new: it loads while the rest are read."""
-    newest = "SELECT max(id) FROM attempts"
-    before = book.value(newest)
-    for hand_in in hand_ins:
-        yield hand_in
-        if book.value(newest) != before:
-            pool.start()
 
 
 def grade_pending(
     book: Gradebook,
     pool: Pool,
-    progress: Callable[[int, int], object] = lambda done, total: None,
+    versions: dict[str, str],
+    *,
+    take_edits: bool = True,
+    progress: Progress = lambda done, total: None,
 ) -> GradingSummary:
-    """Grade every file that has no result under the present checks."""
-    summary = GradingSummary()
-    assignments = [book.course.assignments.get(name) for name in book.notebooks()]
-    work = {each: attempts.ungraded(book, each) for each in assignments if each}
-    total = sum(map(len, work.values()))
-    for assignment, files in work.items():
-        regrade = book.notebooks()[assignment.name].version != assignment.version
-        if regrade:
-            _confirm_current(book, assignment)
-        while files:
-            progress(summary.graded, total)
-            pool.prove(assignment)
-            faults = len(summary.faults)
-            for _ in _grade(book, pool, assignment, files, summary):
-                summary.graded += 1
-                progress(summary.graded, total)
-            # A regrade is not whole without what the site took in meanwhile.
-            again = regrade and len(summary.faults) == faults < MAX_FAULTS
-            files = attempts.ungraded(book, assignment) if again else []
-        _publish(book, assignment, summary)
-    return summary
+    """Grade every file that has no result, and regrade each notebook that needs it.
+
+    versions: the software that the pool runs.
+    take_edits: whether to take up what the teacher has changed in their own course.
+    """
+    run = _Run(book, pool, versions, progress)
+    for name in notebooks.stored(book):
+        try:
+            run.grade_notebook(name, take_edits)
+        except Refusal as refusal:  # one notebook's broken checks must not hold up the others
+            run.summary.refusals.append(str(refusal))
+    book.forget_course()
+    return run.summary
 
 
-def _confirm_current(book: Gradebook, assignment: Assignment) -> None:
-    """A site that has run since before a fix must not put the old scores back."""
-    on_disk = Course(book.course.root).assignments.get(assignment.name)
-    if not on_disk or _edition(on_disk) != _edition(assignment):
-        raise ChecksChanged(f"{assignment.name} was edited meanwhile. Run `grader grade` again.")
+def grade_one(book: Gradebook, pool: Pool, versions: dict[str, str], attempt: int) -> bool:
+    """Grade one upload. Returns False if that has to wait for `grade_pending` to regrade all."""
+    upload = attempts.get(book, attempt)
+    grading = gradings.published(book, upload.notebook or "")
+    if grading.edition is None or not gradings.claim(book, grading, versions):
+        return False
+    pool.prove(editions.load(book, grading.edition))
+    work = Work(upload.work, upload.sha256, upload.file)
+    assessment = _assess(book, pool, grading, work)
+    gradings.record(book, grading, work.id, assessment.result(), assessment.inspection)
+    return gradings.published(book, grading.notebook).id == grading.id
 
 
-def _edition(assignment: Assignment) -> tuple[object, ...]:
-    return assignment.version, attempts.outline(assignment)
+def _assess(book: Gradebook, pool: Pool, grading: Grading, work: Work) -> Assessment:
+    assert grading.edition
+    return Assessment(
+        pool,
+        editions.load(book, grading.edition),
+        book.file(work.sha256),
+        attempts.attachments(book, work.id),
+        editions.others(book, grading.notebook, grading.edition),
+    )
 
 
-def _grade(
-    book: Gradebook, pool: Pool, assignment: Assignment, files: list[str], summary: GradingSummary
-) -> Iterator[None]:
-    """Yields as each result is committed. Only a few files are in memory at once."""
-    waiting = files[::-1]
-    running: dict[Future[Result], tuple[str, dict[str, str | None]]] = {}
-    while running or (waiting and len(summary.faults) < MAX_FAULTS):
-        while waiting and len(running) < 2 * pool.jobs and len(summary.faults) < MAX_FAULTS:
-            sha256 = waiting.pop()
-            cells = attempts.cells(book, sha256)
-            future = pool.submit(assignment, Submission(cells))
-            running[future] = sha256, assignment.written_answers(cells)
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            sha256, answers = running.pop(future)
+@dataclass
+class _Run:
+    """One pass over the notebooks."""
+
+    book: Gradebook
+    pool: Pool
+    versions: dict[str, str]
+    progress: Progress
+    summary: GradingSummary = field(default_factory=GradingSummary)
+
+    def grade_notebook(self, name: str, take_edits: bool) -> None:
+        book = self.book
+        plan = regrading.plan(book, name, self.versions, take_edits)
+        if plan is None:
+            if gradings.ungraded(book, gradings.published(book, name)):
+                raise regrading.no_edition(name)
+        elif plan.needs_new_grading:
+            self._regrade(plan)
+        else:
+            gradings.abandon(book, name)  # the edit that began a regrade may have been undone
+            self._grade(plan, plan.shown)
+
+    def _regrade(self, plan: Plan) -> None:
+        book, name = self.book, plan.assignment.name
+        had_results = gradings.has_results(book, plan.shown)
+        if plan.cause and had_results:
+            self.pool.prove(plan.assignment)  # before anything is begun that would block an export
+        grading = gradings.begin(
+            book,
+            name,
+            plan.edition,
+            notebooks.outline_of(plan.assignment),
+            self.versions if plan.cause else plan.shown.software,
+            plan.found_modules,
+        )
+        if not plan.cause:
+            self._reread(plan, grading)
+        # A regrade is not whole without what the site took in meanwhile.
+        faults, changes = len(self.summary.faults), None
+        while changes is None and len(self.summary.faults) == faults < MAX_FAULTS:
+            if not self._grade(plan, grading):
+                break
+            changes = regrading.publish(book, plan, grading)
+        if changes is not None and plan.cause and had_results:
+            self.summary.regrades[name] = plan.cause, changes
+
+    def _reread(self, plan: Plan, grading: Grading) -> None:
+        """Only prose has changed, so keep the scores and look for the written answers again."""
+        book = self.book
+        earlier = editions.others(book, grading.notebook, plan.edition)
+        for work in gradings.ungraded(book, grading):
+            if result := gradings.result_of(book, plan.shown.id, work.id):
+                data, beside = book.file(work.sha256), attempts.attachments(book, work.id)
+                inspection = inspect_hand_in(plan.assignment, data, beside, earlier)
+                gradings.record(book, grading, work.id, result, inspection)
+
+    def _grade(self, plan: Plan, grading: Grading) -> bool:
+        """Grade what the grading lacks. Returns False if it was begun under other versions."""
+        waiting = gradings.ungraded(self.book, grading)
+        if not waiting:
+            return True
+        if not gradings.claim(self.book, grading, self.versions):
+            return False
+        total = self.summary.graded + len(waiting)
+        self.progress(self.summary.graded, total)
+        self.pool.prove(plan.assignment)
+        for work, assessment in self._as_finished(grading, waiting):
             try:
-                attempts.record(book, assignment, sha256, future.result(), answers)
-                yield
+                result = assessment.result()
             except GraderFault as fault:
-                file = book.value("SELECT file FROM attempts WHERE sha256 = ?", sha256)
-                summary.faults.append(f"{file}: {fault}")
+                self.summary.faults.append(f"{work.file}: {fault}")
+                continue
+            gradings.record(self.book, grading, work.id, result, assessment.inspection)
+            self.summary.graded += 1
+            self.progress(self.summary.graded, total)
+        return True
 
-
-def _publish(book: Gradebook, assignment: Assignment, summary: GradingSummary) -> None:
-    """Show the scores under changed checks once the whole class has them, and not before."""
-    shown = book.notebooks()[assignment.name]
-    if (shown.version, shown.outline) == _edition(assignment):
-        return
-    _confirm_current(book, assignment)
-    with book.transaction():
-        before = _scores(book, assignment)
-        if before and attempts.ungraded(book, assignment):
-            return
-        attempts.publish(book, assignment)
-        after = _scores(book, assignment)
-        changes = [Change(id, old, after[id]) for id, old in before.items() if old != after[id]]
-        for student, old, new in changes:
-            book.log(student, assignment.name, f"Regraded from {old:g} to {new:g}.")
-    if before and shown.version != assignment.version:
-        summary.changes[assignment.name] = changes
-
-
-def _scores(book: Gradebook, assignment: Assignment) -> dict[str, float]:
-    everyone = class_grades(book, assignment.name)
-    return {each.student.id: each.result.score for each in everyone if each.result}
+    def _as_finished(
+        self, grading: Grading, works: list[Work]
+    ) -> Iterator[tuple[Work, Assessment]]:
+        """Keep the pool busy, with only a few files in memory at once."""
+        waiting = works[::-1]
+        running: dict[Future[Result], tuple[Work, Assessment]] = {}
+        while True:
+            healthy = len(self.summary.faults) < MAX_FAULTS
+            while waiting and healthy and len(running) < 2 * self.pool.jobs:
+                work = waiting.pop()
+                assessment = _assess(self.book, self.pool, grading, work)
+                running[assessment.future] = work, assessment
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future)

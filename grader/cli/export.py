@@ -1,15 +1,13 @@
 """`grader export`, and `grader match` for when it has to ask whose work is whose."""
 
-import json
 from pathlib import Path
 
 import click
 
-from grader.cli import options
-from grader.files import replacing
-from grader.gradebook import Gradebook, enrolment
-from grader.intake.roster import MATCHES, read_matches
-from grader.reports import export as exporting
+from grader.cli import options, terminal
+from grader.cli.opening import opened
+from grader.gradebook import enrolment, people
+from grader.gradebook.identities import FILE
 from grader.reports import views
 from grader.text import count, line
 
@@ -39,11 +37,18 @@ def export(
     notebook: str, into: Path, to: Path, directory: Path, column: str | None, auto_only: bool
 ) -> None:
     """Fill in your LMS's gradebook, ready to upload."""
-    with Gradebook(directory) as book:
+    from grader.reports import export as exporting
+
+    with opened(directory) as book:
         done = exporting.export(book, notebook, into, to, column, auto_only)
     scale = f", out of {done.column.maximum}" if done.column.maximum else ""
     click.echo(line(f'Wrote {count(done.written, "grade")} in "{done.column.title}"{scale}: {to}'))
     click.echo(line(f"Feedback: {done.feedback}"))
+    if done.held_back:
+        click.echo(
+            "Feedback gives the answers, so it is held back while an extension runs. "
+            f"Export again later for:{exporting.listing(done.held_back)}"
+        )
     if done.flagged:
         click.echo(
             f"Open flags were left aside in {count(done.flagged, 'grade')}: see `grader status`."
@@ -56,18 +61,18 @@ def export(
 @click.argument("student")
 @click.argument("roster_id", required=False)
 @click.option("--nobody", is_flag=True, help="They have no row, and their grade goes nowhere.")
+@click.option("--notebook", help="Whose download it was, if Moodle gave the number to two people.")
 @options.directory
-def match(student: str, roster_id: str | None, nobody: bool, directory: Path) -> None:
+def match(
+    student: str, roster_id: str | None, nobody: bool, notebook: str | None, directory: Path
+) -> None:
     """Say which row of the roster a student is, where a name cannot tell."""
     if nobody == bool(roster_id):
         raise click.UsageError("Give either ROSTER_ID or --nobody.")
-    with Gradebook(directory) as book:
-        with book.transaction():  # its lock covers the file too
-            sender = book.student(student).id
-            matches = read_matches(directory) | {sender: roster_id or ""}
-            with replacing(directory / MATCHES, durable=True) as file:
-                json.dump(matches, file, indent=1)
-            if roster := enrolment.load(book, None):
-                enrolment.enrol(book, roster)
+    with opened(directory) as book:
+        name = notebook and book.notebook_name(notebook)
+        sender = enrolment.tell(book, student, roster_id or "", name)
+        row = people.student(book, sender.person, sender.notebook)
         views.write(book)
-    click.echo(line(f"{sender} is {roster_id or 'nobody'} on the roster, for every notebook."))
+    reach = "for this file" if sender.source == FILE else f"for {sender.notebook or 'all work'}"
+    terminal.say(f"{student} is {row.name if roster_id else 'nobody'} on the roster, {reach}.")

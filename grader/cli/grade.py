@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from grader.cli import options
+from grader.cli import options, terminal
+from grader.cli.opening import opened
 from grader.course import Course
 from grader.errors import Refusal
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, downloads, notebooks
 
 
 @click.command()
@@ -21,14 +22,17 @@ from grader.gradebook import Gradebook
 @click.option("--notebook", help="What was asked for.  [default: what most students handed in]")
 @options.unconfined
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-def grade(paths: tuple[Path, ...], directory: Path, **settings: Any) -> None:
+@click.option("--forget-partial", is_flag=True, help="Do without a download that is partly read.")
+def grade(paths: tuple[Path, ...], directory: Path, forget_partial: bool, **settings: Any) -> None:
     """Grade notebooks, folders and zips.
 
     With no PATH, finish what is stored, and regrade any notebook whose checks have changed.
     """
     from grader.cli.run import run
 
-    with Gradebook(directory, create=bool(paths)) as book:
+    with opened(directory, create=bool(paths or settings["notebook"]), to_grade=True) as book:
+        if forget_partial:
+            downloads.forget_partial(book)
         run(book, paths, **settings)
 
 
@@ -49,17 +53,47 @@ def demo(students: int, jobs: int | None) -> None:
     unconfined = not confinement.available()
     if unconfined:
         click.echo("This machine cannot confine code, but all of the demo's is the course's own.")
-    with Gradebook(folder / "grading", create=True) as book:
+    with opened(folder / "grading", create=True, to_grade=True) as book:
         run(book, [hand_ins], roster, jobs=jobs, unconfined=unconfined)
 
 
 @click.command()
+@click.argument("names", metavar="[NOTEBOOK]...", nargs=-1)
 @options.directory
-def adopt(directory: Path) -> None:
-    """Tie a gradebook to the course in this folder, as after `grader init`."""
+def adopt(names: tuple[str, ...], directory: Path) -> None:
+    """Grade with the course in this folder from now on, or with the packaged one if there is none.
+
+    Use it after `grader init`, or to take up a new edition of the packaged course. Of that, you
+    may name only some notebooks.
+    """
+    from grader import regrading
+
     course = Course.find()
-    with Gradebook(directory) as book:
-        if lacking := sorted(book.notebooks().keys() - course.assignments.keys()):
+    with Gradebook(directory) as book, book.transaction():
+        stored = list(notebooks.stored(book))
+        chosen = [book.notebook_name(name) for name in names] or stored
+        if lacking := sorted(set(chosen) - course.assignments.keys()):
             raise Refusal(f"The course in {course.root} has no {', '.join(lacking)}.")
-        book.adopt(course)
-    click.echo(f"{directory} now belongs to the course in {course.root}. Run `grader grade`.")
+        book.tie_to(course.root)
+        if names and book.home.course:
+            raise Refusal("Your own course is adopted whole. Name no notebook.")
+        differing = regrading.adopt(book, [name for name in chosen if name in stored])
+        _bring_policy(book)
+    terminal.say(f"{directory} now belongs to the course in {course.root}.")
+    if differing:
+        terminal.say(f"`grader grade` will regrade {', '.join(differing)}, whose checks differ.")
+
+
+def _bring_policy(book: Gradebook) -> None:
+    """Keep the term's deadlines, in a file that the teacher can go on editing."""
+    path = Path(book.home.policy or "")
+    if book.policy.text and not path.exists():
+        path.write_text(book.policy.text, encoding="utf-8")
+        terminal.say(f"The deadlines are now in {path}.")
+    before = book.policy
+    book.read_policy()
+    if before.deadlines.keys() - book.policy.deadlines.keys():
+        raise Refusal(
+            f"{path} lacks deadlines that this gradebook has, so late work would lose its penalty. "
+            f"Copy them into it first:\n{before.text}"
+        )

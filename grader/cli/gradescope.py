@@ -15,14 +15,15 @@ from grader.cli import options
 @options.directory
 def gradescope(notebook: str, to: Path, directory: Path) -> None:
     """Write a Gradescope autograder that scores as `grade` does with this --dir."""
-    from grader.gradebook import Gradebook
+    from grader.cli.opening import opened
+    from grader.gradebook import notebooks
     from grader.gradescope.autograde import BundleSettings
     from grader.gradescope.bundle import write_bundle
 
-    with Gradebook(directory, create=True) as book:
+    with opened(directory, create=True, to_grade=True) as book:
         assignment = book.course.assignment(notebook)
-        known = book.notebooks().get(assignment.name)
-        settings = BundleSettings(assignment.name, book.seed, list(known.dropped) if known else [])
+        dropped = list(notebooks.get(book, assignment.name).dropped)
+        settings = BundleSettings(assignment.name, book.seed, dropped)
         write_bundle(book.course, assignment, settings, to)
     click.echo(f"Wrote {to}. It holds the solution: upload it to Gradescope and nowhere else.")
     points = sum(

@@ -8,14 +8,19 @@ from typing import Any
 import click
 
 from grader.errors import GraderFault, Refusal
+from grader.gradebook.database import Damaged
 from grader.text import printable
 
 
 class Fault(click.ClickException):
+    """A failure of the grader or its machine."""
+
     exit_code = 3  # a refusal is 1, and click gives 2 for a mistyped command
 
 
 class Commands(click.Group):
+    """The group of all commands, which reports their failures."""
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
             sys.stdout.reconfigure(errors="backslashreplace")
@@ -30,3 +35,7 @@ class Commands(click.Group):
                 f"{printable(str(fault))}\nThis is a fault of the grader or its machine, not of a "
                 "student. Finished work is kept: remove the cause and run the command again."
             ) from fault
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # a subclass is a mistake in our SQL
+                raise
+            raise click.ClickException(str(Damaged("The gradebook", error))) from error

@@ -9,10 +9,13 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from grader import pipeline
 from grader.cli import terminal
-from grader.errors import GraderFault
-from grader.gradebook import Gradebook, arrivals, enrolment
+from grader.errors import GraderFault, Refusal
+from grader.gradebook import Gradebook, arrivals, downloads, findings, notebooks
 from grader.intake.collect import collect
+from grader.intake.roster import read_roster
+from grader.regrading import Change
 from grader.reports import views
+from grader.software import installed_software
 from grader.text import count, number
 
 
@@ -25,44 +28,53 @@ def run(
     unconfined: bool = False,
     scheduler: str | None = None,
 ) -> None:
+    """Carry out `grader grade`, whose options these are."""
     terminal.course(book)
-    asked = notebook and book.course.assignment(notebook).name
+    asked = notebook and book.notebook_name(notebook)
+    if roster:
+        read_roster(roster)  # so that a slip in it is told under its own name, and first
     screen = terminal.console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
     with _in_turn(book), bar, pipeline.open_pool(book, jobs, unconfined, scheduler, paths) as pool:
         task = bar.add_task("Reading", total=None)
-        enrolled = enrolment.load(book, roster)
-        arrivals.look_again(book)
+        findings.look_again(book)
         placed = arrivals.store_all(
-            book, pipeline.warming(book, pool, collect(paths, enrolled)), asked
+            book,
+            collect(paths),
+            where=", ".join(str(path.resolve()) for path in paths),
+            notebook=asked,
+            roster=roster.read_bytes() if roster else None,
+            on_new_work=pool.start,  # it loads while the rest are read
         )
-        questions = enrolment.enrol(book, enrolled) if enrolled else []
+        if asked and not paths:
+            notebooks.declare_set(book, asked)
 
         def advance(done: int, total: int) -> None:
             bar.update(task, description="Grading", completed=done, total=total)
 
-        outcome = pipeline.grade_pending(book, pool, advance)
+        summary = pipeline.grade_pending(book, pool, installed_software(), progress=advance)
         bar.reset(task, description="Writing feedback")
         overviews = views.write(book)
 
     terminal.say(
-        f"Graded {count(outcome.graded, 'file')}." if outcome.graded else "Nothing new graded."
+        f"Graded {count(summary.graded, 'file')}." if summary.graded else "Nothing new graded."
     )
     for overview in overviews:
         # By the end of term, the notebooks that this download is not for would bury the one it is.
         if not paths or not overview.notebook or overview.name in placed:
             terminal.summary(overview)
-    for name, changes in outcome.changes.items():
-        _list_changes(name, changes)
-    for question in questions[: terminal.LISTED]:
-        terminal.say(question, "yellow")
-    if unsaid := questions[terminal.LISTED :]:
-        terminal.say(f"... and {len(unsaid)} more. Is this the right roster?", "yellow")
+    for name, (cause, changes) in summary.regrades.items():
+        _list_changes(name, cause, changes)
+    terminal.loose_ends(book)
     terminal.report(book.directory)
-    if outcome.faults:
-        faults = "\n".join(outcome.faults)
+    if summary.refusals:
+        raise Refusal("\n".join(dict.fromkeys(summary.refusals)))
+    if summary.faults:
+        faults = "\n".join(summary.faults)
         raise GraderFault(f"Some files have no grade under the present checks.\n{faults}")
+    if not paths and downloads.partly_read(book):
+        raise Refusal("A download is only partly read, as said above.")
 
 
 @contextmanager
@@ -80,12 +92,10 @@ def _in_turn(book: Gradebook) -> Iterator[None]:
         lock.release()
 
 
-def _list_changes(notebook: str, changes: list[pipeline.Change]) -> None:
+def _list_changes(notebook: str, cause: str, changes: list[Change]) -> None:
     terminal.say("")
     changed = count(len(changes), "score")
-    terminal.say(
-        f"The checks of {notebook} changed, so all were regraded: {changed} changed.", "bold"
-    )
+    terminal.say(f"All of {notebook} was regraded, because {cause}: {changed} changed.", "bold")
     if changes:
-        rows = ((student, number(before), number(after)) for student, before, after in changes)
+        rows = ((each.student, number(each.before), number(each.after)) for each in changes)
         terminal.table(("Student", "Before", "After"), rows, numbers=(1, 2))

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from grader.cli import options, terminal
+from grader.cli.opening import opened
 from grader.errors import Refusal
-from grader.gradebook import Gradebook, enrolment
+from grader.gradebook import Gradebook, enrolment, people, tokens
+from grader.intake.roster import read_roster
 from grader.text import cell, count, line
-from grader.web import tokens
 
 
 @click.command()
@@ -27,11 +28,11 @@ def serve(directory: Path, port: int, host: str, jobs: int | None, unconfined: b
 
     if not (unconfined or confinement.available()):
         raise Refusal(confinement.obstacle())
-    with Gradebook(directory, create=True) as book:
+    with opened(directory, create=True, to_grade=True) as book:
         terminal.course(book)
 
         def announce(address: str) -> None:
-            if not book.value("SELECT 1 FROM tokens WHERE role = 'staff'"):
+            if not tokens.ever_issued(book, "staff"):
                 token = tokens.issue(book, tokens.User("staff", "staff"))
                 click.echo(f"Staff token, shown only this once: {token}")
             if host not in ("127.0.0.1", "localhost", "::1"):
@@ -58,11 +59,15 @@ def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
     if to.exists() or not to.parent.is_dir():
         raise Refusal(f"{to} must be a new file in an existing folder: tokens are written once.")
     # The file is written inside the transaction, so no token is stored that nobody can read.
-    with Gradebook(directory, create=True) as book, book.transaction():
-        roster = enrolment.load(book, roster_path)
-        assert roster
-        enrolment.enrol(book, roster)
-        served = {name for (name,) in book.rows("SELECT name FROM tokens WHERE role = 'student'")}
+    with opened(directory, create=True) as book, book.transaction():
+        roster = read_roster(roster_path)
+        if roster.lms.per_assignment:
+            raise Refusal(
+                "A Moodle worksheet numbers students afresh for each assignment. "
+                "Give a class list with ids that last, such as email addresses."
+            )
+        enrolment.enrol(book, roster_path.read_bytes())
+        served = tokens.ever_issued(book, "student")
         newcomers = [student for student in roster.students if student.id not in served]
         if newcomers:
             private = os.open(to, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -85,7 +90,7 @@ def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
 @options.directory
 def issue(name: str, staff: bool, directory: Path) -> None:
     """Print a new token for one person. Their old one stops working."""
-    with Gradebook(directory, create=staff) as book:
+    with opened(directory, create=staff) as book:
         click.echo(tokens.issue(book, _user(book, name, staff)))
 
 
@@ -95,7 +100,7 @@ def issue(name: str, staff: bool, directory: Path) -> None:
 @options.directory
 def revoke(name: str, staff: bool, directory: Path) -> None:
     """Shut one person out, at once. Their work is kept."""
-    with Gradebook(directory) as book:
+    with opened(directory) as book:
         user = _user(book, name, staff)
         if not tokens.revoke(book, user):
             raise Refusal(f"{user.name} holds no {user.role} token. See `grader tokens list`.")
@@ -106,7 +111,7 @@ def revoke(name: str, staff: bool, directory: Path) -> None:
 @options.directory
 def list_holders(directory: Path) -> None:
     """List who holds a token."""
-    with Gradebook(directory) as book:
+    with opened(directory) as book:
         for user in tokens.holders(book):
             click.echo(f"{user.role:8}{line(user.name)}")
 
@@ -114,4 +119,7 @@ def list_holders(directory: Path) -> None:
 def _user(book: Gradebook, name: str, staff: bool) -> tokens.User:
     if staff:
         return tokens.User("staff", line(name))
-    return tokens.User("student", book.student(name).id)
+    student = people.student(book, people.find(book, name, ""), "")
+    if student.roster_id is None:
+        raise Refusal(f"{student} is not on the roster. Add them, and run `grader tokens roster`.")
+    return tokens.User("student", student.roster_id)

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, downloads, linking
 from grader.reports.overview import Overview, Row
 from grader.text import count, line, number
 
@@ -16,10 +16,12 @@ LISTED = 40  # a longer list belongs in the report
 
 
 def console(stderr: bool = False) -> Console:
+    """A console that prints text as it is."""
     return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
 
 
 def say(text: str, style: str | None = None) -> None:
+    """Print one line."""
     console().print(line(text), style=style, soft_wrap=True)
 
 
@@ -74,17 +76,37 @@ def _row(row: Row, overview: Overview) -> list[str]:
 
 
 def out_of(points: float | None, most: float) -> str:
+    """Points as "3/4", or a dash if they are unknown."""
     return "-" if points is None else f"{number(points)}/{number(most)}"
 
 
 def course(book: Gradebook) -> None:
-    """Said first, so that a slip in course.toml stops a command before it has done anything."""
-    origin = "the one that came with the grader, in " if book.course.bundled else ""
-    say(f"Course: {origin}{book.course.root}")
-    if book.policy.deadlines:
-        say(f"Deadlines: {book.policy_path}")
+    """Say which course and which deadlines the gradebook follows."""
+    home = book.home
+    if book.source is None:
+        say("Course: as the gradebook holds it. To follow edits, run `grader grade` in the course.")
+    elif home.course is None:
+        say(f"Course: the one that came with the grader, in {book.source.root}")
+    else:
+        say(f"Course: {home.course}")
+    if book.follows_policy_file:
+        say(f"Deadlines: {home.policy}")
+    elif book.policy.deadlines:
+        say("Deadlines: as the gradebook holds them. To follow a course.toml, run `grader adopt`.")
+
+
+def loose_ends(book: Gradebook) -> None:
+    """Ask whose work is whose, and tell of any download that is partly read."""
+    questions = linking.questions(book)
+    for question in questions[:LISTED]:
+        say(question, "yellow")
+    if unsaid := questions[LISTED:]:
+        say(f"... and {len(unsaid)} more. Is this the right roster?", "yellow")
+    if advice := downloads.advice(book):
+        say(advice, "yellow")
 
 
 def report(directory: Path) -> None:
+    """Say where the class report is."""
     say("")
     say(f"Report: {directory.resolve() / 'index.html'}")

@@ -1,149 +1,242 @@
-"""Takes hand-ins into the gradebook: what each file is, and what it was meant to be."""
+"""Take downloads into the gradebook.
+
+A download's files are stored as they are read. They become attempts in one transaction at the end,
+when it is known what the download is for, so that a class is never half there.
+"""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
 
-from grader.gradebook import attempts
+import msgspec
+from msgspec.structs import asdict
+
+from grader.errors import Refusal
+from grader.gradebook import (
+    downloads,
+    enrolment,
+    findings,
+    identities,
+    linking,
+    notebooks,
+    placement,
+)
 from grader.gradebook.book import Gradebook
+from grader.gradebook.findings import Finding
 from grader.intake.collect import HandIn
-from grader.intake.notebook import Unreadable, read_cells
-
-STRAY_SHARE = 0.2  # fewer students than this did not hand a second notebook in on request
-UNRECOGNISED = "The file is a notebook, but has the exercises of none in this course."
-
-
-class Finding(NamedTuple):
-    status: str
-    reason: str = ""
-    notebook: str | None = None
-    blank: bool = False
+from grader.intake.matching import match
+from grader.intake.roster import parse_roster
+from grader.lms.records import Roster, Sender
 
 
-class Stored(NamedTuple):
-    id: int
-    student: str
-    notebook: str | None
+@dataclass(frozen=True)
+class Arrival:
+    """A hand-in whose files are stored, and so no longer held in memory."""
+
+    hand_in: HandIn
+    finding: Finding
+    sha256: str
+    work: str
+    size: int
+    draft: bool = False
 
 
-def store(book: Gradebook, hand_in: HandIn) -> int:
-    """Keep one file. It is on disk when this returns its attempt's id."""
-    sha256, finding = _examine(book, hand_in)
-    return _keep(book, hand_in, sha256, finding).id
+def store_all(
+    book: Gradebook,
+    hand_ins: Iterable[HandIn],
+    *,
+    where: str,
+    notebook: str | None = None,
+    roster: bytes | None = None,
+    on_new_work: Callable[[], object] = lambda: None,
+) -> set[str]:
+    """Store what the teacher gave to one command, and return the notebooks that it is for.
 
-
-def store_all(book: Gradebook, hand_ins: Iterable[HandIn], told: str | None = None) -> set[str]:
-    """Keep a download, and return the notebooks that it is for.
-
-    Unless `told`, it is for the notebook that two thirds of it are.
+    where: the paths, to name them if reading is interrupted.
+    notebook: what the teacher says that it is for.
+    roster: the class list that came with it.
+    on_new_work: called for each file that will need grading.
     """
-    stored: list[Stored] = []
-    only_blanks = []
-    for _, together in groupby(hand_ins, key=lambda hand_in: (hand_in.student, hand_in.time)):
-        blanks, worked = [], False
-        for hand_in in together:
-            sha256, finding = _examine(book, hand_in)
-            if finding.blank:
-                blanks.append((hand_in, sha256, finding))
-            else:
-                stored.append(_keep(book, hand_in, sha256, finding))
-                worked |= finding.status != "unrecognised"
-        if blanks and not worked:
-            only_blanks.append(blanks)
+    class_list = parse_roster(roster, "the roster") if roster else None
+    worksheet = class_list if class_list and class_list.lms.per_assignment else None
+    by_download: defaultdict[str, list[Arrival]] = defaultdict(list)
+    for arrival in _read(book, hand_ins, where, on_new_work):
+        by_download[arrival.hand_in.download].append(arrival)
+    files = {each.sha256 for some in by_download.values() for each in some}
 
-    lone_blanks = [blanks[0][2].notebook for blanks in only_blanks if len(blanks) == 1]
-    notebook = told or _prevailing([each.notebook for each in stored] + lone_blanks)
-    for blanks in only_blanks:  # of a whole untouched kit, only the notebook that was asked for
-        for blank in [blank for blank in blanks if blank[2].notebook == notebook] or blanks:
-            stored.append(_keep(book, *blank))
-    return _place(book, stored, notebook, bool(told))
-
-
-def look_again(book: Gradebook) -> None:
-    """The course may have gained the notebook that an unrecognised file is."""
-    for (sha256,) in book.rows(
-        "SELECT DISTINCT sha256 FROM attempts WHERE status = 'unrecognised'"
-    ):
-        finding = _read(book, attempts.content(book, sha256))
-        if finding.notebook:
-            with book.transaction():
-                attempts.introduce(book, book.course.assignments[finding.notebook])
-                update = "UPDATE attempts SET (status, reason, notebook, blank) = (?, ?, ?, ?)"
-                book.sql.execute(f"{update} WHERE sha256 = ?", (*finding, sha256))
-
-
-def _examine(book: Gradebook, hand_in: HandIn) -> tuple[str, Finding]:
-    sha256 = hashlib.sha256(hand_in.data).hexdigest()
-    if hand_in.problem:
-        return sha256, Finding("unreadable", hand_in.problem)
-    query = "SELECT status, reason, notebook, blank FROM attempts WHERE sha256 = ? AND size LIMIT 1"
-    seen = book.rows(query, sha256)
-    return sha256, Finding(*seen[0]) if seen else _read(book, hand_in.data)
-
-
-def _read(book: Gradebook, data: bytes) -> Finding:
     try:
-        cells = read_cells(data)
-    except Unreadable as error:
-        return Finding("unreadable", str(error))
-    if assignment := book.course.recognise(cells):
-        return Finding("pending", "", assignment.name, assignment.is_blank(cells))
-    return Finding("unrecognised", UNRECOGNISED)
-
-
-def _keep(book: Gradebook, hand_in: HandIn, sha256: str, finding: Finding) -> Stored:
-    key = {
-        "student": hand_in.student,
-        "sha256": sha256,
-        "file": hand_in.file,
-        "time": hand_in.time and hand_in.time.isoformat(),
-    }
-    query = "SELECT id FROM attempts WHERE student = ? AND sha256 = ? AND file = ? AND time IS ?"
-    with book.transaction():
-        if not book.value(query, *key.values()):
-            if finding.notebook:
-                attempts.introduce(book, book.course.assignment(finding.notebook))
-            student = hand_in.student, hand_in.name
-            book.sql.execute("INSERT OR IGNORE INTO students (id, name) VALUES (?, ?)", student)
-            book.sql.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (sha256, hand_in.data))
-            sent = {"marked_late": hand_in.late, "lms": hand_in.lms}
-            book.put("attempts", **key, **sent, **finding._asdict(), size=len(hand_in.data))
-        return Stored(book.value(query, *key.values()), hand_in.student, finding.notebook)
-
-
-def _prevailing(notebooks: list[str | None]) -> str | None:
-    votes = Counter(filter(None, notebooks))
-    return next((name for name, n in votes.items() if 3 * n >= 2 * votes.total()), None)
-
-
-def _place(book: Gradebook, stored: list[Stored], asked: str | None, told: bool) -> set[str]:
-    """Note what each file was handed in as. The first answer stands, unless staff know better."""
-    obliged = {each.student for each in stored if each.notebook == asked}
-    senders = Counter(notebook for _, notebook in {each[1:] for each in stored})
-    update = "UPDATE attempts SET meant_for = ? WHERE id = ? AND (meant_for IS NULL OR ?)"
-    placed = set()
-    with book.transaction():
-        for id, student, notebook in stored:
-            if notebook is None:
-                meant_for = _guess(book, id, asked)
-            elif (
-                student in obliged and not told and senders[notebook] >= STRAY_SHARE * len(obliged)
-            ):
-                meant_for = notebook  # the download holds two assignments
-            else:
-                meant_for = asked or notebook
-            if meant_for:
-                attempts.introduce(book, book.course.assignment(meant_for))
-                book.sql.execute(update, (meant_for, id, told and notebook == asked))
-                placed.add(meant_for)
+        with book.transaction():
+            placed: set[str] = set()
+            worksheets_notebook = notebook
+            for arrivals in by_download.values():
+                asked = {notebook} if notebook else _asked_for(book, arrivals)
+                if worksheet and (timed := _with_worksheet(arrivals, worksheet)):
+                    arrivals, worksheets_notebook = timed, min(asked, default=None)
+                placed |= _store_download(book, arrivals, asked, told=notebook is not None)
+            if roster:
+                enrolment.enrol(book, roster, worksheets_notebook)
+            elif files:
+                linking.relink(book)
+            downloads.finish(book, where, files)
+    except Refusal:
+        downloads.finish(book, where, set())  # the message says that none of it counts
+        raise
     return placed
 
 
-def _guess(book: Gradebook, attempt: int, asked: str | None) -> str | None:
-    """For a file whose content tells nothing. This decides where it is reported, not a score."""
-    ((student, file),) = book.rows("SELECT student, file FROM attempts WHERE id = ?", attempt)
-    named = next((name for name in book.course.assignments if name in file), None)
-    query = "SELECT notebook FROM attempts WHERE student = ? AND file = ? AND notebook NOT NULL"
-    return named or asked or book.value(f"{query} ORDER BY id DESC", student, file)
+def _read(
+    book: Gradebook, hand_ins: Iterable[HandIn], where: str, on_new_work: Callable[[], object]
+) -> Iterator[Arrival]:
+    for position, hand_in in enumerate(hand_ins):
+        if hand_in.problem:
+            finding = Finding("unreadable", hand_in.problem)
+        else:
+            finding = findings.examine(book, hand_in.data)
+        with book.transaction():
+            sha256, work = findings.keep(book, hand_in.data, hand_in.beside)
+            if position == 0:
+                downloads.begin(book, where, sha256)
+        if finding.notebook and not book.value("SELECT 1 FROM attempts WHERE work = ?", work):
+            on_new_work()
+        yield Arrival(
+            replace(hand_in, data=b"", beside={}), finding, sha256, work, len(hand_in.data)
+        )
+
+
+def _with_worksheet(arrivals: list[Arrival], worksheet: Roster) -> list[Arrival]:
+    """The arrivals with the times that the worksheet gives, or nothing if it is not about them."""
+    senders = {each.hand_in.sender for each in arrivals}
+    matches = match(worksheet, [each for each in senders if each.lms == worksheet.lms.name])
+    timed = []
+    for each in arrivals:
+        if (found := matches.get(each.hand_in.sender)) and (row := found.student):
+            hand_in = replace(each.hand_in, time=row.time, late=row.late)
+            each = replace(each, hand_in=hand_in, draft=row.draft)
+        timed.append(each)
+    return timed if matches else []
+
+
+def _envelopes(arrivals: list[Arrival]) -> Iterator[list[Arrival]]:
+    """The files that one student handed in at one time."""
+    for _, together in groupby(arrivals, lambda each: (each.hand_in.sender, each.hand_in.time)):
+        yield list(together)
+
+
+def _asked_for(book: Gradebook, arrivals: list[Arrival]) -> set[str]:
+    sent: defaultdict[Sender, set[str]] = defaultdict(set)
+    for envelope in _envelopes(arrivals):
+        known = [each.finding for each in envelope if each.finding.notebook]
+        # A blank says what was asked for only if it came alone, and not as part of a whole kit.
+        telling = [each for each in known if not each.blank] or (known if len(known) == 1 else [])
+        sent[envelope[0].hand_in.sender] |= {each.notebook for each in telling if each.notebook}
+    query = """SELECT DISTINCT a.meant_for
+               FROM attempts a LEFT JOIN downloads d ON d.id = a.download
+               WHERE a.sets AND (d.digest IS ?) = ?"""
+    return set(book.column(query, _digest(arrivals), True)) or placement.asked_for(
+        sent.values(),
+        one_assignment=any(sender.lms for sender in sent),
+        collected=set(book.column(query, _digest(arrivals), False)),
+        due=set(book.policy.deadlines),
+    )
+
+
+def _digest(arrivals: list[Arrival]) -> str:
+    listing = sorted((each.hand_in.file, each.work) for each in arrivals)
+    return hashlib.sha256(msgspec.json.encode(listing)).hexdigest()
+
+
+def _store_download(
+    book: Gradebook, arrivals: list[Arrival], asked: set[str], *, told: bool
+) -> set[str]:
+    """Make attempts of one download's files. Returns the notebooks that they are reported under."""
+    book.insert_if_new("downloads", digest=_digest(arrivals))
+    download = book.value("SELECT id FROM downloads WHERE digest = ?", _digest(arrivals))
+    # A late file that the teacher names by itself does not say what the class was set.
+    lone = len({each.hand_in.sender for each in arrivals}) == 1 and arrivals[0].hand_in.loose
+    sets = told or not (lone and notebooks.that_are_set(book))
+    main = min(asked) if len(asked) == 1 else None
+
+    placed = set()
+    for each in _without_idle_blanks(arrivals, asked):
+        hand_in, notebook = each.hand_in, each.finding.notebook
+        own_file = each.sha256 if hand_in.named_by_file else None
+        identity = identities.of_sender(book, hand_in.sender, main or "", own_file)
+        if notebook is None:
+            in_lms = main if told or hand_in.sender.lms else None
+            meant_for = in_lms or findings.guess_notebook(book, hand_in.file, identity) or main
+        else:
+            meant_for = notebook if notebook in asked or not asked else main or max(asked)
+        for name in filter(None, {notebook, meant_for}):
+            notebooks.introduce(book, name)
+        place = Place(identity, download, meant_for, sets and meant_for in asked)
+        _store_attempt(book, each, place, told)
+        placed.add(meant_for)
+    return set(filter(None, placed))
+
+
+def _without_idle_blanks(arrivals: list[Arrival], asked: set[str]) -> Iterator[Arrival]:
+    """Leave out the untouched notebooks of a kit that merely came along."""
+    for envelope in _envelopes(arrivals):
+        blanks = [each for each in envelope if each.finding.blank]
+        rest = [each for each in envelope if not each.finding.blank]
+        yield from rest
+        if all(each.finding.status == "unrecognised" for each in rest):
+            yield from [each for each in blanks if each.finding.notebook in asked] or blanks
+
+
+@dataclass(frozen=True)
+class Place:
+    """Whose an attempt is, and what it was handed in as."""
+
+    identity: int
+    download: int
+    meant_for: str | None
+    sets: bool
+
+
+def _store_attempt(book: Gradebook, arrival: Arrival, place: Place, told: bool) -> None:
+    """Add an attempt or, if it has come before, bring what is known of it up to date."""
+    hand_in, notebook = arrival.hand_in, arrival.finding.notebook
+    time = hand_in.time and hand_in.time.isoformat()
+    placing = {
+        "identity": place.identity,
+        "meant_for": place.meant_for,
+        "sets": place.sets,
+        "stray": notebook not in (None, place.meant_for),
+    }
+    query = """
+        SELECT a.id, a.download, a.meant_for, a.work FROM attempts a
+        JOIN identities i ON i.id = a.identity JOIN identities new ON new.id = ?1
+        WHERE a.sha256 = ?2 AND a.file = ?3 AND (a.time IS NULL OR ?4 IS NULL OR a.time = ?4)
+        AND (i.id = new.id OR (a.download = ?5 AND i.given_id = new.given_id))
+        AND (a.work = ?6 OR a.download IS NULL)
+    """
+    known = (place.identity, arrival.sha256, hand_in.file, time, place.download, arrival.work)
+    for row in book.rows(query, *known):
+        changes: dict[str, object] = {}
+        if time:
+            changes |= {"time": time, "marked_late": hand_in.late, "draft": arrival.draft}
+        # The first placing stands, unless the teacher now says what this very download is for.
+        corrected = told and (row["download"] == place.download or notebook == place.meant_for)
+        if corrected or row["meant_for"] is None:
+            changes |= placing
+        elif place.sets and row["meant_for"] == place.meant_for:
+            changes["sets"] = True
+        for column, value in changes.items():
+            book.execute(f"UPDATE attempts SET {column} = ? WHERE id = ?", value, row["id"])
+        return
+    book.insert(
+        "attempts",
+        download=place.download,
+        file=hand_in.file,
+        sha256=arrival.sha256,
+        work=arrival.work,
+        size=arrival.size,
+        time=time,
+        marked_late=hand_in.late,
+        draft=arrival.draft,
+        **placing,
+        **asdict(arrival.finding),
+    )

@@ -1,113 +1,110 @@
-"""Every file that was handed in, and its automatic result under each version of the checks."""
+"""Read the files that were handed in, each with the result that readers see."""
 
-import sqlite3
+from sqlite3 import Row
 
 import msgspec
 
-from grader.course import Assignment
 from grader.errors import Refusal
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import Attempt, Outline, Question
-from grader.intake.notebook import read_cells
-from grader.records import Cell, Result
+from grader.gradebook.database import Damaged
+from grader.gradebook.records import Attempt
+from grader.records import Inspection, Result
 
-WITH_RESULTS = """
-    SELECT a.student, a.id, file, a.sha256, size, time, marked_late, lms, status, reason, blank,
-           a.notebook, meant_for,
-           EXISTS (SELECT 1 FROM attempts WHERE sha256 = a.sha256 AND student != a.student),
-           r.result, r.answers
+# The attempts of everyone but the sender of `a`, as `other`.
+OF_OTHERS = """attempts other JOIN identities sender
+               ON sender.id = other.identity AND sender.person != i.person"""
+WITH_RESULTS = f"""
+    SELECT a.id, i.person, a.identity, i.label, i.source, a.download, a.file, a.sha256, a.work,
+           a.size, a.time, a.marked_late, a.draft, a.status, a.reason, a.blank, a.notebook,
+           a.meant_for, a.stray, r.result, r.inspection, r.is_empty, r.moved_from,
+           EXISTS (SELECT 1 FROM {OF_OTHERS} WHERE other.sha256 = a.sha256)
+           OR EXISTS (SELECT 1 FROM results twin CROSS JOIN {OF_OTHERS} WHERE other.work = twin.work
+                      AND twin.grading = r.grading AND twin.fingerprint = r.fingerprint)
+           OR EXISTS (SELECT 1 FROM results twin CROSS JOIN {OF_OTHERS} WHERE other.work = twin.work
+                      AND twin.grading = r.grading AND twin.student_id = r.student_id)
+           OR EXISTS (SELECT 1 FROM identities owner
+                      WHERE owner.label = r.student_id AND owner.person != i.person) AS has_twin
     FROM attempts a
+    JOIN identities i ON i.id = a.identity
     LEFT JOIN notebooks n ON n.name = a.notebook
-    LEFT JOIN results r ON (r.sha256, r.notebook, r.version) = (a.sha256, n.name, n.version)
+    LEFT JOIN results r ON r.grading = n.grading AND r.work = a.work
 """
 _result = msgspec.json.Decoder(Result).decode
+_inspection = msgspec.json.Decoder(Inspection).decode
 
 
 def get(book: Gradebook, attempt: int) -> Attempt:
+    """An attempt by its id."""
     for row in book.rows(f"{WITH_RESULTS} WHERE a.id = ?", attempt):
         return from_row(book, row)
     raise Refusal(f"There is no attempt {attempt}.")
 
 
-def of(book: Gradebook, student: str) -> list[Attempt]:
-    """All of a student's attempts, in order of arrival."""
-    rows = book.rows(f"{WITH_RESULTS} WHERE a.student = ? ORDER BY a.id", student)
+def of(book: Gradebook, person: int) -> list[Attempt]:
+    """All of a person's attempts, under whatever id, in order of arrival."""
+    rows = book.rows(f"{WITH_RESULTS} WHERE i.person = ? ORDER BY a.id", person)
     return [from_row(book, row) for row in rows]
 
 
-def content(book: Gradebook, sha256: str) -> bytes:
-    return book.value("SELECT content FROM files WHERE sha256 = ?", sha256)
+def owner(book: Gradebook, attempt: int) -> int | None:
+    """The person whose attempt this is, or None if there is no such attempt."""
+    query = "SELECT i.person FROM attempts a JOIN identities i ON i.id = a.identity WHERE a.id = ?"
+    return book.value(query, attempt)
 
 
-def cells(book: Gradebook, sha256: str) -> list[Cell]:
-    return read_cells(content(book, sha256))
+def unplaced(book: Gradebook) -> list[Attempt]:
+    """Files that could not be graded, and that nothing ties to a notebook."""
+    query = f"{WITH_RESULTS} WHERE a.notebook IS NULL AND a.meant_for IS NULL ORDER BY i.label"
+    return [from_row(book, row) for row in book.rows(query)]
 
 
-def ungraded(book: Gradebook, assignment: Assignment) -> list[str]:
-    """The hashes of the files that have no result under the checks as they are now."""
-    query = """
-        SELECT sha256 FROM attempts a WHERE notebook = ? AND NOT EXISTS (
-            SELECT 1 FROM results r
-            WHERE (r.sha256, r.notebook, r.version) = (a.sha256, a.notebook, ?)
-        ) GROUP BY sha256 ORDER BY min(id)
-    """
-    return [row[0] for row in book.rows(query, assignment.name, assignment.version)]
+def uploads_since(book: Gradebook, person: int, time: str) -> int:
+    """How many files a person has uploaded since an ISO 8601 time."""
+    query = """SELECT count(*) FROM attempts a JOIN identities i ON i.id = a.identity
+               WHERE i.person = ? AND a.download IS NULL AND julianday(a.time) > julianday(?)"""
+    return book.value(query, person, time)
 
 
-def record(
-    book: Gradebook,
-    assignment: Assignment,
-    sha256: str,
-    result: Result,
-    answers: dict[str, str | None],
-) -> None:
-    book.sql.execute(
-        "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?)",
-        (sha256, assignment.name, assignment.version, *map(msgspec.json.encode, (result, answers))),
-    )
+def attachments(book: Gradebook, work: str) -> dict[str, bytes]:
+    """The files that were handed in beside a notebook, by their paths relative to it."""
+    query = "SELECT name, sha256 FROM attachments WHERE work = ? ORDER BY name"
+    return {row["name"]: book.file(row["sha256"]) for row in book.rows(query, work)}
 
 
-def introduce(book: Gradebook, assignment: Assignment) -> None:
-    """Give the notebook a place in the gradebook, unless it has one."""
-    if not book.value("SELECT 1 FROM notebooks WHERE name = ?", assignment.name):
-        publish(book, assignment)
+def attachment_names(book: Gradebook, work: str) -> list[str]:
+    """The paths of those files."""
+    return book.column("SELECT name FROM attachments WHERE work = ? ORDER BY name", work)
 
 
-def outline(assignment: Assignment) -> Outline:
-    return Outline(
-        assignment.title,
-        {name: exercise.points for name, exercise in assignment.exercises.items()},
-        {name: Question(each.title, each.points) for name, each in assignment.written.items()},
-    )
-
-
-def publish(book: Gradebook, assignment: Assignment) -> None:
-    """From now on, show readers the results of this version."""
-    book.sql.execute(
-        "INSERT INTO notebooks (name, version, outline) VALUES (?, ?, ?) "
-        "ON CONFLICT (name) DO UPDATE SET version = excluded.version, outline = excluded.outline",
-        (assignment.name, assignment.version, msgspec.json.encode(outline(assignment))),
-    )
-
-
-def from_row(book: Gradebook, row: sqlite3.Row) -> Attempt:
-    student, id, file, sha256, size, time, late, lms, status, reason, *rest = row
-    blank, notebook, meant_for, shared, result, answers = rest
+def from_row(book: Gradebook, row: Row) -> Attempt:
+    """The record for a row of WITH_RESULTS."""
+    try:
+        result = row["result"] and _result(row["result"])
+        inspection = _inspection(row["inspection"]) if result else Inspection()
+    except msgspec.DecodeError as error:
+        raise Damaged(book.path, f"the result of attempt {row['id']} is unreadable") from error
     return Attempt(
-        id=id,
-        student=student,
-        file=file,
-        sha256=sha256,
-        size=size,
-        time=time and book.policy.local(time, notebook or meant_for),
-        marked_late=bool(late),
-        lms=lms,
-        status="graded" if result else status,
-        reason=reason,
-        blank=bool(blank),
-        notebook=notebook,
-        meant_for=meant_for,
-        shared=bool(shared),
-        result=result and _result(result),
-        answers=msgspec.json.decode(answers) if result else {},
+        id=row["id"],
+        person=row["person"],
+        identity=row["identity"],
+        label=row["label"],
+        source=row["source"],
+        download=row["download"],
+        file=row["file"],
+        sha256=row["sha256"],
+        work=row["work"],
+        size=row["size"],
+        time=row["time"] and book.policy.local(row["time"], row["notebook"] or row["meant_for"]),
+        marked_late=bool(row["marked_late"]),
+        draft=bool(row["draft"]),
+        status="graded" if result else row["status"],
+        reason=row["reason"],
+        blank=bool(row["blank"] or row["is_empty"]),
+        notebook=row["notebook"],
+        meant_for=row["meant_for"],
+        stray=bool(row["stray"]),
+        result=result,
+        inspection=inspection,
+        moved_from=row["moved_from"],
+        has_twin=bool(row["has_twin"]),
     )

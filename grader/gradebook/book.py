@@ -1,33 +1,43 @@
-"""The grading folder: its database, its secret seed and the course that it belongs to."""
+"""The grading folder: its database, its secret seed, its late policy and its course."""
 
-import os
+import hashlib
 import secrets
-from collections.abc import Iterable
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock
 
 from grader.course import Course
 from grader.course.folder import BUNDLED
 from grader.errors import Refusal
 from grader.files import replacing
-from grader.gradebook.database import Database
-from grader.gradebook.policy import Policy, read_policy
-from grader.gradebook.records import Notebook, Outline, Student
-from grader.text import printable
+from grader.gradebook import editions
+from grader.gradebook.database import FORMAT, Damaged, Database, create_database
+from grader.gradebook.home import POLICY_FILE, Home
+from grader.gradebook.policy import Policy, parse_policy
 
 FILE = "gradebook.sqlite"
-OVERWRITTEN = {"feedback", "grades.csv", "index.html", "results.json", "roster"}
+OVERWRITTEN = {"editions", "feedback", "grades.csv", "index.html", "results.json"}
 
 
 class Gradebook(Database):
-    """Opening is cheap: give each thread or request its own."""
+    """A term's grading folder. It is complete in itself: a copy gives the same grades anywhere.
+
+    Opening is cheap, so give each thread or request its own. The modules of this package read and
+    change it:
+
+        with Gradebook(Path("grading")) as book:
+            for grade in class_grades(book, "03_logistic_likelihood"):
+                print(grade.student, grade.total)
+
+    directory: the folder.
+    create: start a gradebook if there is none, for the course in the current folder.
+    course: the result of an earlier `book.course`, to spare reading the masters again.
+    """
 
     def __init__(self, directory: Path, course: Course | None = None, *, create: bool = False):
         self.directory = directory
+        self.upgrade_notice = ""  # what to tell the teacher, if opening it was an upgrade
         if course:
             self.course = course
         if not create and not (directory / FILE).exists():
@@ -40,125 +50,145 @@ class Gradebook(Database):
             if not (directory / FILE).exists():
                 _furnish(directory)
             super().__init__(directory / FILE)
+            try:
+                if self.format < FORMAT:
+                    from grader.gradebook.migrations import upgrade  # it uses this class
+
+                    self.upgrade_notice = upgrade(self)
+                if self.setting("home", Home) is None:
+                    self.tie_to(Course.find().root)
+            except BaseException:
+                self.close()
+                raise
+
+    @property
+    def home(self) -> Home:
+        """Where the gradebook and its course were last known to be."""
+        home = self.setting("home", Home)
+        assert home
+        return home
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it has been copied or moved since. Until `settle`, it then follows no file."""
+        return self.home.folder != str(self.directory.resolve())
+
+    def tie_to(self, course: Path) -> None:
+        """Take edits from the course at this root from now on."""
+        self.store_setting("home", Home.of(self.directory.resolve(), course))
+        self.forget_course()
+
+    def settle(self) -> None:
+        """Find the course before grading. Refuses if the current folder holds another."""
+        folder, home, here = self.directory.resolve(), self.home, Course.find()
+        found = home.find_course(folder)
+        if not here.bundled and here.root != found:
+            owner = f"the course in {home.course}" if home.course else "the packaged course"
+            raise Refusal(
+                f"The gradebook in {self.directory} belongs to {owner}, not to the one in "
+                f"{here.root}. Use another --dir, or move it with `grader adopt`."
+            )
+        if self.has_moved and found:
+            new = Home.of(folder, found)
+            # A course.toml that merely lies beside a copy may be another class's.
+            if new.course is None and _text_of(new.policy) not in (None, self.policy.text):
+                new = Home(new.folder, None, None)
+            self.store_setting("home", new)
+            self.forget_course()
+
+    @cached_property
+    def source(self) -> Course | None:
+        """The course on disk that it follows, if that is within reach."""
+        home = self.home
+        if home.course is None:
+            return Course(BUNDLED)
+        root = Path(home.course)
+        return Course(root) if not self.has_moved and (root / "solutions").is_dir() else None
 
     @cached_property
     def course(self) -> Course:
-        """The course that this gradebook began with. Refuses if we stand in another."""
-        here = Course.find()
-        homes = self.value("SELECT value FROM settings WHERE key = 'course'")
-        if homes is None:
-            self.adopt(here)
-            return here
-        known = [(self.directory / home).resolve() for home in msgspec.json.decode(homes)]
-        if here.root.resolve() in known or (here.root == BUNDLED and not known):
-            return here
-        for home in known:
-            if here.bundled and (home / "solutions").is_dir():
-                return Course(home)
-        raise Refusal(
-            f"The gradebook in {self.directory} belongs to "
-            f"{f'the course in {known[0]}' if known else 'the course that came with the grader'}, "
-            f"not to the one in {here.root}. Use another --dir, or move it with `grader adopt`."
-        )
+        """The notebooks that can be handed in, each as it will next be graded.
 
-    def adopt(self, course: Course) -> None:
-        """Remember the course by two paths, so that it may move with or without the gradebook."""
-        root, homes = course.root.resolve(), []
-        if not course.bundled:
-            homes.append(str(root))
-            if root.anchor == self.directory.resolve().anchor:
-                homes.append(os.path.relpath(root, self.directory.resolve()))
-        self.put("settings", key="course", value=msgspec.json.encode(homes).decode())
+        A teacher's own course is read from disk. Of the packaged course, and of one that is out of
+        reach, the editions that the gradebook holds come first.
+        """
+        course = Course(self.source.root if self.source else editions.folder_of(self))
+        stored = editions.published(self)
+        if self.home.course is None:
+            course.assignments = course.assignments | stored
+        else:
+            course.assignments = dict(sorted((stored | course.assignments).items()))
+        return course
+
+    def forget_course(self) -> None:
+        """Read the course afresh when it is next needed."""
+        self.__dict__.pop("source", None)
+        self.__dict__.pop("course", None)
+
+    def notebook_name(self, start: str) -> str:
+        """The full name of the notebook that this name, start of a name or path means."""
+        known = {*self.column("SELECT name FROM notebooks"), *self.course.assignments}
+        stem = Path(start).name.removesuffix(".ipynb")
+        fitting = [stem] if stem in known else [name for name in known if name.startswith(stem)]
+        if len(fitting) != 1:
+            choices = ", ".join(sorted(fitting or known)) or "none"
+            raise Refusal(f"{start!r} does not name one notebook. The choices are: {choices}.")
+        return fitting[0]
 
     @cached_property
     def policy(self) -> Policy:
-        return read_policy(self.policy_path, self.course)
+        """The deadlines and late policy, as they were last read from course.toml."""
+        return self.setting("policy", Policy) or Policy()
 
     @property
-    def policy_path(self) -> Path:
-        own = self.course.root / "course.toml"
-        if self.course.root == BUNDLED and not own.exists():
-            # Nobody should have to edit an installed package to set a deadline.
-            return self.directory.resolve().parent / "course.toml"
-        return own
+    def follows_policy_file(self) -> bool:
+        """Whether there is a course.toml whose edits it takes up."""
+        return not self.has_moved and _text_of(self.home.policy) is not None
+
+    def read_policy(self) -> None:
+        """Take up any edit of course.toml. If the file has a slip or is gone, nothing changes."""
+        home = self.home
+        text = None if self.has_moved else _text_of(home.policy)
+        if text is None or text == self.policy.text:
+            return
+        in_course = home.course is not None or home.policy == str(BUNDLED / POLICY_FILE)
+        try:
+            self.policy = parse_policy(text, self.notebook_name, limits_apply=in_course)
+        except Refusal as slip:
+            raise Refusal(f"{home.policy}: {slip}") from slip
+        self.store_setting("policy", self.policy)
 
     @property
     def seed(self) -> str:
+        """The secret from which the hidden checks' inputs are drawn."""
+        return self.verify_seed()
+
+    def verify_seed(self) -> str:
+        """Read the seed, and refuse if it is not the one that the class was graded with."""
         path = self.directory / "seed"
         if not path.exists():
             raise Refusal(f"{path} is gone, and the checks' inputs come from it. Restore it.")
-        return path.read_text(encoding="utf-8").strip()
+        seed = path.read_text(encoding="utf-8", errors="replace").strip()
+        if not seed:
+            raise Damaged(path, "it is empty")
+        if self.setting("seed", str) not in (None, _digest(seed)):
+            raise Damaged(path, "it is not the seed that this class was graded with")
+        return seed
 
-    def enrol(self, students: Iterable[Student], only_for: str | None = None) -> None:
-        """Make these the roster. Whoever has left it keeps their work."""
-        with self.transaction():
-            self.sql.execute("UPDATE students SET on_roster = 0 WHERE only_for IS ?", (only_for,))
-            self.sql.executemany(
-                "INSERT INTO students VALUES (?, ?, 1, ?) ON CONFLICT (id) DO UPDATE "
-                "SET name = excluded.name, on_roster = 1, only_for = excluded.only_for",
-                ((student.id, student.name, only_for) for student in students),
-            )
-
-    def students(self) -> list[Student]:
-        return [_student(*row) for row in self.rows("SELECT * FROM students ORDER BY id")]
-
-    def student(self, id_or_name: str, notebook: str | None = None) -> Student:
-        """Given a notebook, the student under whose id this person's work for it stands."""
-        rows = self.rows("SELECT * FROM students WHERE id = ?", id_or_name) or self.rows(
-            "SELECT * FROM students WHERE name = ? AND name != ''", id_or_name
-        )
-        if not rows:
-            raise Refusal(f"There is no student {id_or_name!r}. Use an id from grades.csv.")
-        found = {_student(*row) for row in rows}
-        if notebook:
-            found = {holder for each in found if (holder := self._holder(each, notebook))}
-        if not found:
-            raise Refusal(
-                f"Moodle numbers students afresh for each assignment, and {id_or_name} is known "
-                f"only from another. Grade the download for {notebook} first."
-            )
-        if len(found) > 1:
-            ids = ", ".join(sorted(each.id for each in found))
-            raise Refusal(f"{len(found)} students are called {id_or_name}. Use an id: {ids}.")
-        return found.pop()
-
-    def _holder(self, student: Student, notebook: str) -> Student | None:
-        own = """SELECT 1 FROM attempts WHERE student = ? AND ? IN (notebook, meant_for)
-                 UNION ALL SELECT 1 FROM overrides WHERE student = ? AND notebook = ?"""
-        who = student.id, notebook
-        if self.value(own, *who, *who):
-            return student
-        if id := self.value("SELECT sender FROM aliased WHERE student = ? AND notebook = ?", *who):
-            return self.student(id)
-        if student.only_for not in (None, notebook):
-            return None
-        # An id from another notebook's download leads back to the roster.
-        row = self.value("SELECT student FROM aliased WHERE sender = ?", student.id)
-        return (
-            self._holder(self.student(row), notebook) if row and not student.on_roster else student
-        )
-
-    def notebooks(self) -> dict[str, Notebook]:
-        """Those that the gradebook has met, by name."""
-        dropped = self.rows("SELECT * FROM dropped")
-        return {
-            name: Notebook(
-                name,
-                version,
-                msgspec.json.decode(outline, type=Outline),
-                bool(released),
-                {part: reason for notebook, part, reason in dropped if notebook == name},
-            )
-            for name, version, outline, released in self.rows("SELECT * FROM notebooks ORDER BY 1")
-        }
-
-    def log(self, student: str | None, notebook: str, event: str) -> None:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        self.put("history", at=now, student=student, notebook=notebook, event=printable(event))
+    def fix_seed(self) -> None:
+        """Note that the seed has been used, so that any other counts as damage."""
+        if self.setting("seed", str) is None:
+            self.store_setting("seed", _digest(self.seed))
 
 
-def _student(id: str, name: str, on_roster: int, only_for: str | None) -> Student:
-    return Student(id, name, bool(on_roster), only_for)
+def _digest(seed: str) -> str:
+    return hashlib.sha256(seed.encode()).hexdigest()
+
+
+def _text_of(path: str | None) -> str | None:
+    if path is None or not Path(path).is_file():
+        return None
+    return Path(path).read_text(encoding="utf-8-sig", errors="replace")
 
 
 def _furnish(directory: Path) -> None:
@@ -173,4 +203,4 @@ def _furnish(directory: Path) -> None:
         if not (directory / name).exists():
             with replacing(directory / name, durable=True) as file:
                 file.write(text + "\n")
-    (directory / FILE).touch(mode=0o600)
+    create_database(directory / FILE)

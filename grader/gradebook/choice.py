@@ -1,29 +1,56 @@
 """Which of a student's attempts counts."""
 
-from grader.gradebook.records import Attempt
+from grader.gradebook.records import ATTEMPT, Attempt, Notebook, Override
 
 
-def contenders(attempts: list[Attempt], notebook: str) -> list[Attempt]:
-    """The distinct files that could count. With several, the best does and staff are told."""
-    left = [attempt for attempt in attempts if attempt.notebook == notebook]
-    if len(left) < 2:  # as for most of a class
-        return left
-    # A blank, or a file handed in as another notebook, never displaces real work.
-    left = [attempt for attempt in left if not attempt.blank] or left
-    left = [attempt for attempt in left if attempt.meant_for in (None, notebook)] or left
+def counting(
+    attempts: list[Attempt], notebook: Notebook, overrides: dict[str, Override]
+) -> Attempt | None:
+    """The attempt that staff chose, or else the best contender, or else a file that failed."""
+    for attempt in attempts:
+        if ATTEMPT in overrides and attempt.id == overrides[ATTEMPT].value:
+            return attempt
+    finalists = contenders(attempts, notebook)
+    broken = [attempt for attempt in attempts if attempt.notebook is None]
+    damaged = [attempt for attempt in broken if ".ipynb" in attempt.file.lower()]
+    # A blank beside a damaged notebook: the work is in the damaged one, so this is no zero.
+    if finalists and not (finalists[0].blank and damaged):
+        return max(finalists, key=_merit)
+    return (damaged or broken)[-1] if broken else None
 
-    # The same bytes sent again are the same work, and no later for it.
+
+def eligible(attempts: list[Attempt], notebook: Notebook) -> list[Attempt]:
+    """The attempts that could count without a decision by staff.
+
+    A blank never displaces work. Stray work never changes a grade; while its notebook is not set
+    there is no grade to change, so it is shown.
+    """
+    own = [attempt for attempt in attempts if attempt.notebook == notebook.name]
+    own = [attempt for attempt in own if not attempt.stray] or ([] if notebook.is_set else own)
+    return [attempt for attempt in own if not attempt.blank] or own
+
+
+def first_copies(attempts: list[Attempt]) -> list[Attempt]:
+    """The first arrival of each piece of work: the same file sent again is no later for it."""
     first: dict[str, Attempt] = {}
-    for attempt in sorted(left, key=_arrival):
-        first.setdefault(attempt.sha256, attempt)
-    latest = max((_arrival(attempt)[0] for attempt in left if attempt.time), default=None)
-    in_play = {a.sha256 for a in left if _arrival(a)[0] == latest}
-    return [attempt for attempt in first.values() if attempt.sha256 in in_play or not attempt.time]
+    for attempt in sorted(attempts, key=_arrival):
+        first.setdefault(attempt.work, attempt)
+    return list(first.values())
 
 
-def best(contenders: list[Attempt]) -> Attempt:
+def contenders(attempts: list[Attempt], notebook: Notebook) -> list[Attempt]:
+    """The eligible work that nothing is known to follow: the latest, and any with no time."""
+    candidates = eligible(attempts, notebook)
+    if len(candidates) < 2:  # as for most of a class
+        return candidates
+    latest = max((attempt.time.timestamp() for attempt in candidates if attempt.time), default=None)
+    last_sent = {attempt.work for attempt in candidates if _arrival(attempt)[0] == latest}
+    return [each for each in first_copies(candidates) if each.work in last_sent or not each.time]
+
+
+def _merit(attempt: Attempt) -> tuple[float, int]:
     """While any is ungraded, nobody knows which is best. Of equals, the last to arrive."""
-    return max(contenders, key=lambda a: (a.result.score if a.result else float("inf"), a.id))
+    return (attempt.result.score if attempt.result else float("inf"), attempt.id)
 
 
 def _arrival(attempt: Attempt) -> tuple[float, bool]:

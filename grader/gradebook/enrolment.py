@@ -1,69 +1,166 @@
-"""Keeps the class list, which tells who is missing."""
+"""Take in a class list, and staff's word on who is who."""
 
-from pathlib import Path
+import re
+import unicodedata
+from collections import Counter
 
-from grader.files import replacing
+from grader.errors import Refusal
+from grader.gradebook import identities, linking, notebooks, tokens
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import Student
-from grader.intake.matching import Sender, match
-from grader.intake.roster import Roster, read_roster
-from grader.lms import named, sender_of
-
-COPY = "roster"
-
-
-def load(book: Gradebook, path: Path | None) -> Roster | None:
-    """The roster in this file, or else the last one given."""
-    copy = book.directory / COPY
-    if path is None:
-        return read_roster(copy, book.directory) if copy.exists() else None
-    roster = read_roster(path, book.directory)
-    if not roster.lms.per_assignment:  # its worksheet holds for one notebook only
-        with replacing(copy) as file:
-            file.buffer.write(path.read_bytes())
-    return roster
+from grader.gradebook.identities import FILE, ROSTER, WORKSHEET, Identity
+from grader.intake.matching import match
+from grader.intake.roster import parse_roster
+from grader.lms.names import squash
+from grader.lms.records import Roster, Sender, Student
 
 
-def enrol(book: Gradebook, roster: Roster) -> list[str]:
-    """Make this the class. Returns what only the teacher can answer about who is who."""
-    senders: dict[str, dict[str, Sender]] = {}
-    query = """SELECT meant_for, notebook, s.id, s.name, file, lms
-               FROM attempts a JOIN students s ON s.id = student ORDER BY a.id"""
-    for meant_for, notebook, id, *origin in book.rows(query):
-        for name in filter(None, (meant_for, notebook)):
-            senders.setdefault(name, {})[id] = sender_of(id, *origin)
-    only_for = _worksheets_notebook(roster, senders) if roster.lms.per_assignment else None
-    if only_for:
-        senders = {only_for: senders[only_for]}
+def enrol(book: Gradebook, content: bytes, notebook: str | None = None) -> None:
+    """Make this file the class list. Whoever is no longer on it keeps their work.
 
-    questions, rows = set(), {row.id for row in roster.students}
+    notebook: what it is for, if it is a worksheet that holds for one notebook only.
+    """
+    roster = parse_roster(content, "the roster")
     with book.transaction():
-        if only_for and (for_all := load(book, None)):
-            enrol(book, for_all)  # its ids are those that students sign in to the site with
-        book.enrol((Student(row.id, row.name) for row in roster.students), only_for)
-        for notebook, some in senders.items():
-            stale = "DELETE FROM aliased WHERE notebook = ? AND student = ?"
-            book.sql.executemany(stale, ((notebook, id) for id in rows))
-            for id, found in match(roster, some.values()).items():
-                questions.add(found.question)
-                for row in found.candidates:
-                    if row.id != id:
-                        sender = id if found.student else None
-                        book.put("aliased", notebook=notebook, student=row.id, sender=sender)
-                if id in rows and some[id].lms and not (found.student and found.student.id == id):
-                    # The row with this number must not lend the work its name.
-                    book.sql.execute(
-                        "UPDATE students SET name = ? WHERE id = ?", (some[id].name, id)
-                    )
-    return sorted(questions - {""})
+        sha256 = book.store_file(content)
+        if roster.lms.per_assignment:
+            _enrol_worksheet(book, roster, sha256, notebook or _notebook_of(book, roster))
+        elif sha256 != book.setting("roster", str):
+            _enrol_term(book, roster)
+            book.store_setting("roster", sha256)
+        linking.relink(book)
 
 
-def _worksheets_notebook(roster: Roster, senders: dict[str, dict[str, Sender]]) -> str | None:
-    """The one that most of its participants handed in or, with groups, the newest from Moodle."""
-    ids = {row.id for row in roster.students}
-    overlap = {
-        name: len(ids & some.keys())
-        for name, some in reversed(senders.items())
-        if ids & some.keys() or any(named(sender.lms).per_assignment for sender in some.values())
+def tell(book: Gradebook, sender: str, roster_id: str, notebook: str | None = None) -> Identity:
+    """Record that the work of `sender` is that of a roster's row or, with "", of no row."""
+    with book.transaction():
+        meant = _meant_by(book, sender, notebook)
+        for each in meant:
+            update = "UPDATE identities SET told = ?, person = id WHERE id = ?"
+            book.execute(update, roster_id, each.id)
+        linking.relink(book)
+    return identities.everyone(book)[meant[-1].id]
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether two names share a word, as one person's do after most changes of name."""
+    return bool(_words(one) & _words(other)) or squash(one) == squash(other)
+
+
+def _words(name: str) -> set[str]:
+    """Without initials, and without accents, which one list may have and another not."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return set(re.findall(r"\w{2,}", "".join(c for c in letters if not unicodedata.combining(c))))
+
+
+def _enrol_term(book: Gradebook, roster: Roster) -> None:
+    old = {
+        each.given_id: each
+        for each in identities.everyone(book).values()
+        if each.source == ROSTER and not each.scope
     }
-    return max(overlap, key=lambda name: overlap[name], default=None)
+    book.execute("UPDATE identities SET listed = 0 WHERE source = ?", ROSTER)
+    numbers, stayed = {}, False
+    for row in roster.students:
+        before = old.pop(row.id, None)
+        if before and _is_someone_else(before, row):
+            # The id has passed to another person, who must get neither the work nor the token.
+            book.execute("UPDATE identities SET scope = 'former ' || id WHERE id = ?", before.id)
+            tokens.retire(book, tokens.User("student", row.id))
+        elif before:
+            stayed |= bool(before.listed)
+        numbers[row.id] = _list(book, ROSTER, row, "")
+
+    # Some may be there under other ids. Names tell only if the whole list has changed its ids.
+    for key in ("given_id", "email"):
+        senders = {each.id: Sender(getattr(each, key), each.name) for each in old.values()}
+        senders = {id: sender for id, sender in senders.items() if sender.id}
+        matches = match(roster, senders.values())
+        for id, sender in senders.items():
+            found = matches[sender]
+            if found.student and (found.by_id or not stayed):
+                update = "UPDATE identities SET person = ? WHERE id = ?"
+                book.execute(update, numbers[found.student.id], id)
+
+
+def _is_someone_else(before: Identity, row: Student) -> bool:
+    both_named = before.name != before.given_id and row.name != row.id
+    same_email = row.email and row.email.casefold() == before.email.casefold()
+    return both_named and not same_email and not names_agree(before.name, row.name)
+
+
+def _enrol_worksheet(book: Gradebook, worksheet: Roster, sha256: str, notebook: str) -> None:
+    notebooks.introduce(book, notebook)
+    # It is taken from any notebook that it was given for by mistake.
+    query = "SELECT name FROM notebooks WHERE worksheet = ? OR name = ?"
+    for name in book.column(query, sha256, notebook):
+        book.execute("UPDATE notebooks SET worksheet = NULL WHERE name = ?", name)
+        book.execute("UPDATE identities SET listed = 0 WHERE notebook = ?", name)
+        book.execute("DELETE FROM extensions WHERE notebook = ? AND origin != 'staff'", name)
+    book.execute("UPDATE notebooks SET worksheet = ? WHERE name = ?", sha256, notebook)
+
+    [(usual_due, _)] = Counter(row.due for row in worksheet.students).most_common(1)
+    for row in worksheet.students:
+        identity = _list(book, WORKSHEET, row, notebook)
+        own_due = row.due and usual_due and row.due > usual_due
+        dates = [(row.due, "lms extension" if own_due else "lms due date")]
+        for until, origin in [*dates, (row.extension, "lms extension")]:
+            if until:
+                book.insert(
+                    "extensions",
+                    identity=identity,
+                    notebook=notebook,
+                    until=until.isoformat(),
+                    reason="As the worksheet says",
+                    author=worksheet.lms.name.capitalize(),
+                    origin=origin,
+                )
+
+
+def _list(book: Gradebook, source: str, row: Student, notebook: str) -> int:
+    id = identities.ensure(book, source, row.id, row.name, notebook)
+    update = "UPDATE identities SET listed = 1, told = NULL, email = ? WHERE id = ?"
+    book.execute(update, row.email, id)
+    return id
+
+
+def _notebook_of(book: Gradebook, worksheet: Roster) -> str:
+    """The notebook whose download has this worksheet's participants, by number and name."""
+    senders: dict[str, list[Sender]] = {}
+    for each in identities.everyone(book).values():
+        if each.source == worksheet.lms.name and each.notebook:
+            senders.setdefault(each.notebook, []).append(each.sender)
+    fitting = [
+        notebook
+        for notebook, some in senders.items()
+        if 2 * sum(found.by_id for found in match(worksheet, some).values()) > len(set(some))
+    ]
+    if len(fitting) != 1:
+        raise Refusal(
+            "A Moodle worksheet covers one assignment and does not say which. Give it to "
+            "`grader grade` together with that download, or add --notebook."
+        )
+    return fitting[0]
+
+
+def _meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:
+    """The identities that `grader match SENDER` is about."""
+    everyone = [
+        each
+        for each in identities.everyone(book).values()
+        if not each.listed
+        and each.source != WORKSHEET
+        and each.notebook in ("", notebook or each.notebook)
+    ]
+    found = [each for each in everyone if sender in (each.given_id, each.label)]
+    found = found or [each for each in everyone if each.name == sender]
+    if not found:
+        raise Refusal(f"Nothing was handed in under {sender!r}. Use an id from grades.csv.")
+    # The teacher is answering a question, if there is one, and otherwise correcting a match.
+    found = [each for each in found if each.question] or found
+    found = [each for each in found if each.told is None] or found
+    if found[-1].source == FILE:
+        return found[-1:]  # the next file of that name may be anyone's
+    if len({(each.source, each.given_id, each.name) for each in found}) > 1:
+        choices = ", ".join(f"{each.label} ({each.name} {each.notebook})" for each in found)
+        raise Refusal(f"{sender} could be any of {choices}. Give that id, or add --notebook.")
+    return found

@@ -1,64 +1,59 @@
-"""Derives each student's grade from attempts, results and staff decisions. Every view uses it."""
+"""Derive each student's grade from attempts, results and staff decisions. Every view uses this."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from sqlite3 import Row
 
 from msgspec.structs import replace
 
-from grader.gradebook import attempts, choice, flags, queries
+from grader.gradebook import attempts, choice, downloads, flags, notebooks, people, queries
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import (
-    ATTEMPT,
     DAYS_LATE,
     Attempt,
+    Extension,
+    Flag,
     Grade,
     Mark,
     Notebook,
     Override,
+    Status,
     Student,
     WrittenAnswer,
 )
 
 
 def class_grades(book: Gradebook, notebook: str | None = None) -> Iterator[Grade]:
-    """The class, one at a time and as of one moment: for a notebook, or for all that came in."""
+    """The class's grades as of one moment: for a notebook, or for all that have any work."""
     with book.transaction(write=False):
-        students = book.students()
-        named = [each for each in book.notebooks().values() if each.name == notebook]
-        for each in named if notebook else handed_in(book):
-            expected = _expected(book, students, each.name)
-            for page in queries.pages(book, each.name, students):
-                if page.attempts or page.overrides or page.student.id in expected:
-                    yield _derive(book, each, page)
+        for each in [notebooks.get(book, notebook)] if notebook else notebooks.with_work(book):
+            rows = queries.rows_by_person(book, each.name)
+            expected = people.expected(book, each.name) if each.is_set else set()
+            for student in people.students(book, each):
+                theirs = rows.pop(student.person, None) or queries.PersonRows()
+                if theirs.attempts or theirs.overrides or student.person in expected:
+                    yield _derive(book, each, student, theirs)
         if notebook is None:
             yield from unplaced(book)
 
 
-def _expected(book: Gradebook, students: list[Student], notebook: str) -> set[str]:
-    """Who is missing if they have no file. Stray files alone do not set a notebook for all."""
-    query = "SELECT 1 FROM attempts WHERE {} = ?"
-    asked_for = book.value(query.format("coalesce(meant_for, notebook)"), notebook)
-    if not asked_for and book.value(query.format("notebook"), notebook):
-        return set()
-    aliased = book.rows("SELECT student FROM aliased WHERE notebook = ?", notebook)
-    enrolled = {s.id for s in students if s.on_roster and s.only_for == notebook}  # by Moodle
-    enrolled = enrolled or {s.id for s in students if s.on_roster and not s.only_for}
-    return enrolled - {id for (id,) in aliased}
+def grade_of(book: Gradebook, student: str | int, notebook: str) -> Grade:
+    """One student's grade for a notebook, which is given by its full name.
 
-
-def handed_in(book: Gradebook) -> list[Notebook]:
-    """The notebooks that anyone has handed in."""
-    rows = book.rows("SELECT DISTINCT notebook, meant_for FROM attempts")
-    return [each for name, each in book.notebooks().items() if any(name in row for row in rows)]
+    student: any of their ids, their full name, or the gradebook's number for the person.
+    """
+    with book.transaction(write=False):
+        person = student if isinstance(student, int) else people.find(book, student, notebook)
+        rows = queries.rows_by_person(book, notebook, person)[person]
+        who = people.student(book, person, notebook)
+        return _derive(book, notebooks.get(book, notebook), who, rows)
 
 
 def unplaced(book: Gradebook) -> Iterator[Grade]:
-    """Files that could not be graded, and that nothing ties to a notebook."""
-    query = "SELECT id FROM attempts WHERE notebook IS NULL AND meant_for IS NULL ORDER BY student"
-    for (id,) in book.rows(query):
-        attempt = attempts.get(book, id)
+    """An entry for each file that could not be graded, and that nothing ties to a notebook."""
+    for attempt in attempts.unplaced(book):
         yield Grade(
-            student=book.student(attempt.student),
+            student=replace(people.student(book, attempt.person, ""), id=attempt.label),
             notebook=None,
             status=attempt.status,
             reason=attempt.reason,
@@ -67,93 +62,101 @@ def unplaced(book: Gradebook) -> Iterator[Grade]:
         )
 
 
-def grade_of(book: Gradebook, student: str, notebook: str) -> Grade:
-    """One student's grade. The notebook is given by its full name."""
-    if notebook not in book.notebooks():
-        attempts.introduce(book, book.course.assignment(notebook))
-    with book.transaction(write=False):
-        [page] = queries.pages(book, notebook, [book.student(student)])
-        return _derive(book, book.notebooks()[notebook], page)
+def _derive(
+    book: Gradebook, notebook: Notebook, student: Student, rows: queries.PersonRows
+) -> Grade:
+    theirs = [attempts.from_row(book, row) for row in rows.attempts]
+    overrides = {row["part"]: _override(row) for row in rows.overrides}
+    attempt = choice.counting(theirs, notebook, overrides)
+    if theirs:
+        student = replace(student, id=(attempt or theirs[-1]).label)
 
-
-def _derive(book: Gradebook, notebook: Notebook, page: queries.Page) -> Grade:
-    outline, theirs = notebook.outline, [attempts.from_row(book, row) for row in page.attempts]
-    overrides = {part: Override(*rest) for _, part, *rest in page.overrides}
-    contenders = choice.contenders(theirs, notebook.name)
-    attempt = _counting(theirs, contenders, overrides)
-    points = {
-        name: most for name, most in outline.exercises.items() if name not in notebook.dropped
-    }
-
-    deadline, extension = book.policy.deadlines.get(notebook.name), None
-    for _, until, reason, _ in page.extensions:
-        deadline, extension = book.policy.local(until, notebook.name), reason
-    days_late = 0
+    deadline, extension = _deadline(book, notebook, attempt, rows.extensions)
     if DAYS_LATE in overrides:
         days_late = int(overrides[DAYS_LATE].value)
-    elif attempt and attempt.time and deadline:
-        days_late = book.policy.late.days(attempt.time, deadline)
+    else:
+        days_late = book.policy.late.days(attempt.time if attempt else None, deadline)
 
-    auto, written = None, {}
-    if attempt and attempt.result:
-        scores = attempt.result.exercises
-        auto = sum(
-            min(overrides[name].value, most) if name in overrides else scores[name].score
-            for name, most in points.items()
-        )
-        written = _written(notebook, attempt, page.marks)
-
-    found = Grade(
-        student=page.student,
+    status, reason = (
+        (attempt.status, attempt.reason) if attempt else _absence(book, notebook, theirs)
+    )
+    grade = Grade(
+        student=student,
         notebook=notebook,
-        status=attempt.status if attempt else "missing",
-        reason=attempt.reason if attempt else _why_missing(theirs),
+        status=status,
+        reason=reason,
         attempt=attempt,
         attempts=theirs,
         overrides=overrides,
-        written=written,
+        written=_written(notebook, attempt, theirs, rows.marks),
         deadline=deadline,
         extension=extension,
         days_late=days_late,
         late_percent=book.policy.late.percent(days_late),
-        auto=auto,
-        max_auto=sum(points.values()),
-        max_written=sum(
-            q.points for name, q in outline.written.items() if name not in notebook.dropped
-        ),
+        auto=notebook.score(attempt.result, overrides) if attempt and attempt.result else None,
     )
-    raised = flags.raised(book, found, contenders)
-    return replace(found, flags=raised) if raised else found
+    raised = [_with_decision(flag, rows.decisions) for flag in flags.raised(book, grade)]
+    return replace(grade, flags=raised) if raised else grade
 
 
-def _counting(
-    theirs: list[Attempt], contenders: list[Attempt], overrides: dict[str, Override]
-) -> Attempt | None:
-    for attempt in theirs:
-        if ATTEMPT in overrides and attempt.id == overrides[ATTEMPT].value:
-            return attempt
-    broken = [attempt for attempt in theirs if attempt.notebook is None]
-    damaged = [attempt for attempt in broken if ".ipynb" in attempt.file.lower()]
-    # A blank beside a damaged notebook: the work is in the damaged one, so this is no zero.
-    if contenders and not (contenders[0].blank and damaged):
-        return choice.best(contenders)
-    return (damaged or broken)[-1] if broken else None
+def _override(row: Row) -> Override:
+    return Override(**{name: row[name] for name in Override.__struct_fields__})
 
 
-def _why_missing(theirs: list[Attempt]) -> str:
-    if theirs:
-        return f"{theirs[-1].file} is work for another notebook: {theirs[-1].notebook}."
-    return "Nothing was handed in."
+def _with_decision(flag: Flag, decisions: list[Row]) -> Flag:
+    for row in decisions:
+        if (row["kind"], row["evidence"]) == (flag.kind, flag.evidence):
+            return replace(flag, decision=row["reason"], decided_by=row["author"])
+    return flag
 
 
-def _written(notebook: Notebook, attempt: Attempt, rows: list[Row]) -> dict[str, WrittenAnswer]:
-    marks = {name: Mark(*rest) for _, name, *rest in rows}  # the highest revision is the last
+def _deadline(
+    book: Gradebook, notebook: Notebook, attempt: Attempt | None, rows: list[Row]
+) -> tuple[datetime | None, Extension | None]:
+    """The student's own deadline and their extension. Neither ever comes before the class's."""
+    deadline, extension = book.policy.deadline(notebook.name), None
+    # With no deadline for the class, only work that the LMS calls late can be.
+    applies = deadline is not None or (attempt is not None and attempt.marked_late)
+    for row in rows:
+        until = book.policy.local(row["until"], notebook.name)
+        if deadline is None or until > deadline:
+            deadline = until
+            if row["origin"] != "lms due date":
+                extension = Extension(until, row["reason"], row["author"])
+    return deadline if applies else None, extension
+
+
+def _absence(book: Gradebook, notebook: Notebook, theirs: list[Attempt]) -> tuple[Status, str]:
+    """The status of someone who has no attempt that counts, and the reason for it."""
+    if downloads.may_be_unread(book, notebook.name):
+        return "pending", "A download is only partly read, and this work may be in the rest."
+    if not theirs:
+        return "missing", "Nothing was handed in."
+    last = theirs[-1]
+    if last.notebook == notebook.name:
+        return "missing", f"{last.file} was handed in as {last.meant_for}, so it does not count."
+    return "missing", f"{last.file} is work for another notebook: {last.notebook}."
+
+
+def _written(
+    notebook: Notebook, attempt: Attempt | None, theirs: list[Attempt], rows: list[Row]
+) -> dict[str, WrittenAnswer]:
+    if attempt is None or attempt.result is None:
+        return {}
+    marks = {row["question"]: _mark(row) for row in rows}
+    by_id = {each.id: each for each in theirs}
     written = {}
-    for name, question in notebook.outline.written.items():
-        if name not in notebook.dropped:
-            answer, mark = attempt.answers.get(name), marks.get(name)
-            changed = mark is not None and (
-                mark.answer != answer or (answer is None and mark.sha256 != attempt.sha256)
-            )
-            written[name] = WrittenAnswer(question.title, question.points, answer, mark, changed)
+    for name, question in notebook.written.items():
+        answer, mark = attempt.inspection.answers.get(name), marks.get(name)
+        changed = False
+        if mark and (marked := by_id[mark.attempt]).work != attempt.work:
+            # Both were read under one edition, so rewording the question changes neither.
+            changed = answer is None or marked.inspection.answers.get(name) != answer
+        written[name] = WrittenAnswer(question.title, question.points, answer == "", mark, changed)
     return written
+
+
+def _mark(row: Row) -> Mark:
+    return Mark(
+        row["id"], row["attempt"], row["points"], row["out_of"], row["comment"], row["marker"]
+    )

@@ -1,53 +1,52 @@
-"""Reads what is stored of each student for a notebook, in four queries for a class of any size."""
+"""Load all that is stored about a notebook, person by person, in a few queries for any class."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+from collections import defaultdict
+from dataclasses import dataclass, field
 from sqlite3 import Row
-from typing import NamedTuple
 
 from grader.gradebook.attempts import WITH_RESULTS
 from grader.gradebook.book import Gradebook
-from grader.gradebook.records import Student
 
-THESE = "notebook = :notebook AND student BETWEEN :first AND :last"
-# In the order of a Page's fields. Each is sorted by its first column, the student.
-QUERIES = (
-    f"""{WITH_RESULTS} WHERE :notebook IN (a.notebook, meant_for)
-        AND a.student BETWEEN :first AND :last ORDER BY a.student, a.id""",
-    f"""SELECT student, part, value, reason, sha256, max_total
-        FROM overrides WHERE {THESE} ORDER BY student""",
-    # One that was granted under the roster's id holds for work that came under another.
-    f"""SELECT student, until, reason, 1 AS own FROM extensions WHERE {THESE} UNION ALL
-        SELECT sender, until, reason, 0 FROM extensions JOIN aliased USING (student, notebook)
-        WHERE notebook = :notebook AND sender BETWEEN :first AND :last ORDER BY 1, own""",
-    f"""SELECT student, question, revision, points, comment, marker, answer, sha256
-        FROM marks WHERE {THESE} ORDER BY student, question, revision""",
-)
-
-
-class Page(NamedTuple):
-    student: Student
-    attempts: list[Row]
-    overrides: list[Row]
-    extensions: list[Row]
-    marks: list[Row]
+# For each field of PersonRows. In each, `i` is the identity that a row hangs on, and `{who}` may
+# narrow it to one person. The newest comes last, since that one counts.
+QUERIES = {
+    "attempts": WITH_RESULTS + "WHERE (a.notebook = ?1 OR a.meant_for = ?1) {who} ORDER BY a.id",
+    "marks": """
+        SELECT i.person, m.id, m.attempt, m.question, m.points, m.out_of, m.comment, m.marker
+        FROM marks m JOIN attempts a ON a.id = m.attempt JOIN identities i ON i.id = a.identity
+        WHERE a.notebook = ?1 {who} ORDER BY m.id""",
+    "overrides": """
+        SELECT i.person, o.part, o.value, o.reason, o.author, o.work, o.max_total, o.basis
+        FROM overrides o JOIN identities i ON i.id = o.identity
+        WHERE o.notebook = ?1 {who} ORDER BY o.id""",
+    "extensions": """
+        SELECT i.person, e.until, e.reason, e.author, e.origin
+        FROM extensions e JOIN identities i ON i.id = e.identity
+        WHERE e.notebook = ?1 {who} ORDER BY e.id""",
+    "decisions": """
+        SELECT i.person, d.kind, d.evidence, d.reason, d.author
+        FROM decisions d JOIN identities i ON i.id = d.identity WHERE d.notebook = ?1 {who}""",
+}
 
 
-def pages(book: Gradebook, notebook: str, students: list[Student]) -> Iterator[Page]:
-    """For one student, or for all in order of id. Only one student's rows are held at a time."""
-    if students:
-        span = {"notebook": notebook, "first": students[0].id, "last": students[-1].id}
-        columns = (_dealt(book.sql.execute(query, span), students) for query in QUERIES)
-        yield from map(Page, students, *columns)
+@dataclass
+class PersonRows:
+    """The rows about one person and one notebook."""
+
+    attempts: list[Row] = field(default_factory=list)
+    marks: list[Row] = field(default_factory=list)
+    overrides: list[Row] = field(default_factory=list)
+    extensions: list[Row] = field(default_factory=list)
+    decisions: list[Row] = field(default_factory=list)
 
 
-def _dealt(rows: Iterator[Row], students: list[Student]) -> Iterator[list[Row]]:
-    groups = groupby(rows, itemgetter(0))
-    group = next(groups, None)
-    for student in students:
-        if group and group[0] == student.id:
-            theirs, group = list(group[1]), next(groups, None)
-            yield theirs
-        else:
-            yield []
+def rows_by_person(
+    book: Gradebook, notebook: str, person: int | None = None
+) -> defaultdict[int, PersonRows]:
+    """The rows of everyone who has any, or of one person."""
+    who, parameters = ("", []) if person is None else ("AND i.person = ?2", [person])
+    found: defaultdict[int, PersonRows] = defaultdict(PersonRows)
+    for name, query in QUERIES.items():
+        for row in book.execute(query.format(who=who), notebook, *parameters):
+            getattr(found[row["person"]], name).append(row)
+    return found

@@ -5,134 +5,235 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.records import Result
+from grader.records import Inspection, Result
 from grader.text import person
 
 Status = Literal["graded", "pending", "unreadable", "unrecognised", "missing"]
 
 # What staff can override besides an exercise. No Python name starts with @.
 TOTAL, DAYS_LATE, ATTEMPT = "@total", "@days late", "@attempt"
+UPGRADE = "the upgrade"  # the author of what a migration does to keep a grade where it was
 
 
 class Student(Struct, frozen=True):
+    """One person, as a notebook's list shows them.
+
+    person: the gradebook's own number for them, the same whatever id their work came under.
+    id: the id under which their work for this notebook came, or else the roster's. No two
+        people in one notebook have the same.
+    roster_id: their id on the roster, if they have been found there.
+    """
+
+    person: int
     id: str
     name: str = ""
-    on_roster: bool = False
-    only_for: str | None = None  # the one notebook that their roster covers
+    roster_id: str | None = None
 
     def __str__(self) -> str:
         return person(self.id, self.name)
 
 
 class Question(Struct, frozen=True):
+    """A question that is marked by hand."""
+
     title: str
     points: float
 
 
 class Outline(Struct, frozen=True):
-    """An assignment as it was when graded, so that grades can be read without running a check."""
+    """The parts of a notebook and their points, so that grades can be read without its master."""
 
     title: str
     exercises: dict[str, float]
     written: dict[str, Question]
+    extra_credit: list[str] = []  # exercises that add to a score and not to the maximum
+
+    @property
+    def max_score(self) -> float:
+        """What the checks' score is out of."""
+        return sum(most for name, most in self.exercises.items() if name not in self.extra_credit)
 
 
 class Notebook(Struct, frozen=True):
+    """A notebook as the gradebook knows it.
+
+    grading: the scoring of the class that readers see, or None if nothing is stored yet.
+    edition: what that was graded with, or None if it was graded before editions were kept.
+    is_set: whether the class was asked for it. Only then is anyone missing.
+    dropped: the reason, for each exercise or question that no longer counts.
+    """
+
     name: str
-    version: str
     outline: Outline
-    released: bool
-    dropped: dict[str, str]  # exercise or written question: the reason
+    grading: int | None = None
+    edition: str | None = None
+    is_set: bool = False
+    released: bool = False
+    dropped: dict[str, str] = {}
+
+    @property
+    def exercises(self) -> dict[str, float]:
+        """The points of each exercise that counts."""
+        points = self.outline.exercises
+        return {name: points[name] for name in points if name not in self.dropped}
+
+    @property
+    def written(self) -> dict[str, Question]:
+        """The hand-marked questions that count."""
+        questions = self.outline.written
+        return {name: questions[name] for name in questions if name not in self.dropped}
+
+    @property
+    def max_auto(self) -> float:
+        """The points of the exercises, without extra credit."""
+        extra = self.outline.extra_credit
+        return sum(points for name, points in self.exercises.items() if name not in extra)
+
+    @property
+    def max_written(self) -> float:
+        """The points of the hand-marked questions."""
+        return sum(question.points for question in self.written.values())
+
+    @property
+    def most_possible(self) -> float:
+        """The highest total that can be earned, extra credit included."""
+        return sum(self.exercises.values()) + self.max_written
+
+    def score(self, result: Result, overrides: "dict[str, Override]") -> float:
+        """The points for the exercises that count, with staff's in place of the checks'."""
+        return sum(
+            min(overrides[name].value, most) if name in overrides else result.exercises[name].score
+            for name, most in self.exercises.items()
+        )
 
 
-class Attempt(Struct, frozen=True):
+class Attempt(Struct, frozen=True, kw_only=True):
+    """One file that a student handed in, with its result if it has been graded."""
+
     id: int
-    student: str
+    person: int
+    identity: int  # the id that it came under: see `people`
+    label: str  # that id, as it is shown
+    source: str  # of that id: an LMS's name, or roster, folder or file
+    download: int | None  # later downloads have higher numbers; None for an upload
     file: str
     sha256: str
+    work: str  # a digest of the file and all that came beside it
     size: int
     time: datetime | None
     marked_late: bool  # by an LMS, which may give no time
-    lms: str
+    draft: bool  # the LMS says that it was saved but not submitted
     status: Status
     reason: str  # why it is unreadable or unrecognised
-    blank: bool
-    notebook: str | None
-    meant_for: str | None
-    shared: bool  # another student handed in the same bytes
+    blank: bool  # nothing in it is answered
+    notebook: str | None  # what it is
+    meant_for: str | None  # what it was handed in as
+    stray: bool  # it came in a download for another notebook
     result: Result | None
-    answers: dict[str, str | None]  # written ones: "" if untouched, None if the heading is gone
+    inspection: Inspection  # with a digest in place of each written answer
+    moved_from: float | None  # its score before other software versions changed it
+    has_twin: bool  # another person's work has its bytes, its fingerprint or its student id
 
 
 class Mark(Struct, frozen=True):
-    revision: int
+    """The points and comment that a marker gave to the answer in one attempt."""
+
+    revision: int  # a later mark has a higher one
+    attempt: int
     points: float
+    out_of: float
     comment: str
     marker: str
-    answer: str | None
-    sha256: str
 
 
 class WrittenAnswer(Struct, frozen=True):
+    """How one student stands on one hand-marked question."""
+
     title: str
     max_score: float
-    answer: str | None
+    blank: bool  # it is certain that nothing was written
     mark: Mark | None
-    changed: bool  # since it was marked
+    changed: bool  # the answer that counts is not the one that was marked
 
     @property
     def score(self) -> float | None:
-        """Unknown until marked, unless nothing was written."""
+        """The points, which are unknown until marked unless nothing was written."""
         if self.mark:
             return min(self.mark.points, self.max_score)
-        return 0 if self.answer == "" else None
+        return 0 if self.blank else None
 
     @property
     def revision(self) -> int:
+        """The mark's revision, or 0 if there is no mark."""
         return self.mark.revision if self.mark else 0
 
 
 class Override(Struct, frozen=True):
+    """A value that staff set by hand, with what they saw when they set it."""
+
     value: float
     reason: str
-    sha256: str | None
+    author: str
+    work: str | None
     max_total: float
+    basis: str  # see `Grade.basis`
+
+
+class Extension(Struct, frozen=True):
+    """A later deadline for one student, from staff or from the LMS."""
+
+    until: datetime
+    reason: str
+    author: str
 
 
 class Flag(Struct, frozen=True):
+    """Something that a person should look at before a grade is exported.
+
+    detail: for staff. It may name other students.
+    evidence: what the flag rests on. A decision holds only while this stays the same.
+    decision: the reason that staff gave for letting the grade stand, or None while it is open.
+    """
+
     kind: str
-    detail: str  # for staff: it may name other students
+    detail: str
     evidence: str
     decision: str | None = None
+    decided_by: str = ""
 
 
 class Grade(Struct, frozen=True, kw_only=True):
-    """One student's grade for one notebook. None means unknown, which is never zero."""
+    """One student's grade for one notebook. None means unknown, which is never zero.
+
+    It is derived afresh from attempts, results and staff decisions, and is never stored:
+
+        grade = grade_of(book, "ada", "03_logistic_likelihood")
+        grade.auto, grade.marks, grade.late_penalty, grade.total   # 18, 3, 2.1, 18.9
+    """
 
     student: Student
     notebook: Notebook | None  # None for files that nothing ties to a notebook
     status: Status
-    reason: str = ""
+    reason: str = ""  # why there is no score
     attempt: Attempt | None = None  # the one that counts
-    attempts: list[Attempt] = []
+    attempts: list[Attempt] = []  # all that are this notebook or were handed in as it
     overrides: dict[str, Override] = {}
     written: dict[str, WrittenAnswer] = {}  # dropped questions left out
     flags: list[Flag] = []
     deadline: datetime | None = None  # the student's own, if extended
-    extension: str | None = None  # its reason
+    extension: Extension | None = None  # only one that ends after the class's deadline
     days_late: int = 0
     late_percent: float = 0
     auto: float | None = None  # exercises, after overrides and drops
-    max_auto: float = 0
-    max_written: float = 0
 
     @property
     def result(self) -> Result | None:
+        """What the checks gave the attempt that counts."""
         return self.attempt.result if self.attempt else None
 
     @property
     def late(self) -> bool:
-        """By the deadline where that can tell, and otherwise by the LMS's word."""
+        """Whether it is late: by the deadline where that can tell, or else by the LMS's word."""
         attempt = self.attempt
         if not attempt or (attempt.time and self.deadline) or DAYS_LATE in self.overrides:
             return self.days_late > 0
@@ -140,27 +241,42 @@ class Grade(Struct, frozen=True, kw_only=True):
 
     @property
     def open_flags(self) -> list[Flag]:
+        """The flags that wait for a decision."""
         return [flag for flag in self.flags if flag.decision is None]
 
     @property
     def unmarked(self) -> list[str]:
+        """The questions whose marks the total waits for."""
         if TOTAL in self.overrides:
             return []
         return [name for name, answer in self.written.items() if answer.score is None]
 
     @property
     def marks(self) -> float | None:
+        """The points for hand-marked questions."""
         scores = [answer.score for answer in self.written.values()]
         if self.auto is None or None in scores:
             return None
         return sum(score or 0 for score in scores)
 
     @property
+    def max_auto(self) -> float:
+        """What `auto` is out of."""
+        return self.notebook.max_auto if self.notebook else 0
+
+    @property
+    def max_written(self) -> float:
+        """What `marks` is out of."""
+        return self.notebook.max_written if self.notebook else 0
+
+    @property
     def max_total(self) -> float:
+        """What `total` is out of."""
         return self.max_auto + self.max_written
 
     @property
     def late_penalty(self) -> float | None:
+        """The points that lateness costs. None come off a total that staff set."""
         if TOTAL in self.overrides or not self.late_percent:
             return 0
         if self.auto is None or self.marks is None:
@@ -169,8 +285,9 @@ class Grade(Struct, frozen=True, kw_only=True):
 
     @property
     def total(self) -> float | None:
-        if TOTAL in self.overrides:
-            return min(self.overrides[TOTAL].value, self.max_total)
+        """The grade to export."""
+        if self.notebook and TOTAL in self.overrides:
+            return min(self.overrides[TOTAL].value, self.notebook.most_possible)
         if self.auto is None or self.marks is None:
             return None
         return round(self.auto + self.marks - (self.late_penalty or 0), 4)
@@ -181,3 +298,22 @@ class Grade(Struct, frozen=True, kw_only=True):
         if TOTAL in self.overrides and self.max_total:
             return round((self.total or 0) * self.max_auto / self.max_total, 4)
         return None if self.auto is None else round(self.auto * (1 - self.late_percent / 100), 4)
+
+    def extension_is_running(self, now: datetime) -> bool:
+        """Whether the student may still hand in, and so must not yet see the answers."""
+        return self.extension is not None and now <= self.extension.until
+
+    def basis(self, part: str) -> str:
+        """In words, what an override of this part takes the place of."""
+        if part == ATTEMPT:
+            return ""
+        if part == DAYS_LATE:
+            due = self.extension.until if self.extension else self.deadline
+            return f"it was due at {due.isoformat(' ', 'minutes')}" if due else "it had no deadline"
+        if self.result is None:
+            return "it had no score"
+        if part == TOTAL:
+            return f"the checks gave {self.result.score:g}, with days late at {self.days_late}"
+        if exercise := self.result.exercises.get(part):
+            return f"the checks gave {exercise.score:g} of {exercise.max_score:g}"
+        return "there was no such exercise"

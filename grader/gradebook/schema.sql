@@ -1,92 +1,155 @@
 -- Times are ISO 8601. One without an offset is in the course's time zone.
+-- Every statement ends with a semicolon at the end of a line.
 
+-- Where the course lies, the late policy, the roster's file and the seed's digest, as JSON.
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
-CREATE TABLE students (
-    id TEXT PRIMARY KEY,
+-- Every file, once: hand-ins, what came beside them, rosters, and the course's own.
+CREATE TABLE IF NOT EXISTS files (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
+
+-- Who is who. An id means something only with its source.
+CREATE TABLE identities (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,  -- roster, worksheet, folder, file, or the name of an LMS
+    notebook TEXT NOT NULL,  -- empty, unless the source numbers people afresh for each notebook
+    scope TEXT NOT NULL,  -- what else tells two holders of one id apart, such as the file
+    given_id TEXT NOT NULL,
     name TEXT NOT NULL,
-    on_roster INTEGER NOT NULL DEFAULT 0,
-    only_for TEXT  -- Moodle numbers its participants afresh for each notebook
+    email TEXT NOT NULL DEFAULT '',
+    listed INTEGER NOT NULL DEFAULT 0,  -- on the present roster or worksheet
+    told TEXT,  -- the roster id that staff gave for it, or empty for nobody
+    person INTEGER REFERENCES identities,  -- the identity that stands for the whole person
+    label TEXT NOT NULL DEFAULT '',  -- given_id, unless that is another person's too
+    question TEXT NOT NULL DEFAULT '',  -- what staff must answer before it can be placed
+    UNIQUE (source, notebook, scope, given_id)
 );
+CREATE INDEX identities_by_person ON identities (person);
+CREATE INDEX identities_by_label ON identities (label);
 
--- Rows of the roster whose work came under another id, and so is not missing.
-CREATE TABLE aliased (
+-- One state of a notebook's master, checks, data and limits.
+CREATE TABLE editions (
+    id TEXT PRIMARY KEY,
     notebook TEXT NOT NULL,
-    student TEXT NOT NULL,
-    sender TEXT,  -- that id; NULL until the teacher has told namesakes apart
-    PRIMARY KEY (notebook, student)
+    files TEXT NOT NULL  -- JSON: each path within the course, with its sha256
 );
 
--- Readers see the results of this version alone, so a regrade appears all at once.
+-- One scoring of a whole class, by one edition and one set of software versions.
+CREATE TABLE gradings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    notebook TEXT NOT NULL,
+    edition TEXT REFERENCES editions,  -- NULL if it came from format 1, which kept none
+    format1_version TEXT,  -- the digest by which that edition can be recognised
+    outline BLOB NOT NULL,
+    software TEXT,  -- JSON. NULL before the first result, or if it came from format 1
+    found_modules TEXT NOT NULL DEFAULT '[]'  -- missing once, and since installed
+);
+
 CREATE TABLE notebooks (
     name TEXT PRIMARY KEY,
-    version TEXT NOT NULL,
-    outline BLOB NOT NULL,
+    grading INTEGER NOT NULL REFERENCES gradings,  -- readers see this one alone
+    adopted TEXT REFERENCES editions,  -- what `grader adopt` chose, until it is graded with
+    worksheet TEXT REFERENCES files,
+    is_set INTEGER NOT NULL DEFAULT 0,  -- by staff, apart from any deadline or download
     released INTEGER NOT NULL DEFAULT 0
 );
 
-CREATE TABLE files (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
+-- A download that is being read, or whose reading was interrupted.
+CREATE TABLE partial_downloads (path TEXT PRIMARY KEY, first_file TEXT NOT NULL);
+
+CREATE TABLE downloads (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE);
 
 CREATE TABLE attempts (
     id INTEGER PRIMARY KEY,
-    student TEXT NOT NULL REFERENCES students,
+    identity INTEGER NOT NULL REFERENCES identities,
+    download INTEGER REFERENCES downloads,  -- NULL for an upload
     file TEXT NOT NULL,
     sha256 TEXT NOT NULL REFERENCES files,
+    work TEXT NOT NULL,  -- a digest of the file and all that came beside it
     size INTEGER NOT NULL,
     time TEXT,
-    marked_late INTEGER NOT NULL,
-    lms TEXT NOT NULL,
+    marked_late INTEGER NOT NULL DEFAULT 0,
+    draft INTEGER NOT NULL DEFAULT 0,
     status TEXT NOT NULL,
     reason TEXT NOT NULL,
     blank INTEGER NOT NULL,
     notebook TEXT,  -- what the file is
-    meant_for TEXT  -- what it was handed in as, where that is known
+    meant_for TEXT,  -- what it was handed in as, where that is known
+    sets INTEGER NOT NULL DEFAULT 0,  -- its download shows that meant_for was set
+    stray INTEGER NOT NULL DEFAULT 0  -- it counts only if staff say so
 );
-CREATE UNIQUE INDEX attempts_once ON attempts (student, sha256, file, ifnull(time, ''));
+CREATE INDEX attempts_by_identity ON attempts (identity);
 CREATE INDEX attempts_by_file ON attempts (sha256);
+CREATE INDEX attempts_by_work ON attempts (work);
+CREATE INDEX attempts_by_notebook ON attempts (notebook);
+CREATE INDEX attempts_by_purpose ON attempts (meant_for, sets);
+
+CREATE TABLE attachments (
+    work TEXT NOT NULL,
+    name TEXT NOT NULL,
+    sha256 TEXT NOT NULL REFERENCES files,
+    PRIMARY KEY (work, name)
+);
 
 CREATE TABLE results (
-    sha256 TEXT NOT NULL REFERENCES files,
-    notebook TEXT NOT NULL,
-    version TEXT NOT NULL,
+    grading INTEGER NOT NULL REFERENCES gradings,
+    work TEXT NOT NULL,
+    fingerprint TEXT,
+    student_id TEXT,
+    is_empty INTEGER NOT NULL,  -- nothing in it is answered
+    moved_from REAL,  -- its score before other software versions changed it
     result BLOB NOT NULL,
+    inspection BLOB NOT NULL,  -- with a digest in place of each answer
+    PRIMARY KEY (grading, work)
+);
+CREATE INDEX results_by_fingerprint ON results (grading, fingerprint);
+CREATE INDEX results_by_student_id ON results (grading, student_id);
+
+-- The bulky parts of a result, which only one student's page needs.
+CREATE TABLE result_details (
+    grading INTEGER NOT NULL REFERENCES gradings,
+    work TEXT NOT NULL,
     answers BLOB NOT NULL,
-    PRIMARY KEY (sha256, notebook, version)
+    figures BLOB NOT NULL,
+    PRIMARY KEY (grading, work)
 );
 
--- From here on, what staff decided. Grading writes none of it.
+-- From here on, what staff decided. Grading writes none of it. Each decision hangs on an attempt
+-- or an identity, not on a person, so it follows the work if staff correct whose that is.
 
--- Marks are only ever added: the highest revision counts.
+-- Marks are only ever added: a person's newest for a question counts.
 CREATE TABLE marks (
-    student TEXT NOT NULL REFERENCES students,
-    notebook TEXT NOT NULL,
+    id INTEGER PRIMARY KEY,
+    attempt INTEGER NOT NULL REFERENCES attempts,
     question TEXT NOT NULL,
-    revision INTEGER NOT NULL,
     points REAL NOT NULL,
+    out_of REAL NOT NULL,
     comment TEXT NOT NULL,
-    marker TEXT NOT NULL,
-    answer TEXT,  -- NULL if the heading was gone, and the marker read the whole file
-    sha256 TEXT NOT NULL,
-    PRIMARY KEY (student, notebook, question, revision)
+    marker TEXT NOT NULL
 );
+CREATE INDEX marks_by_attempt ON marks (attempt);
 
 CREATE TABLE overrides (
-    student TEXT NOT NULL REFERENCES students,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    identity INTEGER NOT NULL REFERENCES identities,
     notebook TEXT NOT NULL,
     part TEXT NOT NULL,
     value REAL NOT NULL,
     reason TEXT NOT NULL,
-    sha256 TEXT,  -- the file that counted at the time
-    max_total REAL NOT NULL,  -- and the maximum then
-    PRIMARY KEY (student, notebook, part)
+    author TEXT NOT NULL,
+    -- What its author saw. If any of these changes, the override is flagged.
+    work TEXT,
+    max_total REAL NOT NULL,
+    basis TEXT NOT NULL
 );
 
 CREATE TABLE extensions (
-    student TEXT NOT NULL REFERENCES students,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    identity INTEGER NOT NULL REFERENCES identities,
     notebook TEXT NOT NULL,
     until TEXT NOT NULL,
     reason TEXT NOT NULL,
-    PRIMARY KEY (student, notebook)
+    author TEXT NOT NULL,
+    origin TEXT NOT NULL CHECK (origin IN ('staff', 'lms extension', 'lms due date'))
 );
 
 CREATE TABLE dropped (
@@ -97,22 +160,30 @@ CREATE TABLE dropped (
 );
 
 CREATE TABLE decisions (
-    student TEXT NOT NULL REFERENCES students,
+    identity INTEGER NOT NULL REFERENCES identities,
     notebook TEXT NOT NULL,
     kind TEXT NOT NULL,
     evidence TEXT NOT NULL,  -- new evidence opens the flag again
     reason TEXT NOT NULL,
-    PRIMARY KEY (student, notebook, kind, evidence)
+    author TEXT NOT NULL,
+    PRIMARY KEY (notebook, identity, kind, evidence)
 );
 
-CREATE TABLE history (at TEXT NOT NULL, student TEXT, notebook TEXT NOT NULL, event TEXT NOT NULL);
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    identity INTEGER REFERENCES identities,  -- NULL if it concerns the whole class
+    notebook TEXT NOT NULL,
+    author TEXT NOT NULL,
+    event TEXT NOT NULL
+);
 
 -- The site's.
 
 CREATE TABLE tokens (
     hash TEXT PRIMARY KEY,
     role TEXT NOT NULL CHECK (role IN ('student', 'staff')),
-    name TEXT NOT NULL,  -- a student's id, or a label for a member of staff
+    name TEXT NOT NULL,  -- a student's id on the roster, or a label for a member of staff
     issued TEXT NOT NULL,
     revoked TEXT
 );

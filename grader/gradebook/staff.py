@@ -1,15 +1,19 @@
-"""What staff decide. Each function takes a student's id and a notebook's full name."""
+"""What staff decide. Each function takes a notebook's full name, and the name of its `author`.
+
+A student is given as for `grade_of`: by any of their ids, their name, or the person's number.
+"""
 
 from datetime import datetime
 
 from grader.errors import Refusal
-from grader.gradebook import attempts
+from grader.gradebook import attempts, history, notebooks, people
 from grader.gradebook.book import Gradebook
+from grader.gradebook.flags.overtaken import work_seen
 from grader.gradebook.grades import grade_of
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Grade, Mark
 from grader.text import printable
 
-THEIRS = "WHERE student = ? AND notebook = ?"
+THEIRS = "notebook = ? AND identity IN (SELECT id FROM identities WHERE person = ?)"
 
 
 class Conflict(Refusal):
@@ -22,130 +26,191 @@ class Conflict(Refusal):
 
 def mark(
     book: Gradebook,
-    student: str,
-    notebook: str,
+    attempt: int,
     question: str,
     points: float,
     comment: str = "",
     *,
-    marker: str,
-    attempt: int,
+    author: str,
     revision: int,
 ) -> None:
-    """Mark the answer in `attempt`, provided that its mark is still at the `revision` seen."""
+    """Mark an answer, provided that its mark is still at the `revision` that the author saw."""
     with book.transaction():
-        written, seen = grade_of(book, student, notebook).written, attempts.get(book, attempt)
-        if not seen.result or (seen.student, seen.notebook) != (student, notebook):
-            raise Refusal(f"Attempt {attempt} is not graded work of {student} for {notebook}.")
+        seen = attempts.get(book, attempt)
+        if not (seen.result and seen.notebook):
+            raise Refusal(f"Attempt {attempt} is {seen.status}, so it has no answer to mark.")
+        written = grade_of(book, seen.person, seen.notebook).written
         if question not in written:
             raise Refusal(f"{question} is not among the questions: {', '.join(written) or 'none'}.")
-        now, answer, comment = written[question], seen.answers.get(question), printable(comment)
-        _within(points, now.max_score, question)
-        if old := now.mark:
-            if (old.points, old.comment, old.sha256) == (points, comment, seen.sha256):
+        most, old, comment = written[question].max_score, written[question].mark, printable(comment)
+        _within(points, most, question)
+        if old:
+            if (old.points, old.out_of, old.comment, old.attempt) == (
+                points,
+                most,
+                comment,
+                attempt,
+            ):
                 return
             if old.revision != revision:
                 raise Conflict(old)
-        row = student, notebook, question, now.revision + 1, points, comment, marker
-        book.sql.execute(
-            "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, answer, seen.sha256)
+        book.insert(
+            "marks",
+            attempt=attempt,
+            question=question,
+            points=points,
+            out_of=most,
+            comment=comment,
+            marker=author,
         )
-        book.log(student, notebook, f"{marker} gave {question} {points:g}. {comment}")
+        event = f"Gave {question} {points:g}. {comment}"
+        history.log(book, seen.identity, seen.notebook, author, event)
 
 
 def override(
-    book: Gradebook, student: str, notebook: str, part: str, value: float | None, reason: str
+    book: Gradebook,
+    student: str | int,
+    notebook: str,
+    part: str,
+    value: float | None,
+    reason: str,
+    *,
+    author: str,
 ) -> None:
     """Set an exercise's score, the TOTAL, the DAYS_LATE or the ATTEMPT. None undoes it."""
-    who = student, notebook
     with book.transaction():
-        now = grade_of(book, *who)
+        notebooks.introduce(book, notebook)
+        grade, name = grade_of(book, student, notebook), part.lstrip("@")
+        if value is not None:
+            _allowed(grade, part, value)
+        elif part not in grade.overrides:
+            raise Refusal(f"{grade.student.id} has no override of {name} to undo.")
+        delete = f"DELETE FROM overrides WHERE {THEIRS} AND part = ?"
+        book.execute(delete, notebook, grade.student.person, part)
         if value is None:
-            if part not in now.overrides:
-                raise Refusal(f"{student} has no override of {part.lstrip('@')} to undo.")
-            book.sql.execute(f"DELETE FROM overrides {THEIRS} AND part = ?", (*who, part))
-            book.log(*who, f"Override of {part.lstrip('@')} undone.")
+            history.log(book, _anchor(grade), notebook, author, f"Override of {name} undone.")
             return
-        _allowed(now, part, value)
-        # Choosing an attempt answers for every file so far; the rest, for the one that counts.
-        seen = now.attempts[-1] if part == ATTEMPT else now.attempt
-        row = (*who, part, value, _reason(reason), seen and seen.sha256, now.max_total)
-        book.sql.execute("REPLACE INTO overrides VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        book.log(*who, f"Override: {part.lstrip('@')} = {value:g}. {reason}")
+        book.insert(
+            "overrides",
+            identity=_anchor(grade),
+            notebook=notebook,
+            part=part,
+            value=value,
+            reason=_reason(reason),
+            author=author,
+            work=work_seen(grade, part),
+            max_total=grade.max_total,
+            basis=grade.basis(part),
+        )
+        event = f"Override: {name} = {value:g}. {reason}"
+        history.log(book, _anchor(grade), notebook, author, event)
 
 
 def extend(
-    book: Gradebook, student: str, notebook: str, until: datetime | str | None, reason: str = ""
+    book: Gradebook,
+    student: str | int,
+    notebook: str,
+    until: datetime | str | None,
+    reason: str = "",
+    *,
+    author: str,
 ) -> None:
-    """Give a student their own deadline; a time with no zone is the course's. None undoes it."""
+    """Give a student a later deadline; a time with no zone is the course's. None undoes it."""
     with book.transaction():
-        who = grade_of(book, student, notebook).student.id, notebook
-        # The same person may hand in next under the roster's id, through the site.
-        aliases = "SELECT student FROM aliased WHERE sender = ? AND notebook = ?"
-        ids = [who[0], *(id for (id,) in book.rows(aliases, *who))]
+        notebooks.introduce(book, notebook)
+        person = student if isinstance(student, int) else people.find(book, student, notebook)
+        delete = f"DELETE FROM extensions WHERE {THEIRS} AND origin = 'staff'"
+        had_one = book.execute(delete, notebook, person).rowcount > 0
         if until is None:
-            for id in ids:
-                book.sql.execute(f"DELETE FROM extensions {THEIRS}", (id, notebook))
-            book.log(*who, "Extension undone.")
-        else:
-            when = book.policy.moment(until)
-            rows = [(id, notebook, when.isoformat(), printable(reason)) for id in ids]
-            book.sql.executemany("REPLACE INTO extensions VALUES (?, ?, ?, ?)", rows)
-            book.log(*who, f"Extension until {when:%Y-%m-%d %H:%M %Z}. {reason}")
+            if not had_one:
+                raise Refusal("Staff gave no extension to undo. One from the LMS is undone there.")
+            history.log(book, person, notebook, author, "Extension undone.")
+            return
+        when, deadline = book.policy.moment(until), book.policy.deadline(notebook)
+        if deadline and when <= deadline:
+            raise Refusal(
+                f"An extension must end after the deadline, {deadline:%Y-%m-%d %H:%M %Z}, and "
+                f"{when:%Y-%m-%d %H:%M %Z} does not. Check the date."
+            )
+        book.insert(
+            "extensions",
+            identity=person,
+            notebook=notebook,
+            until=when.isoformat(),
+            reason=printable(reason),
+            author=author,
+            origin="staff",
+        )
+        event = f"Extension until {when:%Y-%m-%d %H:%M %Z}. {reason}"
+        history.log(book, person, notebook, author, event)
 
 
-def drop(book: Gradebook, notebook: str, part: str, reason: str | None) -> None:
+def drop(book: Gradebook, notebook: str, part: str, reason: str | None, *, author: str) -> None:
     """Take an exercise or written question out of everyone's score and maximum. None undoes it."""
     with book.transaction():
-        attempts.introduce(book, book.course.assignment(notebook))
-        outline = book.notebooks()[notebook].outline
+        notebooks.introduce(book, notebook)
+        outline = notebooks.get(book, notebook).outline
         if part not in (parts := [*outline.exercises, *outline.written]):
             raise Refusal(f"{notebook} has no {part}. It has: {', '.join(parts)}.")
         if reason is None:
-            book.sql.execute(
-                "DELETE FROM dropped WHERE notebook = ? AND part = ?", (notebook, part)
-            )
-            book.log(None, notebook, f"{part} counts again.")
+            book.execute("DELETE FROM dropped WHERE notebook = ? AND part = ?", notebook, part)
+            history.log(book, None, notebook, author, f"{part} counts again.")
         else:
-            book.put("dropped", notebook=notebook, part=part, reason=_reason(reason))
-            book.log(None, notebook, f"{part} dropped. {reason}")
+            book.replace("dropped", notebook=notebook, part=part, reason=_reason(reason))
+            history.log(book, None, notebook, author, f"{part} dropped. {reason}")
 
 
-def decide(book: Gradebook, student: str, notebook: str, kind: str, reason: str) -> None:
-    """Let the grade stand in spite of a flag. To change the grade, override it."""
+def decide(book: Gradebook, grade: Grade, kind: str, reason: str, *, author: str) -> None:
+    """Let a grade stand in spite of one of its flags. To change the grade, override it."""
+    assert grade.notebook
+    flags = {flag.kind: flag for flag in grade.flags}
+    if kind not in flags:
+        kinds = ", ".join(flags) or "none"
+        raise Refusal(f"{grade.student.id} has no flag {kind}. Flags: {kinds}.")
     with book.transaction():
-        flags = {flag.kind: flag for flag in grade_of(book, student, notebook).flags}
-        if kind not in flags:
-            raise Refusal(f"{student} has no flag {kind}. Flags: {', '.join(flags) or 'none'}.")
-        row = student, notebook, kind, flags[kind].evidence, _reason(reason)
-        book.sql.execute("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
-        book.log(student, notebook, f"Flag {kind} decided. {reason}")
+        book.replace(
+            "decisions",
+            identity=_anchor(grade),
+            notebook=grade.notebook.name,
+            kind=kind,
+            evidence=flags[kind].evidence,
+            reason=_reason(reason),
+            author=author,
+        )
+        event = f"Flag {kind} decided. {reason}"
+        history.log(book, _anchor(grade), grade.notebook.name, author, event)
 
 
-def release(book: Gradebook, notebook: str, released: bool = True) -> None:
+def release(book: Gradebook, notebook: str, released: bool = True, *, author: str) -> None:
     """Let students see their hidden scores and feedback on the site, or stop them."""
     with book.transaction():
-        attempts.introduce(book, book.course.assignment(notebook))
-        book.sql.execute("UPDATE notebooks SET released = ? WHERE name = ?", (released, notebook))
-        book.log(None, notebook, "Released." if released else "Release undone.")
+        notebooks.introduce(book, notebook)
+        book.execute("UPDATE notebooks SET released = ? WHERE name = ?", released, notebook)
+        history.log(book, None, notebook, author, "Released." if released else "Release undone.")
 
 
-def _allowed(now: Grade, part: str, value: float) -> None:
-    assert now.notebook
-    exercises = now.notebook.outline.exercises
+def _anchor(grade: Grade) -> int:
+    """The identity that a decision about this grade hangs on: that of the work, if there is any."""
+    attempt = grade.attempt or next(reversed(grade.attempts), None)
+    return attempt.identity if attempt else grade.student.person
+
+
+def _allowed(grade: Grade, part: str, value: float) -> None:
+    assert grade.notebook
+    exercises, who = grade.notebook.outline.exercises, grade.student.id
     if part == TOTAL:
-        _within(value, now.max_total, "the total")
+        _within(value, grade.notebook.most_possible, "the total")
     elif part == DAYS_LATE:
         if not (0 <= value <= 10_000 and value == int(value)):
             raise Refusal(f"Days late are a whole number, 0 or more, not {value:g}.")
     elif part == ATTEMPT:
-        ids = [attempt.id for attempt in now.attempts if attempt.notebook == now.notebook.name]
+        ids = [attempt.id for attempt in grade.attempts if attempt.notebook == grade.notebook.name]
         if value not in ids:
-            raise Refusal(f"Attempt {value:g} is not among those of {now.student.id}: {ids}.")
+            raise Refusal(f"Attempt {value:g} is not among those of {who}: {ids}.")
     elif part not in exercises:
         raise Refusal(f"{part} is not among the exercises: {', '.join(exercises)}.")
-    elif now.result is None:
-        raise Refusal(f"The work of {now.student.id} is {now.status}. Override the total instead.")
+    elif grade.result is None:
+        raise Refusal(f"The work of {who} is {grade.status}. Override the total instead.")
     else:
         _within(value, exercises[part], part)
 

@@ -8,58 +8,67 @@ from pathlib import Path
 
 from grader.intake.attempt import choose
 from grader.intake.files import File
-from grader.intake.matching import Match, match
 from grader.intake.notebook import Unreadable, check_size
-from grader.intake.paths import as_download, list_paths
+from grader.intake.paths import LOOSE, as_download, list_paths
 from grader.lms import named
-from grader.lms.records import Envelope, Roster, Student
+from grader.lms.records import Sender
 
 
 @dataclass(frozen=True)
 class HandIn:
-    student: str  # from the download alone, so a roster never changes it
-    name: str
+    """One notebook that a student handed in, or the reason why their attempt holds none.
+
+    sender: who sent it, from the download alone.
+    time: when, if the download says. It is naive where the LMS names no zone.
+    late: whether the LMS marks it as late.
+    problem: why there is nothing to read.
+    beside: the files that came with the notebook, by their paths relative to it.
+    named_by_file: the sender's id is merely this file's name, as for `homework.ipynb`.
+    download: which of the teacher's downloads it came from.
+    """
+
+    sender: Sender
     file: str
     data: bytes = field(repr=False)
-    time: datetime | None = None  # naive where the LMS names no zone
-    late: bool = False  # the LMS's own marker
-    lms: str = ""
-    problem: str = ""  # why there is nothing to read
+    time: datetime | None = None
+    late: bool = False
+    problem: str = ""
+    beside: dict[str, bytes] = field(default_factory=dict, repr=False)
+    named_by_file: bool = False
+    download: str = LOOSE
+
+    @property
+    def loose(self) -> bool:
+        """Whether the teacher named this very file, rather than a folder or a zip."""
+        return self.download == LOOSE
 
 
-def collect(paths: Iterable[Path], roster: Roster | None = None) -> Iterator[HandIn]:
+def collect(paths: Iterable[Path]) -> Iterator[HandIn]:
     """One hand-in for each notebook, and one for each attempt that holds none.
 
     Every path is listed first, so a bad one is refused before anything is graded.
     """
     with ExitStack() as stack:
-        envelopes = list_paths(paths, stack)
-        matches = match(roster, (e.sender for e, _ in envelopes)) if roster else {}
-        for envelope, files in envelopes:
-            blank = _addressed(envelope, matches.get(envelope.sender.id, Match()).student)
-            try:
-                if as_download(envelope, files):
-                    raise Unreadable("This is a whole class's download. Grade it on its own.")
-                chosen = choose(files, named(envelope.sender.lms))
-            except Unreadable as error:
-                yield replace(blank, file=files[0].path, problem=str(error))
-                continue
-            for file in chosen:
-                yield _filled(blank, file)
-
-
-def _addressed(envelope: Envelope, row: Student | None) -> HandIn:
-    sender = envelope.sender
-    worksheet = row if named(sender.lms).per_assignment else None
-    return HandIn(
-        student=sender.id,
-        name=row.name if row and row.name != row.id else sender.name,
-        file="",
-        data=b"",
-        time=worksheet.time if worksheet else envelope.time,
-        late=worksheet.late if worksheet else envelope.late,
-        lms=sender.lms,
-    )
+        for download, envelopes in list_paths(paths, stack).items():
+            for envelope, files in envelopes:
+                blank = HandIn(
+                    envelope.sender,
+                    file=files[0].path,
+                    data=b"",
+                    time=envelope.time,
+                    late=envelope.late,
+                    named_by_file=envelope.named_by_file,
+                    download=download,
+                )
+                try:
+                    if as_download(envelope, files):
+                        raise Unreadable("This is a whole class's download. Grade it on its own.")
+                    chosen = choose(files, named(envelope.sender.lms))
+                except Unreadable as error:
+                    yield replace(blank, problem=str(error))
+                    continue
+                for file in chosen:
+                    yield _filled(blank, file)
 
 
 def _filled(blank: HandIn, file: File) -> HandIn:

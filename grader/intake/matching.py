@@ -13,16 +13,24 @@ from grader.text import person
 
 @dataclass(frozen=True)
 class Match:
+    """The rows that a sender may be.
+
+    question: what the teacher must answer. It is empty when the match is certain.
+    by_id: it is certain, and rests on an id rather than on a name alone.
+    """
+
     candidates: tuple[Student, ...] = ()
-    question: str = ""  # for the teacher; empty when the match is certain
+    question: str = ""
+    by_id: bool = False
 
     @property
     def student(self) -> Student | None:
+        """The row, if it is certain."""
         return self.candidates[0] if self.candidates and not self.question else None
 
 
-def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
-    """By sender's id. The class is matched as a whole, since a namesake may be anywhere in it."""
+def match(roster: Roster, senders: Iterable[Sender]) -> dict[Sender, Match]:
+    """Each sender's row. They are matched together, since a namesake may be anywhere among them."""
     own_ids = {student.id.casefold(): student for student in roster.students}
     other_ids, names = defaultdict(list), defaultdict(list)
     for student in roster.students:
@@ -46,40 +54,26 @@ def match(roster: Roster, senders: Iterable[Sender]) -> dict[str, Match]:
     def by_name(sender: Sender) -> list[Student]:
         return names.get(squash(sender.name), [])
 
-    everyone = {sender.id: sender for sender in senders}
-    told = {key: with_id(value) for key, value in roster.matches.items()}
     identified = {
-        key: [row for row in numbered(sender) if _name_agrees(roster, sender, row)]
-        for key, sender in everyone.items()
+        sender: [row for row in numbered(sender) if _name_agrees(roster, sender, row)]
+        for sender in senders
     }
     # Where ids do match, one that matches nothing is someone else, whatever their name.
-    ids_work = {everyone[key].lms for key, rows in identified.items() if rows} | {roster.lms.name}
+    ids_work = {sender.lms for sender, rows in identified.items() if rows} | {roster.lms.name}
     ids_work = {name for name in ids_work if name and named(name).ids_in_gradebook}
-    claims = Counter(
-        row for key, sender in everyone.items() for row in identified[key] or by_name(sender)
-    )
+    claims = Counter(row for sender, rows in identified.items() for row in rows or by_name(sender))
 
     matches = {}
-    for key, sender in everyone.items():
-        rows = identified[key] or by_name(sender)
-        if roster.matches.get(key) == "":
-            matches[key] = Match()
-        elif len(told.get(key, [])) == 1:
-            matches[key] = Match(tuple(told[key]))
-        # An answer about another roster does not unsettle a Moodle participant's own number.
-        elif key in told and not (roster.lms.per_assignment and identified[key]):
-            slip = f"You said that {key} is {roster.matches[key]}, which names no single row."
-            matches[key] = Match(tuple(rows), f"{slip} {_question(sender, rows)}")
-        elif len(rows) == 1 and (
-            identified[key] or (claims[rows[0]] == 1 and sender.lms not in ids_work)
-        ):
-            matches[key] = Match((rows[0],))
-        elif (
-            sender.lms == roster.lms.name and not identified[key] and (holders := numbered(sender))
-        ):
-            matches[key] = Match(tuple(rows or holders), _dispute(sender, holders[0]))
+    for sender, with_that_id in identified.items():
+        rows = with_that_id or by_name(sender)
+        if len(with_that_id) == 1:
+            matches[sender] = Match((rows[0],), by_id=True)
+        elif len(rows) == 1 and claims[rows[0]] == 1 and sender.lms not in ids_work:
+            matches[sender] = Match((rows[0],))
+        elif sender.lms == roster.lms.name and not with_that_id and (holders := numbered(sender)):
+            matches[sender] = Match(tuple(rows or holders), _dispute(sender, holders[0]))
         else:
-            matches[key] = Match(tuple(rows), _question(sender, rows))
+            matches[sender] = Match(tuple(rows), _question(sender, rows))
     return matches
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from itertools import chain, islice, starmap, takewhile
+from itertools import islice, starmap, takewhile
 from pathlib import Path
 
 from grader.errors import Refusal
@@ -16,10 +16,11 @@ from grader.lms import PLAIN
 from grader.lms.records import Envelope, Sender
 
 Envelopes = list[tuple[Envelope, list[File]]]
+LOOSE = ""  # stands for the download of the files that were named one by one
 
 
-def list_paths(paths: Iterable[Path], stack: ExitStack) -> Envelopes:
-    """Zips stay open, for their files to be read, until the stack is closed."""
+def list_paths(paths: Iterable[Path], stack: ExitStack) -> dict[str, Envelopes]:
+    """What each download holds. Zips stay open, to be read, until the stack is closed."""
     listed: dict[Path, Envelopes] = {}
     loose = []
     for path in dict.fromkeys(paths):
@@ -42,7 +43,23 @@ def list_paths(paths: Iterable[Path], stack: ExitStack) -> Envelopes:
             name = path.resolve().name if path.is_dir() else path.stem
             if not envelopes[0][0].sender.lms:
                 listed[path] = [_owned_by(name, [f for _, files in envelopes for f in files])]
-    return [*chain(*listed.values()), *_list_loose(loose)]
+    # Paths that hold one student each are one download between them.
+    singles = [str(path) for path, envelopes in listed.items() if len(envelopes) == 1]
+    downloads: dict[str, Envelopes] = {}
+    for path, envelopes in listed.items():
+        alone = len(envelopes) == 1 and not envelopes[0][0].sender.lms
+        for name, inner in _split(singles[0] if alone else str(path), envelopes).items():
+            downloads.setdefault(name, []).extend(inner)
+    return downloads | ({LOOSE: _list_loose(loose)} if loose else {})
+
+
+def _split(name: str, envelopes: Envelopes) -> dict[str, Envelopes]:
+    """The downloads inside a folder of downloads, or else the one that this is."""
+    # Among students' own files, names like a download's must not be believed.
+    inner = list(takewhile(bool, starmap(as_download, envelopes)))
+    if len(inner) < len(envelopes):
+        return {name: envelopes}
+    return {f"{name}/{envelope.sender.id}": each for (envelope, _), each in zip(envelopes, inner)}
 
 
 def _owned_by(name: str, files: list[File]) -> tuple[Envelope, list[File]]:
@@ -60,9 +77,7 @@ def _list(path: Path, listing: Iterator[File], zipped: bool) -> Envelopes:
     envelopes = list(sort_by_sender(files, zipped).items())
     if not envelopes:
         raise Refusal(f"{path} holds no notebooks.")
-    # A folder of downloads. Among students' own files, names like these must not be believed.
-    downloads = list(takewhile(bool, starmap(as_download, envelopes)))
-    return list(chain(*downloads)) if len(downloads) == len(envelopes) else envelopes
+    return envelopes
 
 
 def as_download(envelope: Envelope, files: list[File]) -> Envelopes:
@@ -82,4 +97,7 @@ def _list_loose(paths: list[Path]) -> Envelopes:
     names = [stem(file.path) for file in files]
     if len(set(names)) < len({(path.parent, name) for path, name in zip(paths, names)}):
         return [_owned_by(path.absolute().parent.name, [f]) for path, f in zip(paths, files)]
-    return [(Envelope(Sender(name, name)), [file]) for name, file in zip(names, files)]
+    return [
+        (Envelope(Sender(name, name), named_by_file=True), [file])
+        for name, file in zip(names, files)
+    ]

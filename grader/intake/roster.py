@@ -1,20 +1,23 @@
 """Read who is in the class from an LMS's gradebook or a plain CSV file."""
 
-import json
 import re
 from pathlib import Path
 
 from grader.errors import Refusal
-from grader.intake.table import Table, read_table
+from grader.intake.table import Table, parse_table, read_bytes
 from grader.lms import LMS, PLAIN, SYSTEMS
 from grader.lms.names import IDENTIFYING, squash
 from grader.lms.records import Roster, Student
 
-MATCHES = "matches.json"  # in the grading folder: what `grader match` was told
+
+def read_roster(path: Path) -> Roster:
+    """The class list in a file."""
+    return parse_roster(read_bytes(path), str(path))
 
 
-def read_roster(path: Path, grading_dir: Path | None = None) -> Roster:
-    table, label = read_table(path), str(path)
+def parse_roster(data: bytes, label: str) -> Roster:
+    """The class list in a file's content. `label` names the file in messages."""
+    table = parse_table(data, label)
     header, lms = _find_header(table, label)
     keys = lms.keys(table.rows[header:])
     students: dict[str, Student] = {}
@@ -49,16 +52,7 @@ def read_roster(path: Path, grading_dir: Path | None = None) -> Roster:
             )
     if not students:
         raise Refusal(f"{label} lists no students.")
-    return Roster(lms, list(students.values()), table, header, read_matches(grading_dir))
-
-
-def read_matches(grading_dir: Path | None) -> dict[str, str]:
-    if grading_dir is None or not (path := grading_dir / MATCHES).exists():
-        return {}
-    try:
-        return {str(key): str(value) for key, value in json.loads(path.read_bytes()).items()}
-    except (ValueError, AttributeError):
-        raise Refusal(f"{path} is damaged. Delete it and run `grader match` again.") from None
+    return Roster(lms, list(students.values()), table, header)
 
 
 def _find_header(table: Table, label: str) -> tuple[int, LMS]:

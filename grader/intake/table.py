@@ -47,7 +47,8 @@ class Table:
         return (self.bom + "".join(lines)).encode(self.encoding, "replace")
 
 
-def read_table(path: Path) -> Table:
+def read_bytes(path: Path) -> bytes:
+    """The content of a roster's file, which is refused if it is too large to be one."""
     try:
         with path.open("rb") as file:
             data = file.read(limits.ROSTER_BYTES + 1)
@@ -57,6 +58,11 @@ def read_table(path: Path) -> Table:
         raise Refusal(
             f"{path} is over the {limits.ROSTER_BYTES // limits.MB} MB limit for rosters."
         )
+    return data
+
+
+def parse_table(data: bytes, path: str) -> Table:
+    """Split a file into rows and cells. `path` names it in messages."""
     decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise Refusal(f"{path} is not a text file. Download or save it as CSV (UTF-8).")

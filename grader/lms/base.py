@@ -47,6 +47,8 @@ class LMS:
     ids_in_gradebook = True
     #: Its ids and its gradebook file hold for one assignment only.
     per_assignment = False
+    #: Its downloads hold only each student's latest attempt.
+    latest_only = False
     #: Matches the heading of a column of grades, with the groups `title` and perhaps `maximum`.
     grade_heading = r"(?P<title>.+)"
     #: An export may add a column of its own.

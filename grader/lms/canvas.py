@@ -23,6 +23,7 @@ class Canvas(LMS):
     entry_is_loose = True
     marks_late = True
     private_ids = True
+    latest_only = True
     grade_heading = r"(?P<title>.+) \(\d+\)"
 
     def is_typed_text(self, file: File) -> bool:

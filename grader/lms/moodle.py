@@ -24,6 +24,7 @@ class Moodle(LMS):
     entry = re.compile(r"(?P<prefix>(?P<name>.*?)_(?P<id>\d+)_assignsubmission_)[a-z]+_?")
     private_ids = True
     per_assignment = True
+    latest_only = True
 
     def is_typed_text(self, file: File) -> bool:
         return file.path.endswith("onlinetext.html")
@@ -55,12 +56,16 @@ class Moodle(LMS):
         if student is None:
             return None
         email = next((c for c in (student.email, *list(fields.values())[1:5]) if "@" in c), "")
+        status = fields.get("status", "")
         return replace(
             student,
             email=email,
             other_ids=tuple(dict.fromkeys(filter(None, (*student.other_ids, email)))),
             time=_time(fields.get("lastmodifiedsubmission", "")),
-            late=bool(re.search(r"\d \w+ late\b", fields.get("status", ""))),
+            late=bool(re.search(r"\d \w+ late\b", status)),
+            due=_time(fields.get("duedate", "")),
+            extension=_time(status.partition("Extension granted until: ")[2]),
+            draft="Draft (not submitted)" in status,
         )
 
     def student_id(self, fields: Fields) -> str:
@@ -90,7 +95,8 @@ class Moodle(LMS):
     def return_name(self, path: str, roster: Roster, row: Student | None) -> str | None:
         # Moodle goes by the number alone, which may be a group's.
         fields = self.fields(path)
-        if row is None or (roster.lms is not self and fields["id"] in roster.matches):
+        sender = self.sender_of(fields["id"], "", path)
+        if row is None or (roster.lms is not self and not self.name_agrees(sender, row, roster)):
             return None
         if roster.lms is self and row.id != fields["id"]:
             return f"Participant_{row.id}_assignsubmission_file_feedback.html"

@@ -24,8 +24,10 @@ def by_own_names(files: list[File], depth: int) -> dict[Envelope, list[File]]:
     envelopes: dict[Envelope, list[File]] = {}
     for file in files:
         if is_work(file, depth):
-            name = file.parts[depth] if len(file.parts) > depth + 1 else stem(file.parts[depth])
-            envelopes.setdefault(Envelope(Sender(name, name)), []).append(file)
+            in_folder = len(file.parts) > depth + 1
+            name = file.parts[depth] if in_folder else stem(file.parts[depth])
+            envelope = Envelope(Sender(name, name), named_by_file=not in_folder)
+            envelopes.setdefault(envelope, []).append(file)
     return envelopes
 
 

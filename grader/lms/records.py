@@ -37,6 +37,7 @@ class Envelope:
     sender: Sender
     time: datetime | None = None
     late: bool = False
+    named_by_file: bool = False  # the sender's id is merely the name of a file
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Student:
     other_ids: whatever else in the row identifies them, such as a login or an email address.
     row: the index into `Roster.table.rows`.
     time, late: when they handed in, and whether the LMS calls that late.
+    due, extension: their own due date and the end of their extension, as the LMS has them.
+    draft: they saved their work in the LMS but did not submit it.
     """
 
     id: str
@@ -55,6 +58,9 @@ class Student:
     row: int
     time: datetime | None = None
     late: bool = False
+    due: datetime | None = None
+    extension: datetime | None = None
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,6 @@ class Roster:
     students: list[Student]
     table: Table
     header: int
-    matches: dict[str, str]  # the teacher's word on which roster id a hand-in's id is
 
     @property
     def headings(self) -> list[str]:

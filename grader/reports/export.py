@@ -1,102 +1,99 @@
 """Fill in the gradebook that a teacher downloaded, and pack the feedback to go back with it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from grader import lms, regrading
 from grader.errors import Refusal
-from grader.gradebook import Grade, Gradebook, class_grades
-from grader.gradebook.records import Attempt
-from grader.intake.matching import Match, Sender, match
-from grader.intake.roster import Roster, Student, read_roster
-from grader.lms import named, sender_of
+from grader.gradebook import Attempt, Grade, Gradebook, class_grades, downloads, notebooks
+from grader.gradebook.identities import lms_name
+from grader.gradebook.records import TOTAL
+from grader.intake.matching import Match
+from grader.intake.roster import read_roster
+from grader.lms.records import Column, Roster, Student
 from grader.reports import feedback, pages
-from grader.reports.columns import Column, choose_column, filled
+from grader.reports.columns import choose_column, filled
+from grader.reports.rows import find_rows
 from grader.text import count, line, person
 
 LISTED = 20
 
 
 @dataclass(frozen=True)
-class ExportedGrade:
-    who: str
-    sender: Sender
-    score: float | None  # None is unknown, and is never written
-    max_score: float
-    reason: str  # why it is unknown
-    flagged: bool
-
-
-@dataclass(frozen=True)
 class Exported:
+    """What an export wrote.
+
+    left_out: who got no grade, and why.
+    flagged: how many grades were written in spite of an open flag.
+    held_back: whose feedback is not in the zip, because their extension is still running.
+    """
+
     column: Column
     written: int
-    left_out: list[str]  # who got no grade, and why
-    flagged: int  # grades written in spite of an open flag
+    left_out: list[str]
+    flagged: int
     feedback: Path
+    held_back: list[str]
 
 
 def export(
     book: Gradebook, notebook: str, into: Path, to: Path, column_name: str | None, auto_only: bool
 ) -> Exported:
-    assignment = book.course.assignment(notebook)
+    """Write `into` again as `to` with one notebook's grades, and a zip of feedback beside it."""
+    name = book.notebook_name(notebook)
     if to.exists() and to.samefile(into):
         raise Refusal(f"--to would overwrite {into}, your copy of the old grades. Name a new file.")
     if not to.parent.is_dir():
         raise Refusal(f"There is no folder {to.parent} to write {to.name} in.")
-    roster = read_roster(into, book.directory)
-    others = book.course.assignments.keys() - {assignment.name}
-    column = choose_column(roster, assignment.name, assignment.title, column_name, others)
+    roster, title = read_roster(into), notebooks.get(book, name).outline.title
+    column = choose_column(
+        roster, name, title, column_name, book.course.assignments.keys() - {name}
+    )
     archive = to.with_name(f"{to.stem}-feedback.zip")
     # One snapshot, so that the grades and the feedback agree while staff go on marking.
     with book.transaction(write=False), TemporaryDirectory(dir=to.parent) as drafts:
-        known = book.notebooks().get(assignment.name)
-        if known and known.version != assignment.version:
-            raise Refusal(f"The checks of {known.name} have changed. Run `grader grade` first.")
-        grades = _grades(class_grades(book, assignment.name), auto_only)
-        if not grades:
-            raise Refusal(f"Nobody has handed in {assignment.name}.")
-        matches = match(roster, (entry.sender for entry in grades))
-        placed, left_out = _place(grades, matches, roster, column, auto_only)
-        scores = {s.row: (g.score or 0) * column.scale(g.max_score) for s, g in placed.items()}
+        grades = _final_grades(book, name, auto_only)
+        rows = find_rows(book, grades, name, roster)
+        placed, left_out = _place(grades, rows, roster, column, auto_only)
+        scores = {
+            row.row: (_score(grade, auto_only) or 0)
+            * column.scale(grade.max_auto if auto_only else grade.max_total)
+            for row, grade in placed.items()
+        }
         Path(drafts, "grades").write_bytes(filled(roster, column, scores))
-        _pack_feedback(book, assignment.name, roster, matches, Path(drafts, "feedback"))
+        held_back = _pack_feedback(book, grades, roster, rows, Path(drafts, "feedback"))
         Path(drafts, "feedback").replace(archive)
         Path(drafts, "grades").replace(to)
-    return Exported(column, len(placed), left_out, sum(g.flagged for g in placed.values()), archive)
+    flagged = sum(bool(grade.open_flags) for grade in placed.values())
+    return Exported(column, len(placed), left_out, flagged, archive, held_back)
 
 
 def listing(lines: list[str]) -> str:
+    """The first few of these lines, indented to follow a sentence."""
     more = [f"and {len(lines) - LISTED:,} more"] if len(lines) > LISTED else []
     return "".join(f"\n  {line(text)}" for text in lines[:LISTED] + more)
 
 
-def _grades(everyone: Iterable[Grade], auto_only: bool) -> list[ExportedGrade]:
-    grades, pending, unsettled = [], 0, []
-    for grade in everyone:
-        student, attempt = grade.student, _handed_in(grade)
-        pending += any(each.status == "pending" for each in grade.attempts)
+def _final_grades(book: Gradebook, notebook: str, auto_only: bool) -> list[Grade]:
+    """The grades of all who handed something in or were given a total. Refuses unless final."""
+    if advice := downloads.advice(book):
+        raise Refusal(advice)
+    if regrading.is_out_of_date(book, notebook):
+        raise Refusal(f"The checks of {notebook} have changed. Run `grader grade` first.")
+    grades = [g for g in class_grades(book, notebook) if g.attempts or g.total is not None]
+    if not grades:
+        raise Refusal(f"Nobody has handed in {notebook}.")
+    if pending := sum(map(_is_pending, grades)):
+        raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
+    unsettled = []
+    for grade in [] if auto_only else grades:
         waiting = [f"{name} is unmarked" for name in grade.unmarked]
         waiting += [f"flagged {flag.kind}" for flag in grade.open_flags]
-        if waiting and not auto_only:
-            unsettled.append(f"{student.id}: {', '.join(waiting)}")
-        if attempt or grade.total is not None:
-            origin = (attempt.file, attempt.lms) if attempt else ("", "")
-            sender = sender_of(student.id, student.name, *origin)
-            score = grade.auto_total if auto_only else grade.total
-            most = grade.max_auto if auto_only else grade.max_total
-            reason = grade.reason
-            # A Moodle worksheet does not name its assignment, so it could be the wrong one.
-            for flag in grade.open_flags:
-                if flag.kind == "other_notebook" and named(sender.lms).per_assignment:
-                    score, reason = None, flag.detail
-            grades.append(
-                ExportedGrade(str(student), sender, score, most, reason, bool(grade.open_flags))
-            )
-    if pending:
-        raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
+        if waiting:
+            unsettled.append(f"{grade.student.id}: {', '.join(waiting)}")
     if unsettled:
         raise Refusal(
             f"The grades of {count(len(unsettled), 'student')} are not final:{listing(unsettled)}\n"
@@ -105,59 +102,87 @@ def _grades(everyone: Iterable[Grade], auto_only: bool) -> list[ExportedGrade]:
     return grades
 
 
+def _is_pending(grade: Grade) -> bool:
+    """Whether an ungraded file could still change this grade."""
+    assert grade.notebook
+    return TOTAL not in grade.overrides and any(
+        each.status == "pending" and each.notebook == grade.notebook.name and not each.stray
+        for each in grade.attempts
+    )
+
+
+def _score(grade: Grade, auto_only: bool) -> float | None:
+    """What to write, or None if it is unknown."""
+    if grade.attempt and grade.attempt.stray and _stray_flags(grade):
+        return None
+    return grade.auto_total if auto_only else grade.total
+
+
+def _stray_flags(grade: Grade) -> list[str]:
+    return [flag.detail for flag in grade.open_flags if flag.kind == "other_notebook"]
+
+
 def _place(
-    grades: list[ExportedGrade],
-    matches: dict[str, Match],
-    roster: Roster,
-    column: Column,
-    auto_only: bool,
-) -> tuple[dict[Student, ExportedGrade], list[str]]:
+    grades: list[Grade], rows: dict[int, Match], roster: Roster, column: Column, auto_only: bool
+) -> tuple[dict[Student, Grade], list[str]]:
     """Each row's grade, and a line for each student who gets none."""
     # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
-    by_name = not roster.lms.per_assignment or any(e.sender.lms != roster.lms.name for e in grades)
-    rows = ((id, row) for id, found in matches.items() for row in found.candidates)
-    if not any(by_name or matches[id].student or row.id == id for id, row in rows):
+    ids = {grade.student.person: grade.student.id for grade in grades}
+    if not any(
+        not roster.lms.per_assignment or found.student or row.id == ids[person]
+        for person, found in rows.items()
+        for row in found.candidates
+    ):
         raise Refusal(
             "Nobody who handed in is in that gradebook. Is it this course's and, "
-            f"for Moodle, this assignment's?{listing([next(iter(matches.values())).question])}"
+            f"for Moodle, this assignment's?{listing([next(iter(rows.values())).question])}"
         )
-    placed: dict[Student, ExportedGrade] = {}
+    placed: dict[Student, Grade] = {}
     left_out: list[str] = []
     questions: list[str] = []
-    for entry in grades:
-        found = matches[entry.sender.id]
-        if entry.score is None:
-            left_out.append(f"{entry.who}: {entry.reason}")
+    for grade in grades:
+        found, who = rows[grade.student.person], grade.student
+        if _score(grade, auto_only) is None:
+            left_out.append(f"{who}: {grade.reason or ' '.join(_stray_flags(grade))}")
         elif not found.student:
             (questions if found.candidates else left_out).append(
-                found.question or f"{entry.who}: you said that they have no row."
+                found.question or f"{who}: you said that they have no row."
             )
         elif reason := roster.lms.protected(roster, found.student, column):
-            left_out.append(f"{entry.who}: {reason}")
-        elif (other := placed.setdefault(found.student, entry)) is not entry:
+            left_out.append(f"{who}: {reason}")
+        elif (other := placed.setdefault(found.student, grade)) is not grade:
             raise Refusal(
-                f"{other.sender.id} and {entry.sender.id} both have a grade for "
-                f"{found.student.id}. Set one aside with: grader match ID --nobody"
+                f"{other.student.id} and {who.id} both have a grade for {found.student.id}. "
+                f"If they are one person: grader match {who.id} {found.student.id}. "
+                "If not, set one aside: grader match ID --nobody"
             )
     if questions and not auto_only:
         raise Refusal(f"Say whose work this is, then export again:{listing(questions)}")
-    present = {student for found in matches.values() for student in found.candidates}
+    present = {student for found in rows.values() for student in found.candidates}
     absent = [person(s.id, s.name) for s in roster.students if s not in present]
     return placed, questions + left_out + [f"{who}: nothing was handed in." for who in absent]
 
 
-def _handed_in(grade: Grade) -> Attempt | None:
-    """The attempt that counts or, if all were for another notebook, the last."""
-    return grade.attempt or next(reversed(grade.attempts), None)
-
-
 def _pack_feedback(
-    book: Gradebook, notebook: str, roster: Roster, matches: dict[str, Match], path: Path
-) -> None:
+    book: Gradebook, grades: list[Grade], roster: Roster, rows: dict[int, Match], path: Path
+) -> list[str]:
+    """Write the zip, and return whose feedback was held back because it gives the answers."""
+    now, held_back = datetime.now(UTC), []
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        for grade in class_grades(book, notebook):
-            if attempt := _handed_in(grade):
-                row = matches[attempt.student].student
-                name = named(attempt.lms).return_name(attempt.file, roster, row)
+        for grade in grades:
+            if grade.extension and grade.extension_is_running(now):
+                held_back.append(f"{grade.student}, until {pages.when(grade.extension.until)}")
+            elif attempt := _return_address(grade):
+                system = lms.named(lms_name(attempt.source))
+                name = system.return_name(attempt.file, roster, rows[grade.student.person].student)
                 name = name or PurePosixPath(pages.feedback_path(grade)).name
-                archive.writestr(name, feedback.page(grade).encode("utf-8", "replace"))
+                archive.writestr(name, feedback.page(book, grade).encode("utf-8", "replace"))
+    return held_back
+
+
+def _return_address(grade: Grade) -> Attempt | None:
+    """The file by whose name an LMS can hand feedback back, or else any of the student's."""
+    assert grade.notebook
+    here = [each for each in grade.attempts if each.meant_for in (None, grade.notebook.name)]
+    preferred = sorted(here, key=lambda a: (bool(lms_name(a.source)), a is grade.attempt, a.id))
+    return preferred[-1] if preferred else None

@@ -2,17 +2,22 @@
 
 from markupsafe import Markup
 
-from grader.gradebook import Grade
+from grader.gradebook import Grade, Gradebook, gradings
 from grader.reports import pages
 
 
-def fragment(grade: Grade) -> Markup:
-    return pages.render("feedback.html", grade=grade, title=_title(grade))
+def fragment(book: Gradebook, grade: Grade) -> Markup:
+    """The feedback, to go inside one of the site's pages."""
+    answers = {}
+    if grade.notebook and grade.attempt and grade.written:
+        answers = gradings.answers(book, grade.notebook.grading, grade.attempt.work)
+    return pages.render("feedback.html", grade=grade, title=_title(grade), answers=answers)
 
 
-def page(grade: Grade) -> str:
+def page(book: Gradebook, grade: Grade) -> str:
+    """The feedback as a page that is complete in one file."""
     student = grade.student.name or grade.student.id
-    return pages.whole_page(f"{_title(grade)}: {student}", fragment(grade))
+    return pages.whole_page(f"{_title(grade)}: {student}", fragment(book, grade))
 
 
 def _title(grade: Grade) -> str:

@@ -4,8 +4,9 @@ import statistics
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from grader.gradebook import Grade, Gradebook, class_grades
-from grader.gradebook.records import Flag, Notebook, Student
+from grader.gradebook import Grade, Gradebook, class_grades, notebooks
+from grader.gradebook.identities import lms_name
+from grader.gradebook.records import UPGRADE, Flag, Notebook, Student
 from grader.lms import named
 from grader.reports import pages
 from grader.text import count
@@ -69,7 +70,7 @@ class Overview:
         self.flagged += bool(flags)
         self.unmarked += unmarked
         if grade.deadline and (attempt := grade.attempt):
-            self.untimed += not attempt.time and not named(attempt.lms).marks_late
+            self.untimed += not attempt.time and not named(lms_name(attempt.source)).marks_late
         self.max_auto, self.max_total = grade.max_auto, grade.max_total
         if grade.auto is not None:
             self.scores.append(grade.auto)
@@ -123,6 +124,10 @@ def _attention(grade: Grade, flags: list[Flag]) -> tuple[str, ...]:
 def _note(grade: Grade, flags: list[Flag]) -> str:
     if flags:
         return f"flagged {', '.join(flag.kind for flag in flags)}"
+    if any(each.author == UPGRADE for each in grade.overrides.values()) or any(
+        flag.decided_by == UPGRADE for flag in grade.flags
+    ):
+        return "kept by the upgrade"
     if result := grade.result:
         lost = [name for name, each in result.exercises.items() if each.score < each.max_score]
         if not lost:
@@ -135,7 +140,7 @@ def _note(grade: Grade, flags: list[Flag]) -> str:
 
 
 def gather(book: Gradebook, notebook: str) -> Overview:
-    overview = Overview(book.notebooks()[notebook])
+    overview = Overview(notebooks.get(book, notebook))
     for grade in class_grades(book, notebook):
         overview.add(grade)
     return overview

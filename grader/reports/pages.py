@@ -94,7 +94,7 @@ environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-environment.globals.update(VERDICTS=VERDICTS, TOTAL=records.TOTAL)
+environment.globals.update(VERDICTS=VERDICTS, TOTAL=records.TOTAL, DAYS_LATE=records.DAYS_LATE)
 environment.filters.update(
     number=text.number, counted=text.count, when=when, prose=_prose, code_spans=_code_spans
 )

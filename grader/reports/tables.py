@@ -1,15 +1,15 @@
-"""A grade as an entry of results.json and as a row of grades.csv."""
+"""A grade as an entry of results.json, and all of them as grades.csv."""
 
-from collections.abc import Iterable
-from typing import Any
+import csv
+from typing import Any, TextIO
 
 from grader import text
 from grader.gradebook import Grade
-from grader.gradebook.records import Notebook
 
 COLUMNS = [
     *("student", "name", "notebook", "status", "total", "max_total", "score", "max_score"),
     *("marks", "max_marks", "days_late", "late_penalty", "flags", "reason", "file", "handed_in"),
+    *("roster_id", "counted_score", "adjustments"),
 ]
 
 
@@ -22,7 +22,7 @@ def entry(grade: Grade) -> dict[str, Any]:
         "file": attempt and attempt.file,
         "status": grade.status,
         "score": result and _plain(result.score),
-        "max_score": notebook and _plain(sum(notebook.outline.exercises.values())),
+        "max_score": notebook and _plain(notebook.outline.max_score),
         "flags": [flag.kind for flag in grade.open_flags],
         "exercises": {
             name: {
@@ -31,6 +31,8 @@ def entry(grade: Grade) -> dict[str, Any]:
                 "status": exercise.status,
                 "mistake": exercise.mistake,
                 "message": exercise.message,
+                "explained_by": exercise.explained_by,
+                **({"metrics": exercise.metrics} if exercise.metrics else {}),
             }
             for name, exercise in (result.exercises if result else {}).items()
         },
@@ -50,17 +52,49 @@ def entry(grade: Grade) -> dict[str, Any]:
         "late_penalty": _plain(grade.late_penalty),
         "total": _plain(grade.total),
         "max_total": notebook and _plain(grade.max_total),
+        "roster_id": grade.student.roster_id,
+        "counted_score": _plain(grade.auto),
+        "adjustments": "; ".join(_adjustments(grade)),
     }
 
 
-def exercises(notebooks: Iterable[Notebook]) -> list[str]:
-    return [name for notebook in notebooks for name in notebook.outline.exercises]
+class GradesFile:
+    """Gathers the rows of grades.csv, whose columns are known only once all have been seen."""
+
+    def __init__(self) -> None:
+        self.exercises: dict[str, None] = {}
+        self.metrics: dict[str, None] = {}
+        self.rows: list[dict[str, str]] = []
+
+    def add(self, grade: Grade, entry: dict[str, Any]) -> None:
+        """Add the row for a grade, given its entry."""
+        row = {column: _cell(entry[column]) for column in COLUMNS}
+        for name in grade.notebook.outline.exercises if grade.notebook else ():
+            # An exercise may be called `total` or `file` too.
+            column = f"{name} (exercise)" if name in COLUMNS else name
+            self.exercises.setdefault(column)
+            if exercise := entry["exercises"].get(name):
+                row[column] = text.number(exercise["score"])
+                for metric, value in exercise.get("metrics", {}).items():
+                    self.metrics.setdefault(f"{name}.{metric}")
+                    row[f"{name}.{metric}"] = f"{value:.6g}"
+        self.rows.append(row)
+
+    def write(self, file: TextIO) -> None:
+        """Write the header and every row."""
+        file.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles accents
+        sheet = csv.DictWriter(file, [*COLUMNS, *self.exercises, *self.metrics])
+        sheet.writeheader()
+        sheet.writerows(self.rows)
 
 
-def row(entry: dict[str, Any], exercises: list[str]) -> list[str]:
-    scores = entry["exercises"]
-    points = [text.number(scores[name]["score"]) if name in scores else "" for name in exercises]
-    return [_cell(entry[column]) for column in COLUMNS] + points
+def _adjustments(grade: Grade) -> list[str]:
+    """What staff did that stands between the checks' score and the total."""
+    dropped = grade.notebook.dropped if grade.notebook else {}
+    return [f"{part} dropped" for part in dropped] + [
+        f"{part.lstrip('@')} set to {text.number(override.value)}"
+        for part, override in grade.overrides.items()
+    ]
 
 
 def _cell(value: str | list[str] | float | None) -> str:

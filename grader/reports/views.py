@@ -1,6 +1,5 @@
 """Writes the grading folder's views in one pass over the class. Unchanged files are left alone."""
 
-import csv
 import hashlib
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,6 @@ from filelock import FileLock
 
 from grader.files import replacing
 from grader.gradebook import Grade, Gradebook, class_grades
-from grader.gradebook.grades import handed_in
 from grader.reports import feedback, pages, tables
 from grader.reports.overview import Overview
 
@@ -18,25 +16,23 @@ PAGE_LENGTH = 500  # students; a browser takes seconds to lay out a table of tho
 
 
 def write(book: Gradebook) -> list[Overview]:
+    """Bring every view up to date, and return an overview of each notebook."""
     overviews: dict[str | None, Overview] = {}
+    sheet = tables.GradesFile()
     with FileLock(book.directory / ".views.lock"), book.transaction(write=False):
-        with (
-            replacing(book.directory / "results.json") as results,
-            replacing(book.directory / "grades.csv") as grades,
-        ):
-            exercises, sheet = tables.exercises(handed_in(book)), csv.writer(grades)
-            grades.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles accents
-            sheet.writerow(tables.COLUMNS + exercises)
+        with replacing(book.directory / "results.json") as results:
             results.write('{"submissions": [')
             for position, grade in enumerate(class_grades(book)):
                 entry = tables.entry(grade)
                 results.write((",\n" if position else "\n") + msgspec.json.encode(entry).decode())
-                sheet.writerow(tables.row(entry, exercises))
+                sheet.add(grade, entry)
                 _write_feedback(book, grade)
                 if entry["notebook"] not in overviews:
                     overviews[entry["notebook"]] = Overview(grade.notebook)
                 overviews[entry["notebook"]].add(grade)
             results.write("\n]}\n")
+        with replacing(book.directory / "grades.csv") as grades:
+            sheet.write(grades)
         _write_report(book.directory, list(overviews.values()))
         _sweep(book.directory, list(overviews.values()))
     return list(overviews.values())
@@ -52,7 +48,7 @@ def _write_feedback(book: Gradebook, grade: Grade) -> None:
             return
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        file.write(feedback.page(grade) + stamp)
+        file.write(feedback.page(book, grade) + stamp)
 
 
 def _write_report(directory: Path, overviews: list[Overview]) -> None:

@@ -9,7 +9,7 @@ import hmac
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from grader.web import tokens
+from grader.gradebook import tokens
 
 COOKIE = "course_token"
 # A blueprint that is not listed here is for staff.

@@ -44,6 +44,10 @@ def create_app(worker: BackgroundGrader) -> Flask:
     def begin() -> Response | None:
         g.now, g.worker, g.readings = datetime.now(UTC), worker, readings
         g.book = Gradebook(worker.directory, worker.course)
+        try:
+            g.book.read_policy()
+        except Refusal as slip:  # the last good deadlines hold, and only staff are told
+            g.policy_slip = str(slip)
         return access.gate()
 
     @app.after_request

@@ -14,11 +14,9 @@ from functools import partial
 from typing import Self
 
 from grader import pipeline
-from grader.course import Course
-from grader.errors import Refusal
-from grader.gradebook import Attempt, Gradebook, attempts
-from grader.records import Submission
+from grader.gradebook import Attempt, Gradebook, editions, notebooks
 from grader.reports import views
+from grader.software import installed_software
 
 ROUND = 20  # seconds, at the least
 VIEWS_SHARE = 0.05  # of the time. Writing a very large class's files slows every page meanwhile
@@ -29,11 +27,14 @@ log = logging.getLogger(__name__)
 
 
 class BackgroundGrader:
+    """The site's grading pool, and the threads that feed it. Use it as a context manager."""
+
     def __init__(self, book: Gradebook, jobs: int | None = None, unconfined: bool = False) -> None:
         self.directory, self.course = book.directory, book.course
         self.problem = ""  # why the last round failed, for staff
         self._pause: float = ROUND
         self._settings = jobs, unconfined
+        self._versions = installed_software()
         self._pool = pipeline.open_pool(book, *self._settings)
         self._threads = ThreadPoolExecutor(self._pool.jobs)
         self._running: dict[int, Future[None]] = {}
@@ -55,60 +56,55 @@ class BackgroundGrader:
             views.write(book)
 
     def grade(self, attempt: Attempt) -> None:
+        """Begin grading an upload."""
         if attempt.status == "pending":
             future = self._threads.submit(self._try, partial(self._grade, attempt))
             self._running[attempt.id] = future
             future.add_done_callback(lambda _: self._running.pop(attempt.id, None))
 
     def wait_for(self, attempt: int) -> None:
+        """Wait a moment for an attempt's result, unless too many pages are waiting already."""
         future = self._running.get(attempt)
         if future and self._seats.acquire(blocking=False):
             wait([future], PATIENCE)
             self._seats.release()
 
     def _grade(self, attempt: Attempt) -> None:
-        course, pool = self.course, self._pool
-        assignment = course.assignments[attempt.notebook or ""]
-        with Gradebook(self.directory, course) as book:
-            cells = attempts.cells(book, attempt.sha256)
-            try:
-                pool.prove(assignment)
-                result = pool.submit(assignment, Submission(cells)).result()
-            except Refusal:  # perhaps the checks were edited: a round finds out
+        with Gradebook(self.directory, self.course) as book:
+            if not pipeline.grade_one(book, self._pool, self._versions, attempt.id):
                 self._wanted.set()
-                return
-            answers = assignment.written_answers(cells)
-            attempts.record(book, assignment, attempt.sha256, result, answers)
-            if book.notebooks()[assignment.name].version != assignment.version:
-                self._wanted.set()  # `grader grade` has moved the class on to other checks
 
     def _keep_up(self) -> None:
         with Gradebook(self.directory, self.course) as watcher:
-            seen = watcher.value("PRAGMA data_version")
-            self._try(self._round)
-            # Start the pool and load the checks now, rather than while a student waits.
-            released = {name for name, each in watcher.notebooks().items() if each.released}
-            for name in sorted(self.course.assignments.keys() - released):
-                self._try(partial(self._pool.prove, self.course.assignments[name]))
+            seen = watcher.change_counter()
+            self._try(partial(self._round, take_edits=True))
+            self._try(partial(self._warm_up, watcher))
             while not self._stopping.is_set():
                 self._wanted.wait(self._pause)
                 self._wanted.clear()
-                latest = watcher.value("PRAGMA data_version")
+                latest = watcher.change_counter()
                 if self.problem or latest != seen:
                     seen = latest
-                    self._try(self._round)
+                    self._try(partial(self._round, take_edits=False))
 
-    def _round(self) -> None:
+    def _warm_up(self, book: Gradebook) -> None:
+        """Start the pool and load the open notebooks' checks now, not while a student waits."""
+        self._pool.start()
+        for notebook in notebooks.that_are_set(book):
+            if not notebook.released and (notebook.edition or notebook.grading is None):
+                assignment = notebooks.edition_of(book, notebook)
+                assert assignment
+                self._pool.prove(editions.load(book, editions.store(book, assignment)))
+
+    def _round(self, take_edits: bool) -> None:
         wait(list(self._running.values()))  # or they would be graded twice
-        with Gradebook(self.directory, self.course) as book:
-            try:
-                outcome = pipeline.grade_pending(book, self._pool)
-            except Refusal:  # as when the checks on disk are no longer those that were loaded
-                book.course = Course(self.course.root)
-                self._pool.close()
-                self.course, self._pool = book.course, pipeline.open_pool(book, *self._settings)
-                outcome = pipeline.grade_pending(book, self._pool)
-            self.problem = "\n".join(outcome.faults)
+        with Gradebook(self.directory) as book:
+            if (versions := installed_software()) != self._versions:
+                self._pool.close()  # its processes have the old libraries loaded
+                self._pool, self._versions = pipeline.open_pool(book, *self._settings), versions
+            summary = pipeline.grade_pending(book, self._pool, versions, take_edits=take_edits)
+            self.course = book.course
+            self.problem = "\n".join([*summary.refusals, *summary.faults])
             start = time.thread_time()
             views.write(book)
             self._pause = max(ROUND, (time.thread_time() - start) / VIEWS_SHARE)

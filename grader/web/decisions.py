@@ -9,9 +9,10 @@ from flask import Blueprint, flash, g, redirect, render_template, request, send_
 from werkzeug import Response
 
 from grader.errors import Refusal
-from grader.gradebook import staff
+from grader.gradebook import class_grades, staff
 from grader.reports.export import export
 from grader.reports.overview import gather
+from grader.text import count
 from grader.web.staff import known
 
 pages = Blueprint("decisions", __name__, url_prefix="/staff/notebooks/<notebook>")
@@ -26,11 +27,27 @@ def number(field: str) -> float:
 
 @pages.post("/flags")
 def decide(notebook: str) -> Response:
-    form = request.form
-    staff.decide(g.book, form["student"], known(notebook).name, form["kind"], form["reason"])
-    if "from_list" not in form:
-        return _back_to_student(notebook, "The flag is decided.")
-    flash("The flag is decided.")
+    """Let stand the grades whose flags are ticked, each as it was when the page was loaded."""
+    form, name, stale = request.form, known(notebook).name, 0
+    ticked = [each.partition(" ") for each in form.getlist("flag")]
+    if not ticked:
+        raise Refusal("Tick at least one student.")
+    with g.book.transaction():
+        grades = {str(each.student.person): each for each in class_grades(g.book, name)}
+        for person, _, evidence in ticked:
+            flags = grades[person].open_flags if person in grades else []
+            if any((flag.kind, flag.evidence) == (form["kind"], evidence) for flag in flags):
+                staff.decide(
+                    g.book, grades[person], form["kind"], form["reason"], author=g.user.name
+                )
+            else:
+                stale += 1
+    notice = f"Decided {count(len(ticked) - stale, 'flag')}."
+    if stale:
+        notice += f" {stale} had changed since the page was loaded, and stayed as they were."
+    if "student" in form:
+        return _back_to_student(notebook, notice)
+    flash(notice)
     return redirect(url_for("staff.flags", notebook=notebook), 303)
 
 
@@ -38,7 +55,15 @@ def decide(notebook: str) -> Response:
 def override(notebook: str) -> Response:
     form = request.form
     value, reason = (None, "") if "undo" in form else (number("value"), form["reason"])
-    staff.override(g.book, form["student"], known(notebook).name, form["part"], value, reason)
+    staff.override(
+        g.book,
+        form["student"],
+        known(notebook).name,
+        form["part"],
+        value,
+        reason,
+        author=g.user.name,
+    )
     return _back_to_student(notebook, f"The override is {'undone' if value is None else 'saved'}.")
 
 
@@ -46,7 +71,7 @@ def override(notebook: str) -> Response:
 def extend(notebook: str) -> Response:
     form = request.form
     until, reason = (None, "") if "undo" in form else (form["until"], form["reason"])
-    staff.extend(g.book, form["student"], known(notebook).name, until, reason)
+    staff.extend(g.book, form["student"], known(notebook).name, until, reason, author=g.user.name)
     return _back_to_student(notebook, f"The extension is {'undone' if until is None else 'saved'}.")
 
 
@@ -59,7 +84,7 @@ def finish(notebook: str) -> str:
 @pages.post("/release")
 def release(notebook: str) -> Response:
     released = "undo" not in request.form
-    staff.release(g.book, known(notebook).name, released)
+    staff.release(g.book, known(notebook).name, released, author=g.user.name)
     flash("Students can now read their feedback." if released else "Feedback is hidden again.")
     return redirect(url_for(".finish", notebook=notebook), 303)
 

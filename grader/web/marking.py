@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
 from werkzeug import Response
 
 from grader.course.written import Written
 from grader.errors import Refusal
-from grader.gradebook import attempts, class_grades, grade_of, staff
+from grader.gradebook import attempts, class_grades, comments, grade_of, gradings, notebooks, staff
+from grader.reports import hand_ins
 from grader.text import printable
 from grader.web.decisions import number
 from grader.web.staff import known
@@ -58,22 +60,27 @@ def next_unmarked(notebook: str, question: str) -> Response:
 @pages.get(f"/{ID}")
 def answer(notebook: str, question: str, id: int, problem: Refusal | None = None) -> str:
     written, attempt = _question(notebook, question), attempts.get(g.book, id)
-    theirs = grade_of(g.book, attempt.student, notebook)
+    theirs = grade_of(g.book, attempt.person, notebook)
     if attempt.notebook != notebook or not attempt.result or question not in theirs.written:
         abort(404, "There is no such answer to mark.")
     led_here = g.readings.get(g.user.name)
     g.readings[g.user.name] = Reading(question, id, time.monotonic())
     entries = led_here.entries if led_here and led_here[:2] == (question, id) else None
-    entries, text = entries or _entries(notebook, question), attempt.answers.get(question)
-    query = "SELECT * FROM comments WHERE notebook = ? AND question = ? ORDER BY id"
+    entries, now = entries or _entries(notebook, question), theirs.written[question]
+    marked = attempts.get(g.book, now.mark.attempt) if now.mark and now.changed else None
+    assert theirs.notebook
+    text = gradings.answers(g.book, theirs.notebook.grading, attempt.work).get(question)
     page = {
+        "work": hand_ins.answer(g.book, attempt, question),
         "text": text,
-        "cells": attempts.cells(g.book, attempt.sha256) if text is None else [],
-        "now": theirs.written[question],
+        "whole": text is None and theirs.notebook.edition and hand_ins.whole(g.book, attempt),
+        "files": attempts.attachment_names(g.book, attempt.work),
+        "now": now,
+        "marked_work": marked and hand_ins.answer(g.book, marked, question),
         "counting": theirs.attempt and theirs.attempt.id,
         "earlier": [entry.attempt for entry in entries if entry.attempt < id],
         "later": [entry.attempt for entry in entries if entry.attempt > id],
-        "comments": g.book.rows(query, notebook, question),
+        "comments": comments.kept(g.book, notebook, question),
         "other_marker": _open_elsewhere(question).get(id),
         "problem": problem,
     }
@@ -85,19 +92,16 @@ def answer(notebook: str, question: str, id: int, problem: Refusal | None = None
 @pages.post(f"/{ID}")
 def mark(notebook: str, question: str, id: int) -> ResponseReturnValue:
     _question(notebook, question)
-    form, student = request.form, attempts.get(g.book, id).student
+    form = request.form
     own_words = printable("\n".join(form["comment"].splitlines())).strip()
     reused = ["\n".join(text.splitlines()) for text in form.getlist("reuse")]
     comment = "\n\n".join(filter(None, [*reused, own_words]))
     try:
         points, revision = number("points"), form.get("revision", 0, type=int)
         with g.book.transaction():
-            given = student, notebook, question, points, comment
-            staff.mark(g.book, *given, marker=g.user.name, attempt=id, revision=revision)
+            staff.mark(g.book, id, question, points, comment, author=g.user.name, revision=revision)
             if own_words and "keep" in form:
-                g.book.put(
-                    "comments", notebook=notebook, question=question, text=own_words, points=points
-                )
+                comments.keep(g.book, notebook, question, own_words, points)
     except Refusal as problem:  # the page comes back with all that was typed
         status = 409 if isinstance(problem, staff.Conflict) else 400
         return answer(notebook, question, id, problem), status
@@ -106,14 +110,21 @@ def mark(notebook: str, question: str, id: int) -> ResponseReturnValue:
 
 @pages.post(f"/{ID}/forget")
 def forget(notebook: str, question: str, id: int) -> Response:
-    g.book.sql.execute("DELETE FROM comments WHERE id = ?", (request.form["comment"],))
+    comments.forget(g.book, request.form.get("comment", 0, type=int))
     flash("The comment is off the list. Marks that used it keep it.")
     return redirect(url_for(".answer", notebook=notebook, question=question, id=id), 303)
 
 
 def _question(notebook: str, question: str) -> Written:
-    found = g.book.course.assignment(known(notebook).name).written.get(question)
-    return found or abort(404, "This notebook has no such question.")
+    """The question with its rubric, as far as the edition that was graded with is known."""
+    found = known(notebook)
+    if question not in found.outline.written:
+        abort(404, "This notebook has no such question.")
+    for edition in (notebooks.own_edition(g.book, notebook), notebooks.edition_of(g.book, found)):
+        if edition and question in edition.written:
+            return replace(edition.written[question], points=found.outline.written[question].points)
+    outline = found.outline.written[question]
+    return Written(question, outline.title, outline.points, "", "", "")
 
 
 def _entries(notebook: str, question: str) -> list[Entry]:

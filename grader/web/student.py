@@ -1,6 +1,5 @@
 """What a student can do, in a browser or through `submit()`. All of it concerns their own work."""
 
-from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
@@ -8,8 +7,7 @@ from flask import Blueprint, abort, g, redirect, render_template, request, send_
 from werkzeug import Response
 from werkzeug.utils import secure_filename
 
-from grader.errors import Refusal
-from grader.gradebook import Attempt, Grade, attempts, grade_of
+from grader.gradebook import Attempt, attempts, grade_of, notebooks, people
 from grader.reports import feedback as feedback_page
 from grader.web import uploads
 
@@ -21,13 +19,12 @@ ID = "<int(max=1000000000000):id>"  # SQLite cannot look up a number of any size
 
 @pages.get("/work")
 def home() -> str:
-    names = sorted(g.book.notebooks().keys() | g.book.policy.deadlines.keys())
-    grades = [_grade_of(name) for name in names]
+    grades = [grade_of(g.book, _person(), each.name) for each in notebooks.that_are_set(g.book)]
     return render_template(
         "student.html",
-        student=g.book.student(g.user.name),
+        student=people.student(g.book, _person(), ""),
         grades=[(each, uploads.is_released(each, g.now)) for each in grades],
-        attempts=attempts.of(g.book, g.user.name),
+        attempts=attempts.of(g.book, _person()),
         limit=uploads.MAX_BYTES // uploads.MB,
     )
 
@@ -52,12 +49,12 @@ def file(id: int) -> Response:
 
 @pages.get("/feedback/<notebook>")
 def feedback(notebook: str) -> str:
-    if notebook not in g.book.notebooks():
+    if notebook not in notebooks.stored(g.book):
         abort(404)
-    theirs = _grade_of(notebook)
+    theirs = grade_of(g.book, _person(), notebook)
     if not uploads.is_released(theirs, g.now):
         abort(403, "This feedback has not been released yet.")
-    return render_template("released.html", body=feedback_page.fragment(theirs))
+    return render_template("released.html", body=feedback_page.fragment(g.book, theirs))
 
 
 @api.post("/submissions")
@@ -74,10 +71,15 @@ def result(id: int) -> dict[str, Any]:
 
 
 def download(attempt: Attempt) -> Response:
-    """Never as a page: a student's file may hold anything."""
+    """An attempt's file, under a name that Jupyter opens."""
     name = secure_filename(attempt.file).removesuffix(".ipynb") or "notebook"
-    content = BytesIO(attempts.content(g.book, attempt.sha256))
-    response = send_file(content, "application/octet-stream", True, f"{name}.ipynb")
+    return send_as_file(g.book.file(attempt.sha256), f"{name}.ipynb")
+
+
+def send_as_file(content: bytes, name: str) -> Response:
+    """A student's file as a download and never as a page, since it may hold anything."""
+    name = secure_filename(name) or "file"
+    response = send_file(BytesIO(content), "application/octet-stream", True, name)
     response.cache_control.no_store = True
     return response
 
@@ -88,15 +90,13 @@ def _take(name: str, content: bytes) -> Attempt:
     return attempt
 
 
-def _grade_of(notebook: str) -> Grade:
-    """Work that staff collected from an LMS may stand under that LMS's id."""
-    with suppress(Refusal):
-        return grade_of(g.book, g.book.student(g.user.name, notebook).id, notebook)
-    return grade_of(g.book, g.user.name, notebook)
+def _person() -> int:
+    """Whom the token is for. Its name is an id on the roster, and is looked up nowhere else."""
+    return people.on_roster(g.book, g.user.name) or abort(403, "You are not on the roster.")
 
 
 def _own(id: int) -> Attempt:
-    if not g.book.value("SELECT 1 FROM attempts WHERE id = ? AND student = ?", id, g.user.name):
+    if attempts.owner(g.book, id) != _person():
         abort(404, "You have no such receipt.")
     return attempts.get(g.book, id)
 
@@ -108,11 +108,11 @@ def _awaited(id: int) -> Attempt:
 
 def _receipt(attempt: Attempt) -> dict[str, Any]:
     """All that a student may know of an attempt before release. No score is among it."""
-    due = attempt.notebook and grade_of(g.book, attempt.student, attempt.notebook).deadline
+    due = attempt.notebook and grade_of(g.book, attempt.person, attempt.notebook).deadline
     exercises = attempt.result.exercises if attempt.result else {}
     return {
         "id": attempt.id,
-        "student": attempt.student,
+        "student": g.user.name,
         "notebook": attempt.notebook,
         "file": attempt.file,
         "received": attempt.time,

@@ -5,8 +5,7 @@ from pathlib import PureWindowsPath
 
 from flask import abort
 
-from grader import pipeline
-from grader.gradebook import Attempt, Grade, Gradebook, attempts, grade_of
+from grader.gradebook import Attempt, Grade, Gradebook, attempts, grade_of, uploads
 from grader.intake.limits import MB
 
 MAX_BYTES = 20 * MB
@@ -20,21 +19,20 @@ def receive(book: Gradebook, student: str, name: str, content: bytes, now: datet
         abort(413)
     name = PureWindowsPath(name).name[-150:] or "notebook.ipynb"
     with book.transaction():
-        _limit_rate(book, student, now)
-        attempt = attempts.get(book, pipeline.store(book, student, name, content, now))
-        if attempt.notebook and is_released(grade_of(book, student, attempt.notebook), now):
+        attempt = attempts.get(book, uploads.store(book, student, name, content, now))
+        _limit_rate(book, attempt.person, now)
+        if attempt.notebook and is_released(grade_of(book, attempt.person, attempt.notebook), now):
             abort(409, "Its feedback is out, so this notebook is closed. Ask for an extension.")
     return attempt
 
 
 def is_released(theirs: Grade, now: datetime) -> bool:
     """Feedback explains the answers, so a student may read it or hand in, but never both."""
-    extended = theirs.extension is not None and theirs.deadline and now <= theirs.deadline
-    return bool(theirs.notebook and theirs.notebook.released and not extended)
+    released = theirs.notebook is not None and theirs.notebook.released
+    return released and not theirs.extension_is_running(now)
 
 
-def _limit_rate(book: Gradebook, student: str, now: datetime) -> None:
-    query = "SELECT count(*) FROM attempts WHERE student = ? AND julianday(time) > julianday(?)"
+def _limit_rate(book: Gradebook, person: int, now: datetime) -> None:
     for period, (length, most) in RATES.items():
-        if book.value(query, student, (now - length).isoformat()) >= most:
+        if attempts.uploads_since(book, person, (now - length).isoformat()) > most:
             abort(429, f"The limit is {most} uploads a {period}. Your earlier ones are safe.")

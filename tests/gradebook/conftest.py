@@ -1,4 +1,6 @@
+import csv
 import json
+import zipfile
 from concurrent.futures import Future
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +11,7 @@ from click.testing import CliRunner
 from grader import pipeline
 from grader.cli import main
 from grader.errors import GraderFault
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, uploads
 from grader.records import ExerciseResult, Result
 from tests.gradebook import tiny
 
@@ -22,7 +24,7 @@ class ReadingPool:
 
     def __init__(self):
         self.jobs, self.submitted = 1, 0
-        self.fails_on = None
+        self.fails_on = self.breaks = None
         self.on_submit = lambda: None
 
     def __enter__(self):
@@ -45,12 +47,16 @@ class ReadingPool:
         if self.fails_on and self.fails_on in code:
             future.set_exception(GraderFault("The fork server died."))
             return future
-        if "of_five" not in Path(f"solutions/checks/test_{name}.py").read_text():
+        if "of_five" not in assignment.checks_path.read_text():
             code = code.replace("x * x", "2 * x")
+        if self.breaks:  # as a new version of a library might
+            code = code.replace(self.breaks, "0")
         exercises = {}
-        for exercise, (body, most) in tiny.EXERCISES[name].items():
+        for exercise, (body, _) in tiny.EXERCISES[name].items():
+            most = assignment.exercises[exercise].points
             answer = code.partition(f"def {exercise}(x):\n    return ")[2].partition("\n")[0]
             status = {body: "correct", "library(x)": "delegated"}.get(answer, "wrong")
+            status = status if answer else "unanswered"
             right = status == "correct"
             mistake = "constant" if answer == "0" else None
             message = "" if right else f"It returns {answer}."
@@ -84,8 +90,24 @@ class Teacher:
 
     def uploads(self, student, content, time):
         with Gradebook(Path("grading"), create=True) as book:
-            pipeline.store(book, student, "hw.ipynb", content, datetime.fromisoformat(time))
+            uploads.store(book, student, "hw.ipynb", content, datetime.fromisoformat(time))
         self("grade")
+
+    def downloads(self, files, *options, status=0):
+        with zipfile.ZipFile(self.root / "download.zip", "w") as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        return self("grade", self.root / "download.zip", *options, status=status)
+
+    def lists(self, text=tiny.ROSTER, name="roster.csv"):
+        (self.root / name).write_text(text, encoding="utf-8")
+        return "--roster", self.root / name
+
+    def exports(self, notebook="01", *options, into="roster.csv"):
+        """The last cell of each row of the filled-in gradebook, by its first."""
+        self("export", notebook, "--into", self.root / into, "--to", "out.csv", *options)
+        rows = list(csv.reader(Path("out.csv").read_text(encoding="utf-8-sig").splitlines()))
+        return {row[0]: float(row[-1]) if row[-1] else None for row in rows[1:]}
 
     def sets(self, toml):
         (self.root / "course.toml").write_text(toml)

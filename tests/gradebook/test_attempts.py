@@ -16,7 +16,7 @@ def roster(teacher, text=ROSTER):
 def test_the_latest_timed_attempt_counts_though_it_is_worse_and_was_stored_first(teacher):
     teacher.uploads("ada", work("ada", double="0"), "2026-10-05T12:00+00:00")
     teacher.uploads("ada", work("ada"), "2026-10-05T13:00+02:00")
-    assert teacher.sees("ada", "score", "flags") == (2, [])
+    assert teacher.sees("ada", "score", "flags") == (2, ["lower_attempt"])
 
 
 def test_without_times_the_best_counts_and_is_flagged_until_staff_choose(teacher):
@@ -119,7 +119,7 @@ def test_naming_the_wrong_notebook_is_put_right_by_naming_the_right_one(teacher)
 def test_a_stray_file_does_not_displace_the_work_handed_in_for_that_notebook(teacher):
     teacher("grade", teacher.receives({"cy.ipynb": work("cy", double="0")}, "first"))
     teacher.grades({f"{s}.ipynb": work(s, HALVE) for s in "ab"} | {"cy.ipynb": work("cy")})
-    assert teacher.sees("cy", "score", "flags") == (2, [])
+    assert teacher.sees("cy", "score", "flags") == (2, ["other_notebook"])
 
 
 def test_identical_files_are_graded_once_and_flag_both_students(teacher, reading_pool):

@@ -4,10 +4,9 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-import pytest
-
 from grader import pipeline
-from grader.gradebook import Gradebook, class_grades
+from grader.gradebook import Gradebook, class_grades, uploads
+from grader.software import installed_software
 from tests.gradebook.tiny import DOUBLE, tighten_checks, work, write_course
 
 CLASS = {f"s{n}.ipynb": work(n, written="So.", double="x * x") for n in range(9)}
@@ -59,7 +58,7 @@ def test_readers_see_the_old_scores_until_all_the_new_ones_are_in(teacher, readi
 def test_an_upload_during_a_regrade_is_part_of_it(teacher, reading_pool):
     def upload():
         with Gradebook(Path("grading")) as site:
-            pipeline.store(site, "zed", "hw.ipynb", work("zed"), datetime(2026, 10, 5, tzinfo=UTC))
+            uploads.store(site, "zed", "hw.ipynb", work("zed"), datetime(2026, 10, 5, tzinfo=UTC))
 
     teacher.grades(CLASS)
     tighten_checks(teacher.root)
@@ -91,15 +90,14 @@ def test_a_fault_of_the_grader_is_reported_as_such_and_is_no_zero(teacher, readi
     assert teacher.sees("ada", "total") == 6
 
 
-def test_a_process_that_loaded_the_old_checks_cannot_put_their_scores_back(teacher, reading_pool):
+def test_the_site_follows_a_regrade_but_takes_up_no_edit_by_itself(teacher, reading_pool):
     teacher.grades(CLASS)
+    tighten_checks(teacher.root)
     with Gradebook(Path("grading")) as site:
-        pipeline.grade_pending(site, reading_pool)
-        tighten_checks(teacher.root)
-        teacher("grade")
-        with pytest.raises(pipeline.ChecksChanged):
-            pipeline.grade_pending(site, reading_pool)
-    assert scores() == [6] + [2] * 9
+        for expected in ([6] * 10, [6] + [2] * 9):
+            pipeline.grade_pending(site, reading_pool, installed_software(), take_edits=False)
+            assert scores() == expected
+            teacher("grade")
 
 
 def test_new_points_for_a_written_question_need_no_regrade(teacher, reading_pool):
@@ -123,14 +121,14 @@ def test_a_gradebook_finds_its_course_from_elsewhere_and_after_moving(teacher, m
     teacher.grades(CLASS)
     for name in ("solutions", "grading"):
         shutil.move(name, teacher.root / "moved" / name)
-    assert f"Course: {teacher.root / 'moved'}" in teacher("status", "--dir", "moved/grading")
+    assert f"Course: {teacher.root / 'moved'}" in teacher("grade", "--dir", "moved/grading")
 
 
 def test_a_newer_or_damaged_gradebook_is_refused_and_left_alone(teacher):
     teacher.grades(CLASS)
     path = Path("grading/gradebook.sqlite")
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     assert "newer grader" in teacher("grade", "in", status=1)
     path.write_bytes(b"not a database" * 100)
     assert "damaged" in teacher("grade", "in", status=1)

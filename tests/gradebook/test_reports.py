@@ -26,6 +26,7 @@ def test_results_json_has_the_documented_fields(teacher):
         "max_score": 4,
         "status": "wrong",
         "mistake": "constant",
+        "explained_by": None,
         "message": "It returns 0.",
     }
 

@@ -39,7 +39,7 @@ def test_of_markers_who_save_at_once_one_wins_and_the_others_are_shown_that_mark
     def save(points):
         with Gradebook(Path("grading")) as book:
             try:
-                staff.mark(book, "ada", DOUBLE, QUESTION, points, marker="m", attempt=1, revision=0)
+                staff.mark(book, 1, QUESTION, points, author="m", revision=0)
             except staff.Conflict as conflict:
                 return conflict.theirs.points
             return points

@@ -1,8 +1,17 @@
 """A course of two small notebooks, and made-up students' files for it."""
 
 import json
+from datetime import datetime
 
 DOUBLE, HALVE = "01_double", "02_halve"
+ROSTER = "id,name\nada,Ada Alder\nbob,Bob Birch\ncy,Cy Cedar\n"
+POLICY = """timezone = "UTC"
+[deadlines]
+01 = 2026-10-05
+02 = 2026-12-01
+[late]
+percent_per_day = 10
+"""
 QUESTION = "why_it_works"
 HEADING = "### Written question: Why it works (4 points)\nExplain."
 # For each notebook, its exercises with their solutions and points.
@@ -62,3 +71,29 @@ def work(by, notebook=DOUBLE, written="", **answers):
 
 def blank(assignment):
     return ipynb(*((cell.kind, cell.source) for cell in assignment.released))
+
+
+def blackboard(student, time, name="hw.ipynb"):
+    """The name of a file in Blackboard's download. `time` is as in 2026-10-05T12:00."""
+    return f"Week_{student}_attempt_{time.replace('T', '-').replace(':', '-')}-00_{name}"
+
+
+def moodle(name, number):
+    return f"{name}_{number}_assignsubmission_file/hw.ipynb"
+
+
+def worksheet(*rows):
+    """Moodle's grading worksheet. A row is (number, name, time) and perhaps (status, due)."""
+    lines = [
+        "Identifier,Full name,Status,Grade,Maximum Grade,Due date,"
+        "Last modified (submission),Last modified (grade)"
+    ]
+    for number, name, time, *rest in rows:
+        status, due = rest or ("Submitted for grading", None)
+        due, time = (moodle_time(each) if each else "-" for each in (due, time))
+        lines.append(f'Participant {number},{name},"{status}",,10.00,"{due}","{time}",-')
+    return "\n".join(lines) + "\n"
+
+
+def moodle_time(time):
+    return f"{datetime.fromisoformat(time):%A, %d %B %Y, %I:%M %p}"

@@ -62,7 +62,7 @@ def test_a_damaged_download_is_read_or_refused(tmp_path, lms, data):
     inside = damaged(files.pop(name)).map(lambda new: zipped(files | {name: new, renamed: new}))
     write(tmp_path, {"in.zip": data.draw(outside | inside)})
     with suppress(Refusal):
-        assert all(found.student for found in collect([tmp_path / "in.zip"]))
+        assert all(found.sender.id for found in collect([tmp_path / "in.zip"]))
 
 
 @pytest.mark.parametrize("lms", SYSTEMS)

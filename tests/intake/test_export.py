@@ -1,6 +1,7 @@
 """`grader export` over a real gradebook. The scores are recorded here: test_whole_class grades."""
 
 import csv
+import re
 import subprocess
 import sys
 import zipfile
@@ -9,10 +10,10 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.gradebook import Gradebook, arrivals, attempts, enrolment, staff
+from grader.gradebook import Gradebook, arrivals, attempts, grade_of, gradings, staff
 from grader.gradebook.records import TOTAL
 from grader.intake.collect import collect
-from grader.records import ExerciseResult, Result
+from grader.records import ExerciseResult, Inspection, Result
 from tests.intake.samples import SYSTEMS, Person, exported, gradebook, notebook, save, small_class
 
 NOTEBOOK = "03_logistic_likelihood"
@@ -40,17 +41,18 @@ def hand_in(book, lms, people=None, record=True, asked=None, enrolled=None):
     download, roster = save(book.directory.parent, lms, people)
     if enrolled:
         roster.write_bytes(gradebook(lms, enrolled))
-    roster = enrolment.load(book, roster)
-    arrivals.store_all(book, collect([download], roster), asked)
-    enrolment.enrol(book, roster)
-    for person in people if record else []:
-        for attempt in attempts.of(book, person.id(lms)):
-            scores = {
-                name: ExerciseResult(each.points * person.number / 10, each.points, "partial")
-                for name, each in assignment.exercises.items()
-            }
-            answers = dict.fromkeys(assignment.written, "Because.")
-            attempts.record(book, assignment, attempt.sha256, Result(scores), answers)
+    arrivals.store_all(
+        book, collect([download]), where="", notebook=asked, roster=roster.read_bytes()
+    )
+    grading = gradings.published(book, NOTEBOOK)
+    for work in gradings.ungraded(book, grading) if record else []:
+        tenths = int(re.search(rb'"tenths": (\d+)', book.file(work.sha256))[1])
+        scores = {
+            name: ExerciseResult(each.points * tenths / 10, each.points, "partial")
+            for name, each in assignment.exercises.items()
+        }
+        inspection = Inspection(dict.fromkeys(assignment.written, "Because."))
+        gradings.record(book, grading, work.id, Result(scores), inspection)
     return people
 
 
@@ -93,11 +95,12 @@ def test_export_waits_for_marks_and_then_includes_them(book, tmp_path):
     assert refused.exit_code == 1 and "7001" in refused.output and "unmarked" in refused.output
     assert not list(tmp_path.glob("out*"))
     assignment = book.course.assignment(NOTEBOOK)
-    [(question, written)] = assignment.written.items()
-    [attempt] = attempts.of(book, "7001")
-    staff.mark(book, "7001", NOTEBOOK, question, 3, "", marker="m", attempt=attempt.id, revision=0)
+    for question in assignment.written:
+        staff.mark(book, 1, question, 3 / len(assignment.written), author="m", revision=0)
     assert grader(*EXPORT).exit_code == 0
-    share = (assignment.max_score / 10 + 3) / (assignment.max_score + written.points)
+    share = (assignment.max_score / 10 + 3) / (
+        assignment.max_score + sum(q.points for q in assignment.written.values())
+    )
     assert float(exported(tmp_path / "out.csv", "canvas", people)[1]) == round(50 * share, 2)
 
 
@@ -106,10 +109,10 @@ def test_export_waits_for_flags_to_be_decided(book):
     hand_in(book, "canvas", people)
     hand_in(book, "canvas", [*people, Person(2, "A", "B", people[0].files)], record=False)
     for student in ("7001", "7002"):
-        staff.override(book, student, NOTEBOOK, TOTAL, 5, "Seen")
+        staff.override(book, student, NOTEBOOK, TOTAL, 5, "Seen", author="m")
     assert "flagged identical" in grader(*EXPORT).output
     for student in ("7001", "7002"):
-        staff.decide(book, student, NOTEBOOK, "identical", "They worked as a pair")
+        staff.decide(book, grade_of(book, student, NOTEBOOK), "identical", "A pair", author="m")
     assert grader(*EXPORT).exit_code == 0
 
 
@@ -123,12 +126,12 @@ def test_namesakes_get_no_grade_until_the_teacher_says_who_is_who(book, tmp_path
     said, cells = namesakes()
     assert "grader match 410003" in said and cells == ["", ""]
     for person in people[:4]:
-        staff.override(book, person.id("brightspace"), NOTEBOOK, TOTAL, 0, "Seen")
+        staff.override(book, person.id("brightspace"), NOTEBOOK, TOTAL, 0, "Seen", author="m")
     assert "Say whose work" in grader(*EXPORT).output
     for person in people[:4]:
-        staff.override(book, person.id("brightspace"), NOTEBOOK, TOTAL, None, "Undone")
+        staff.override(book, person.id("brightspace"), NOTEBOOK, TOTAL, None, "Undone", author="m")
     grader("match", "410003", "u_33")
-    assert "u_33, which names no single row" in namesakes()[0]
+    assert "u_33 has no row" in namesakes()[0]
     grader("match", "410003", "u_4")
     grader("match", "410004", "u_4")
     assert "both have a grade" in namesakes()[0]
@@ -140,7 +143,7 @@ def test_namesakes_get_no_grade_until_the_teacher_says_who_is_who(book, tmp_path
 
 def test_a_zero_set_by_staff_is_written_and_an_excusal_is_kept(book, tmp_path):
     people = hand_in(book, "canvas")
-    staff.override(book, "7005", NOTEBOOK, TOTAL, 0, "Nothing came")
+    staff.override(book, "7005", NOTEBOOK, TOTAL, 0, "Nothing came", author="m")
     path = tmp_path / "class.csv"
     path.write_bytes(path.read_bytes().replace(b",A,,", b",A,EX,", 1))
     grader(*EXPORT, "--auto-only")
@@ -163,7 +166,7 @@ def test_a_group_with_a_students_number_gets_no_row_until_the_teacher_says(
     people = small_class()
     group = Person(1, *name, people[0].files)
     hand_in(book, lms, [group, people[1]], enrolled=people)
-    assert "Renée" not in book.student(group.id(lms)).name
+    assert "Renée" not in grade_of(book, attempts.get(book, 1).person, NOTEBOOK).student.name
 
     def export():
         said = grader(*EXPORT, "--auto-only").output

@@ -72,7 +72,7 @@ def test_links_and_pipes_in_a_folder_are_reported_and_not_read(tmp_path):
     (tmp_path / "in/ada.ipynb").symlink_to(tmp_path / "private/key.ipynb")
     (tmp_path / "in/bob").symlink_to(tmp_path / "private")
     os.mkfifo(tmp_path / "in/cy.ipynb")
-    refused = {h.student for h in collect([tmp_path / "in"]) if "link or a device" in h.problem}
+    refused = {h.sender.id for h in collect([tmp_path / "in"]) if "link or a device" in h.problem}
     assert refused == {"ada", "bob", "cy"}
 
 

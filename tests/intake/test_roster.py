@@ -76,7 +76,7 @@ def test_a_roster_that_could_be_misread_is_refused_with_the_cause(read, data, ca
 
 
 def ids(matches):
-    return {key: found.student and found.student.id for key, found in matches.items()}
+    return {sender.id: found.student and found.student.id for sender, found in matches.items()}
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "gradescope"])
@@ -88,7 +88,7 @@ def test_ids_tell_namesakes_apart(read, lms):
 
 def test_a_namesake_is_asked_about_even_if_the_other_handed_in_nothing(read):
     roster = read(gradebook("brightspace", small_class()))
-    found = match(roster, [Sender("41", "Wei Tan", "brightspace")])["41"]
+    [found] = match(roster, [Sender("41", "Wei Tan", "brightspace")]).values()
     assert found.student is None
     assert "u_3@example.org" in found.question and "grader match 41" in found.question
 
@@ -105,7 +105,7 @@ def test_two_senders_never_share_a_row_by_name(read):
 def test_a_stranger_with_a_students_name_is_not_that_student(read, lms):
     people = small_class()
     senders = [Sender(people[0].id(lms), people[0].name, lms), Sender("99", "Oskar Lind", lms)]
-    assert match(read(gradebook(lms, people)), senders)["99"].student is None
+    assert match(read(gradebook(lms, people)), senders)[senders[1]].student is None
 
 
 def test_a_private_number_that_equals_a_roster_id_by_chance_is_no_match(read):

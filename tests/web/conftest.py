@@ -1,6 +1,7 @@
+from contextlib import chdir
+
 import pytest
 
-from grader.course import Course
 from grader.gradebook import Gradebook
 from grader.web.background import BackgroundGrader
 from tests.gradebook import tiny
@@ -13,8 +14,10 @@ def warm_worker(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     tiny.write_course(root)
     tiny.tighten_checks(root)
+    with chdir(root):
+        Gradebook(root / "grading", create=True).close()
     with (
-        Gradebook(root / "grading", Course(root), create=True) as book,
+        Gradebook(root / "grading") as book,
         BackgroundGrader(book, 2) as worker,
     ):
         yield worker
@@ -27,5 +30,7 @@ def site(warm_worker):
             book.sql.execute("PRAGMA defer_foreign_keys = ON")
             for (table,) in book.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
                 book.sql.execute(f"DELETE FROM {table}")
+            book.tie_to(warm_worker.directory.parent)
         (book.course.root / "course.toml").write_text('timezone = "UTC"')
+        book.read_policy()
         yield Site(book, warm_worker)

@@ -7,9 +7,7 @@ import time
 from contextlib import contextmanager
 from io import BytesIO
 
-from grader.gradebook import grade_of
-from grader.gradebook.records import Student
-from grader.web import tokens
+from grader.gradebook import enrolment, grade_of, tokens
 from grader.web.app import create_app
 from tests.gradebook.tiny import DOUBLE, QUESTION
 
@@ -28,7 +26,7 @@ def eventually(condition, seconds=180):
 class Site:
     def __init__(self, book, worker):
         self.book, self.worker, self.app = book, worker, create_app(worker)
-        book.enrol([Student("ada", "Ada Byron"), Student("bob", "<b>Bob</b>")])
+        enrolment.enrol(book, b"id,name\nada,Ada Byron\nbob,<b>Bob</b>\n")
 
     def student(self, id):
         return Visitor(self, tokens.issue(self.book, tokens.User("student", id)))

@@ -5,8 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.gradebook import Gradebook
-from grader.web import tokens
+from grader.gradebook import Gradebook, tokens
 from tests.gradebook import tiny
 from tests.web.site import STAFF, Visitor
 
@@ -132,5 +131,5 @@ def test_tokens_from_a_roster_are_issued_once_each(tmp_path, monkeypatch):
     assert run("list").output.split() == ["staff", "kim", "student", "bob", "student", "cy"]
     with Gradebook(tmp_path / "grading") as book:
         assert tokens.holder(book, issued("first.csv")["Ada"]) is None
-        assert tokens.holder(book, issued("second.csv")["Cy"]) == ("student", "cy")
-        assert tokens.holder(book, kim) == ("staff", "kim")
+        assert tokens.holder(book, issued("second.csv")["Cy"]) == tokens.User("student", "cy")
+        assert tokens.holder(book, kim) == tokens.User("staff", "kim")

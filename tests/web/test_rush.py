@@ -15,9 +15,7 @@ import pytest
 
 from grader.authoring import made_up
 from grader.course import Course
-from grader.gradebook import Gradebook, attempts, class_grades
-from grader.gradebook.records import Student
-from grader.web import tokens
+from grader.gradebook import Gradebook, attempts, class_grades, enrolment, gradings, tokens
 from tests.web.site import eventually, serving
 
 STUDENTS, SECONDS = 300, 40
@@ -49,7 +47,7 @@ def test_no_acknowledged_upload_is_lost_when_the_server_is_killed_in_a_rush(tmp_
         receipts[id] = eventually(acknowledged)
 
     with Gradebook(tmp_path / "grading", create=True) as book, book.transaction():
-        book.enrol(map(Student, work))
+        enrolment.enrol(book, "\n".join(["id", *work]).encode())
         issued = {id: tokens.issue(book, tokens.User("student", id)) for id in work}
 
     with serving(tmp_path) as first, ThreadPoolExecutor(60) as threads:
@@ -63,14 +61,17 @@ def test_no_acknowledged_upload_is_lost_when_the_server_is_killed_in_a_rush(tmp_
         with serving(tmp_path, port), Gradebook(tmp_path / "grading") as book:
             list(uploads)
             took = time.monotonic() - start
-            eventually(lambda: not attempts.ungraded(book, assignment), seconds=900)
+            eventually(
+                lambda: not gradings.ungraded(book, gradings.published(book, assignment.name)),
+                seconds=900,
+            )
             print(f"Acknowledged in {took:.0f} s, graded in {time.monotonic() - start:.0f} s.")
 
     assert retries and receipts.keys() == work.keys()
     with Gradebook(tmp_path / "grading") as book:
         for id, receipt in receipts.items():
             stored = attempts.get(book, receipt["id"])
-            assert (stored.student, attempts.content(book, stored.sha256)) == (id, work[id].file)
+            assert (stored.label, book.file(stored.sha256)) == (id, work[id].file)
             assert receipt["sha256"] == hashlib.sha256(work[id].file).hexdigest()
         for grade in class_grades(book, assignment.name):
             student = work[grade.student.id]

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from grader.gradebook import arrivals, enrolment, staff
+from grader.gradebook import arrivals, staff
 from grader.intake.collect import HandIn
-from grader.intake.roster import read_roster
+from grader.lms.records import Sender
 from tests.gradebook import tiny
 from tests.gradebook.tiny import DOUBLE
 from tests.web.site import MARK, STAFF
@@ -105,11 +105,11 @@ def test_a_flag_is_listed_until_it_is_decided(site):
     for id in ("ada", "bob"):
         site.student(id).hand_in(tiny.work("both"))
     kim = site.marker()
-    assert "2 students to decide" in kim.get(f"{STAFF}/flags").text
-    form = {"student": "ada", "kind": "identical"}
+    ada, bob = re.findall(r'name="flag" value="([^"]+)"', kim.get(f"{STAFF}/flags").text)
+    form = {"flag": [ada, f"{bob} as it was before"], "kind": "identical"}
     assert kim.post(f"{STAFF}/flags", **form, reason=" ").status_code == 400
     kim.post(f"{STAFF}/flags", **form, reason="A pair.")
-    assert "1 student to decide" in kim.get(f"{STAFF}/flags").text
+    assert [len(site.grade_of(id).open_flags) for id in ("ada", "bob")] == [0, 1]
 
 
 def test_an_override_changes_the_score_and_can_be_undone(site, answers):
@@ -125,13 +125,12 @@ def test_the_class_table_can_be_searched_and_keeps_names_as_text(site, answers):
     assert "&lt;b&gt;Bob" in page and "Byron" not in page
 
 
-def test_a_student_reads_the_feedback_on_work_that_came_under_an_lmss_id(site, tmp_path):
-    (tmp_path / "roster.csv").write_text("id,name\nada,Ada Byron\nbob,Bob Birch\n")
-    file = "41-55 - Ada Byron - Mar 1, 2027 110 PM/hers.ipynb"
-    sent = HandIn("41", "Ada Byron", file, b"%PDF", lms="brightspace")
-    arrivals.store_all(site.book, [sent], DOUBLE)
-    enrolment.enrol(site.book, read_roster(tmp_path / "roster.csv"))
-    staff.release(site.book, DOUBLE)
+def test_a_student_reads_the_feedback_on_work_that_came_under_an_lmss_id(site):
+    """Even though that id is another student's on the roster."""
+    file = "Ada Byron_bob_assignsubmission_file/hers.ipynb"
+    sent = HandIn(Sender("bob", "Ada Byron", "moodle"), file, b"%PDF")
+    arrivals.store_all(site.book, [sent], where="", notebook=DOUBLE)
+    staff.release(site.book, DOUBLE, author="kim")
     assert "hers.ipynb" in site.student("ada").get(f"/feedback/{DOUBLE}").text
     assert "hers.ipynb" not in site.student("bob").get(f"/feedback/{DOUBLE}").text
 

@@ -9,8 +9,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 from werkzeug.serving import make_server
 
-from grader import pipeline
-from grader.gradebook import attempts
+from grader.gradebook import attempts, people, uploads
 from tests.gradebook import tiny
 from tests.web.site import grader
 
@@ -84,8 +83,8 @@ def address(site):
 def test_submit_reaches_the_site_and_confirms_what_was_stored(notebook, site, address):
     token = site.student("ada").token
     shown = notebook.run(f"submit('{address}/')", typed=token)
-    (stored,) = attempts.of(site.book, "ada")
-    assert attempts.content(site.book, stored.sha256) == notebook.path.read_bytes()
+    (stored,) = attempts.of(site.book, people.on_roster(site.book, "ada"))
+    assert site.book.file(stored.sha256) == notebook.path.read_bytes()
     for fact in ("Handed in", stored.sha256, f"{stored.size} bytes", f"{stored.time:%H:%M:%S}"):
         assert fact in shown
     assert token not in shown
@@ -159,10 +158,10 @@ def test_the_sites_refusal_is_passed_on(notebook, address):
 
 
 def test_a_file_damaged_on_the_way_is_not_confirmed(notebook, site, address, monkeypatch):
-    def damaging(book, student, name, content, time, store=pipeline.store):
+    def damaging(book, student, name, content, time, store=uploads.store):
         return store(book, student, name, content + b" ", time)
 
-    monkeypatch.setattr(pipeline, "store", damaging)
+    monkeypatch.setattr(uploads, "store", damaging)
     shown = notebook.run(f"submit('{address}')", typed=site.student("ada").token)
     assert "Not handed in. What the site stored differs" in shown
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from werkzeug.exceptions import TooManyRequests
 
-from grader import pipeline
 from grader.gradebook import Gradebook, attempts
+from grader.gradebook import uploads as stored_uploads
 from grader.web import uploads
 from grader.web.background import BackgroundGrader
 from tests.gradebook import tiny
@@ -17,7 +17,7 @@ FEEDBACK = f"/feedback/{tiny.DOUBLE}"
 def test_a_receipt_describes_what_is_in_the_gradebook(site):
     receipt = site.student("ada").call("?name=../../hw.ipynb", tiny.work("ada")).json
     stored = attempts.get(site.book, receipt["id"])
-    content = attempts.content(site.book, stored.sha256)
+    content = site.book.file(stored.sha256)
     assert (content, stored.file) == (tiny.work("ada"), "hw.ipynb")
     assert (receipt["size"], receipt["sha256"]) == (
         len(content),
@@ -70,6 +70,7 @@ def test_a_running_extension_keeps_uploads_open_and_feedback_hidden(site):
 def test_lateness_goes_by_the_receipt_and_not_by_the_grading(site):
     due = datetime(2020, 1, 1, tzinfo=UTC)
     (site.book.course.root / "course.toml").write_text(f"[deadlines]\n01 = {due.isoformat()}")
+    site.book.read_policy()
     early = uploads.receive(site.book, "ada", "hw", tiny.work("ada"), due - timedelta(seconds=1))
     site.worker.grade(early)
     eventually(lambda: attempts.get(site.book, early.id).result)
@@ -112,11 +113,11 @@ def test_a_day_has_a_limit_too_and_it_passes(site):
 
 
 def test_an_upload_that_the_disk_cannot_take_gets_no_receipt(site, monkeypatch):
-    def on_a_full_disk(book, *upload, store=pipeline.store):
+    def on_a_full_disk(book, *upload, store=stored_uploads.store):
         book.sql.execute("PRAGMA max_page_count = 1")
         return store(book, *upload)
 
-    monkeypatch.setattr(pipeline, "store", on_a_full_disk)
+    monkeypatch.setattr(stored_uploads, "store", on_a_full_disk)
     response = site.student("ada").call(content=tiny.work("x" * 2_000_000))
     assert (response.status_code, site.stored()) == (503, 0)
 
