@@ -12,7 +12,6 @@ from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, line_magic, magics_class, needs_local_scope
 from IPython.core.magics.execution import TimeitResult
 from IPython.core.pylabtools import import_pylab
-from IPython.extensions.autoreload import superreload
 from IPython.utils.capture import CapturedIO, capture_output
 from IPython.utils.text import SList
 
@@ -110,6 +109,8 @@ class QuietShell(InteractiveShell):
         module = sys.modules.get(Path(line.split()[-1]).stem)
         file = getattr(module, "__file__", None)
         if "autoreload" in self.extensions and file and self.is_at_home(file):
+            from IPython.extensions.autoreload import superreload  # seldom needed
+
             superreload(module)
 
 
