@@ -41,11 +41,11 @@ class QuietShell(InteractiveShell):
 
     def init_magics(self) -> None:
         """Load IPython's own magics now, so that no fork pays for them, and replace some."""
-        super().init_magics()
         self.home = Path()
         self.last_execution_result = ExecutionResult(None)  # `%xdel` looks at it
         self.extensions: set[str] = set()
         self._captures: list[tuple[capture_output, CapturedIO]] = []
+        super().init_magics()
         manager: Any = self.magics_manager
         for name in list(manager.lazy_magics):
             self.find_magic(name)  # loaded later, it would overwrite its stand-in
