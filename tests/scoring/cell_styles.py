@@ -43,7 +43,7 @@ MAGICS = {
     "bare commands": ["ls", "ls -l", "who", "whos", "history", "env", "result = 1"],
     "bare time": ["time result = 3"],
     "bare matplotlib": ["matplotlib inline", "result = 1"],
-    "a variable named as a magic": ["ls = 5", "ls -1", "result = _"],
+    "a variable named as a magic": ["ls = [1]", "ls .append(2)", "result = ls"],
     "a magic's name updated": ["cd = 5", "cd -= 1", "cd = cd * 2", "result = cd"],
     "cd": ["%cd data", "result = open('extra.csv').read()"],
     "bare cd": ["cd data", "cd ..", "result = open('mine.csv').read()"],
