@@ -24,7 +24,7 @@ def gradescope(notebook: str, to: Path, directory: Path) -> None:
         assignment = book.course.assignment(notebook)
         dropped = list(notebooks.get(book, assignment.name).dropped)
         settings = BundleSettings(assignment.name, book.seed, dropped)
-        write_bundle(book.course, assignment, settings, to)
+        write_bundle(assignment, settings, to)
     click.echo(f"Wrote {to}. It holds the solution: upload it to Gradescope and nowhere else.")
     points = sum(
         e.points for name, e in assignment.exercises.items() if name not in settings.dropped

@@ -12,11 +12,12 @@ from typing import Any
 
 import msgspec
 
+from grader.assessment import Assessment
 from grader.course import Course
 from grader.errors import Refusal
-from grader.intake.collect import collect
+from grader.intake.collect import HandIn, collect
 from grader.intake.notebook import read_cells
-from grader.records import Result, Submission
+from grader.records import Result
 from grader.scoring.pool import Pool
 
 MOST_NOTEBOOKS = 2  # of the one assignment, in one upload
@@ -45,19 +46,19 @@ def main(home: Path, prove_only: bool) -> None:
         if prove_only:
             return
         try:
-            submissions = _submissions(home / "submission", course, settings.notebook)
+            hand_ins = _notebooks(home / "submission", course, settings.notebook)
         except Refusal as refusal:
             report = _refused(str(refusal))
         else:
-            futures = [pool.submit(assignment, submission) for submission in submissions]
-            finished = wait(futures, deadline - time.monotonic()).done
-            reports = [_report(f.result(), settings.dropped) for f in futures if f in finished]
-            report = _best(reports, len(futures))
+            begun = [Assessment(pool, assignment, each.data, each.beside) for each in hand_ins]
+            done = wait([each.future for each in begun], deadline - time.monotonic()).done
+            results = [each.result() for each in begun if each.future in done]
+            report = _best([_report(each, settings.dropped) for each in results], len(begun))
     report |= {"output_format": "text", "stdout_visibility": "hidden"}
     (home / "results/results.json").write_text(json.dumps(report, indent=1), encoding="utf-8")
 
 
-def _submissions(folder: Path, course: Course, name: str) -> list[Submission]:
+def _notebooks(folder: Path, course: Course, name: str) -> list[HandIn]:
     """The uploaded notebooks that are this assignment; the blank counts only if it is alone."""
     assignment = course.assignments[name]
     found, reasons = [], []
@@ -68,10 +69,10 @@ def _submissions(folder: Path, course: Course, name: str) -> list[Submission]:
             cells = read_cells(hand_in.data)
             if course.recognise(cells) is not assignment:
                 raise Refusal(f"This is not the notebook {name}.")
-            found.append(Submission(cells))
+            found.append(hand_in)
         except Refusal as refusal:
             reasons.append(f"{Path(hand_in.file).name}: {refusal}")
-    worked = [each for each in found if not assignment.is_blank(each.cells)]
+    worked = [each for each in found if not assignment.is_blank(read_cells(each.data))]
     if len(worked) > MOST_NOTEBOOKS:
         raise Refusal(f"There are {len(worked)} versions of {name} here. Upload only one.")
     if not worked and (reasons or not found):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 import course_utils
-from grader.course import Assignment, Course
+from grader.course import Assignment
 from grader.gradescope.autograde import BundleSettings
 from grader.scoring.versions import PYTHON, imported_libraries, pinned
 
@@ -18,9 +18,7 @@ MEMORY_MB = 400  # what is left of Gradescope's 768 MB
 TOTAL_SECONDS = 240  # of CPU, which half a core gives in eight of Gradescope's ten minutes
 
 
-def write_bundle(
-    course: Course, assignment: Assignment, settings: BundleSettings, to: Path
-) -> None:
+def write_bundle(assignment: Assignment, settings: BundleSettings, to: Path) -> None:
     """Zip the scripts, this package, and the assignment with its checks and seed."""
     files = {name: (_HERE / name).read_bytes() for name in ("setup.sh", "run_autograder")}
     for package in (_HERE.parent, Path(course_utils.__file__).parent):
