@@ -17,7 +17,7 @@ _QUESTION = re.compile(
     r"#+ (?P<label>Written question|Investigation): (?P<title>.+) "
     r"\((?P<points>\d+(?:\.\d+)?) points?\) *"
 )
-_SETTING = re.compile(r"<!--\s*(id|about):([^>\n]*)-->")
+SETTING = re.compile(r"<!-- *(id|about):([^<>\n]*)-->")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+\S")
 _ANY_HEADING = re.compile(r"^#{1,6} .+$", re.M)
@@ -102,7 +102,7 @@ def headings(source: str) -> Iterator[tuple[int, int, str]]:
 
 def settings(source: str) -> dict[str, str]:
     """What `<!-- id: ... -->` and `<!-- about: ... -->` say in a question's Markdown."""
-    return {key: value.strip() for key, value in _SETTING.findall(source)}
+    return {key: value.strip() for key, value in SETTING.findall(source)}
 
 
 def find_questions(master: list[MasterCell]) -> dict[str, Written]:
@@ -207,7 +207,7 @@ def _question(master: list[MasterCell], heading: re.Match[str], cells: range) ->
         name=stated.get("id", name_from_title(heading["title"])),
         title=heading["title"],
         points=float(heading["points"]),
-        prompt=_SETTING.sub("", prompt).strip(),
+        prompt=SETTING.sub("", prompt).strip(),
         model_answer="\n\n".join(filter(None, answers)),
         rubric=rubric,
         rubric_items=tuple(_rubric_items(rubric)),

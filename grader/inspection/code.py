@@ -10,7 +10,8 @@ _DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*(?::[^=\n]*)?=(?!=
 _CHECKED = re.compile(r"^check\([ \t]*[\"']?(\w+)", re.M)
 # What a release puts in place of an answer, in any edition, and calls that are no work.
 _NO_WORK = re.compile(
-    r"#\s*(Replace |Do not call|(Write )?[Yy]our (code|answer)s? here).*"
+    r"# (Replace (the `raise` line|each None|with) |Do not call: ).*"
+    r"|# (Write y|Y)our code here( \([^)]*\))?\.?"
     r"|raise NotImplementedError\b.*|\.\.\.|pass|[\w, ]+= *(None|\.\.\.) *(# *Replace .*)?"
     r"|(check|submit)\(.*\)|from course_utils import submit|"
 )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from grader.course.written import SETTING
 from grader.inspection.edition import PLACEHOLDERS, Edition
 from grader.inspection.words import changes, overlap, squashed, words
 
@@ -15,7 +16,6 @@ SIGNATURE = re.compile(
     r"|\W*((submitted|written|done|handed in) )?by:? (?-i:[^\sa-z]\S*)( (?-i:[^\sa-z]\S*)){0,4}",
     re.I,
 )
-_SETTING = re.compile(r"<!--\s*(id|about):[^>\n]*-->")
 _SHORTEST_TELLING_LINE = 15  # `$$` or `**1.**` is anybody's
 _MOST_LINES_TO_COMPARE = 2_000
 
@@ -57,7 +57,7 @@ class GivenProse:
         rest = "\n".join(kept if is_telling else kept + run)
         for placeholder in PLACEHOLDERS:
             rest = rest.replace(placeholder, "")
-        return _SETTING.sub("", rest).strip()
+        return SETTING.sub("", rest).strip()
 
     def added_to(self, line: str) -> list[str] | None:
         """The words that this line adds to the given line most like it; None if none is like it.

@@ -10,7 +10,7 @@ from collections import Counter
 from enum import Enum, auto
 from functools import lru_cache
 
-from grader.inspection.code import checked_names, comments, is_work
+from grader.inspection.code import checked_names, comments, is_work, without_comments
 from grader.inspection.edition import Edition
 from grader.inspection.hand_in import HandIn
 from grader.inspection.words import is_restated, similarity, squashed, words
@@ -40,7 +40,20 @@ def stated_differently(hand_in: HandIn) -> list[str]:
         )
     else:
         found.update(_changed_in_file(hand_in))
+    if found or hand_in.stamp not in ("", hand_in.current.stamp):
+        found.update(name for name in exercises if _breaks_a_new_ban(hand_in, name))
     return [name for name in exercises if name in found]
+
+
+def _breaks_a_new_ban(hand_in: HandIn, name: str) -> bool:
+    """Whether an answer seems to use something that the file's own edition did not forbid."""
+    code = "\n".join(passage.text for passage in hand_in.cells_of(name))
+    told = "\n".join(comments(code))
+    if hand_in.is_stamped and (was := hand_in.edition.assignment.exercises.get(name)):
+        told = " ".join(was.ban)
+    used = set(re.findall(r"\w+", without_comments(code)))
+    bans = hand_in.current.assignment.exercises[name].ban
+    return any(ban not in told and ban.rpartition(".")[2] in used - {name} for ban in bans)
 
 
 @lru_cache(maxsize=64)

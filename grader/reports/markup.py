@@ -64,7 +64,16 @@ def render(text: str, find_picture: FindPicture | None = None) -> Markup:
         as_typed = html.escape(PICTURE.sub("(shown below)", text))
         return Markup(f'<div class="prose"><pre>{as_typed}</pre>{pictures}</div>')
     text = DISPLAYED.sub(lambda formula: SIGNED_LINE.sub(" ", formula[0]), text)
-    return sanitise(_MARKDOWN.render(text), find_picture)
+    # The parser takes seconds over a photograph, so it is given a short stand-in for each.
+    pictures_by_stand_in: dict[str, str] = {}
+
+    def set_aside(picture: re.Match[str]) -> str:
+        stand_in = f"data:image/png;base64,{len(pictures_by_stand_in)}"
+        pictures_by_stand_in[stand_in] = picture[0]
+        return stand_in
+
+    page = sanitise(_MARKDOWN.render(PICTURE.sub(set_aside, text)), find_picture)
+    return Markup(PICTURE.sub(lambda uri: pictures_by_stand_in.pop(uri[0], uri[0]), page))
 
 
 def sanitise(page: str, find_picture: FindPicture | None = None) -> Markup:

@@ -53,8 +53,9 @@ def question_work(
     parts = []
     if not work.passages:
         parts.append(notice("This question's heading is not in the notebook."))
-    if work.code:
-        parts += [view.passage(passage) for passage in work.code]
+    elif not (work.own or work.unsure or work.code):
+        parts.append(notice("Nothing was written under this question."))
+    parts += [view.passage(passage) for passage in work.code]
     parts += _under_question(work, view)
     elsewhere = [passage for passage in misplaced(hand_in, work) if passage not in work.code]
     if elsewhere:
@@ -62,7 +63,7 @@ def question_work(
         summary = f"Elsewhere in the notebook: {count(len(elsewhere), 'cell')} with other text"
         parts.append(_folded(summary, cells, is_open=not work.own))
     parts += view.files(files_of_answer(hand_in, work, beside))
-    return _work(parts or [notice("Nothing was written under this question.")])
+    return _work(parts)
 
 
 def whole_notebook(
