@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from unicodedata import normalize
 
 # An option's label such as (a), a number, a word, or a sign that changes a formula's meaning.
 _WORD = re.compile(r"\([a-z]\)|\d+(?:[.,]\d+)*|[^\W\d_]+|[-−+<>=/^≤≥]|_{3,}")
@@ -12,8 +13,8 @@ _MOST_WORDS = 2_000
 
 
 def squashed(text: str) -> str:
-    """The text with no white space at all."""
-    return "".join(text.split())
+    """The text with no white space at all, and with each accent encoded in one way."""
+    return normalize("NFC", "".join(text.split()))
 
 
 def words(text: str) -> list[str]:

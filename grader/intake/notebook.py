@@ -163,7 +163,7 @@ def picture_in(bundle: object) -> str | None:
 class _LimitedDecoder(json.JSONDecoder):
     """Counts the values before it builds them, since each takes far more memory than its text."""
 
-    def decode(self, s: str, *args: Any) -> Any:  # type: ignore[override]
+    def decode(self, s: str, *args: Any) -> Any:
         most = limits.NOTEBOOK_JSON_VALUES
         could_exceed = len(s) > most and sum(map(s.count, "[{,")) > most
         if could_exceed and any(islice(_NEXT_VALUE.finditer(s), most + 1, None)):
