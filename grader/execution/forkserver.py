@@ -6,7 +6,7 @@ import signal
 import socket
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
@@ -20,7 +20,7 @@ from grader.errors import GraderFault
 from grader.execution.channel import Channel, Closed
 from grader.execution.confinement import Confinement
 from grader.execution.messages import Request, Response
-from grader.execution.preload import load_notebook
+from grader.execution.preload import load_bans, load_notebook
 from grader.execution.process import Process
 
 
@@ -31,9 +31,10 @@ class Hide(Struct, tag=True):
 
 
 class Warm(Struct, tag=True):
-    """An order: compile these released cells and do their imports."""
+    """An order: compile these released cells, do their imports and look up these bans."""
 
     released: list[str]
+    bans: list[list[str]]
 
 
 class Fork(Struct, tag=True):
@@ -65,9 +66,9 @@ class ForkServer:
         """Keep these paths from every later process, even if they lie among the libraries."""
         self._channel.send(Hide([str(path) for path in secrets]))
 
-    def warm(self, released: list[str]) -> None:
-        """Do once what every submission of a notebook with these code cells would do."""
-        self._channel.send(Warm(released))
+    def warm(self, released: list[str], bans: Iterable[Sequence[str]] = ()) -> None:
+        """Do once what every submission would do, given these code cells and exercises' bans."""
+        self._channel.send(Warm(released, [list(ban) for ban in bans]))
 
     def start(self, limits: Limits) -> Process:
         """Fork a confined kernel in an empty folder. Several may be alive at once."""
@@ -124,6 +125,7 @@ def _serve(link: socket.socket) -> NoReturn:
         shell = open_shell()
     use_thread_locks()
     folders: dict[int, tempfile.TemporaryDirectory[str]] = {}  # of each living fork
+    all_bans: list[list[str]] = []
 
     def fork(confinement: Confinement, limits: Limits) -> None:
         gc.freeze()  # a collection in the fork would otherwise copy every page
@@ -152,8 +154,10 @@ def _serve(link: socket.socket) -> NoReturn:
             match orders.receive():
                 case Hide(secrets):
                     confinement = Confinement([Path(path) for path in secrets])
-                case Warm(released):
+                case Warm(released, bans):
                     load_notebook(released)
+                    all_bans += bans  # a new import makes the earlier look-ups stale
+                    load_bans(all_bans)
                 case Fork(limits):
                     fork(confinement, limits)
                 case Reap(pid):

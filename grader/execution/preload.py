@@ -5,6 +5,7 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 
+from course_utils.checking.bans import Watch
 from course_utils.checking.observe import observe
 from course_utils.checking.wire import encode
 from course_utils.data import load_default, load_smarket
@@ -49,3 +50,9 @@ def load_notebook(released: list[str]) -> None:
             if isinstance(statement.node, ast.Import | ast.ImportFrom):
                 with suppress(Exception):
                     exec(statement.code, {})
+
+
+def load_bans(bans: list[list[str]]) -> None:
+    """Find what each exercise's banned names refer to, which is slow and is remembered."""
+    for ban in bans:
+        Watch(ban)
