@@ -52,6 +52,7 @@ class QuietShell(InteractiveShell):
         self._real_writefile = self.find_cell_magic("writefile")
         self.register_magics(_StandIns)
         manager.magics["line"].update(dict.fromkeys(_IGNORED.split(), nothing))
+        manager.magics["line"].update(reload_ext=self.find_line_magic("load_ext"))
         manager.magics["cell"].update(dict.fromkeys(_OTHER_LANGUAGES.split(), _not_run_here))
         manager.magics["cell"].update(writefile=self._writefile, file=self._writefile)
 
@@ -142,7 +143,6 @@ class _StandIns(Magics):
         if self.shell.is_at_home(folder) and Path(folder).is_dir():
             os.chdir(folder)
 
-    @line_magic("reload_ext")
     @line_magic
     def load_ext(self, line: str) -> None:
         """Note the extension's name."""

@@ -29,6 +29,7 @@ class Process:
     folder: Path
     reap: Callable[[], int]  # kills it, removes its folder and returns its exit status
     most_memory: float = math.inf  # resident bytes, where no rlimit holds it back
+    confined: bool = True
     given_files: int = 0  # what the folder held at the start, which counts against no limit
     given_bytes: int = 0
 

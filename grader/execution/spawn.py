@@ -39,7 +39,8 @@ class Spawner:
             return status
 
         most = (STACK_MB + limits.memory_mb) * 2**20
-        return Process(child.pid, Channel(from_child, to_child, Response), folder, reap, most)
+        channel = Channel(from_child, to_child, Response)
+        return Process(child.pid, channel, folder, reap, most, confined=False)
 
     def close(self) -> None:
         """Nothing outlives a kernel, so there is nothing to end."""

@@ -1,5 +1,6 @@
 """Fill a student's scratch folder, so that it looks like the folder that Jupyter ran in."""
 
+import errno
 import os
 import shutil
 from contextlib import suppress
@@ -44,17 +45,13 @@ class Workspace:
         """Write the files for a process that has run no student code yet."""
         folder = process.folder
         try:
-            self._add_course_utils(folder / "course_utils")
+            self._add_course_utils(folder / "course_utils", process.confined)
             for name, content in self._files.items():
                 if isinstance(content, Path):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(content, folder / name)
-                    continue
-                # A name may be too long here, or be that of a folder of the kit.
-                with suppress(OSError, ValueError):
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (folder / name).open("xb") as file:
-                        file.write(content)
+                else:
+                    _write_new(folder / name, content)
             given = _hand_over(folder)
         except BaseException:
             process.reap()
@@ -62,10 +59,10 @@ class Workspace:
             raise
         return replace(process, given_files=len(given), given_bytes=sum(given))
 
-    def _add_course_utils(self, to: Path) -> None:
-        # A link costs nothing, but nothing may be written through it, and Windows has none.
+    def _add_course_utils(self, to: Path, confined: bool) -> None:
+        # A link costs nothing, but is safe only if nothing can be written through it.
         added = any(PurePosixPath(name).parts[0].lower() == to.name for name in self._files)
-        if added or os.name == "nt":
+        if added or not confined:
             shutil.copytree(_COURSE_UTILS, to, ignore=shutil.ignore_patterns("__pycache__"))
         else:
             to.symlink_to(_COURSE_UTILS)
@@ -78,6 +75,19 @@ def _is_the_students_own(name: str) -> bool:
         return False
     in_package = _COURSE_UTILS.joinpath(*path.parts[1:])
     return path.parts[0] != "course_utils" or not os.path.exists(in_package)  # noqa: PTH110
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    """Write a file, unless its name is taken or is one that this system does not allow."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    except (FileExistsError, NotADirectoryError, IsADirectoryError, FileNotFoundError, ValueError):
+        pass
+    except OSError as error:  # a full disk is the grader's fault, and must cost no marks
+        if error.errno not in (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EACCES):
+            raise
 
 
 def _hand_over(folder: Path) -> list[int]:

@@ -146,3 +146,11 @@ def test_time_zones_are_read_from_where_conda_keeps_them(pool, tiny, tmp_path, m
     )
     with Pool("seed", jobs=1) as conda:
         assert is_clean(conda.submit(tiny, Submission([Cell("code", code)])).result())
+
+
+@pytest.mark.slow
+def test_an_unconfined_notebook_gets_a_copy_of_the_package_and_its_own_files(tiny):
+    code = "import os\nassert os.path.realpath('course_utils/data').startswith(os.getcwd())"
+    submission = Submission([Cell("code", code), Cell("code", FROM_MODULE)], MODULE)
+    with Pool("seed", jobs=1, confined=False) as unconfined:
+        assert is_clean(unconfined.submit(tiny, submission).result())
