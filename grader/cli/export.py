@@ -44,6 +44,15 @@ def export(
     scale = f", out of {done.column.maximum}" if done.column.maximum else ""
     click.echo(line(f'Wrote {count(done.written, "grade")} in "{done.column.title}"{scale}: {to}'))
     click.echo(line(f"Feedback: {done.feedback}"))
+    if done.advice:
+        click.echo(done.advice)
+        if to.suffix.lower() != done.suffix:
+            click.echo(line(f"Rename {to.name} to end in {done.suffix} before you upload it."))
+    if done.not_returned:
+        click.echo(
+            "The LMS cannot return the feedback of these, so send them their page from the zip:"
+            f"{exporting.listing(done.not_returned)}"
+        )
     if done.held_back:
         click.echo(
             "Feedback gives the answers, so it is held back while an extension runs. "

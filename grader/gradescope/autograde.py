@@ -15,7 +15,7 @@ import msgspec
 from grader.assessment import Assessment
 from grader.course import Course
 from grader.errors import Refusal
-from grader.intake.collect import HandIn, collect
+from grader.intake.collect import HandIn, collect_one
 from grader.intake.notebook import read_cells
 from grader.records import Result
 from grader.scoring.pool import Pool
@@ -62,7 +62,7 @@ def _notebooks(folder: Path, course: Course, name: str) -> list[HandIn]:
     """The uploaded notebooks that are this assignment; the blank counts only if it is alone."""
     assignment = course.assignments[name]
     found, reasons = [], []
-    for hand_in in collect([folder]) if any(folder.iterdir()) else []:
+    for hand_in in collect_one(folder):
         try:
             if hand_in.problem:
                 raise Refusal(hand_in.problem)

@@ -8,9 +8,18 @@ from grader.intake.notebook import Unreadable
 from grader.lms import LMS
 
 
-def choose(files: list[File], lms: LMS) -> list[File]:
-    """The notebooks or, failing any, the one file that best explains why there are none."""
+def choose(files: list[File], lms: LMS) -> tuple[list[File], list[File]]:
+    """Split an attempt into the files to grade and the rest, with its zips opened.
+
+    Those to grade are the notebooks or, failing any, the one file that best explains why there
+    are none. Raises Unreadable if no file does.
+    """
     files, failure = _unzipped(files)
+    chosen = _to_grade(files, failure, lms)
+    return chosen, [file for file in files if file not in chosen]
+
+
+def _to_grade(files: list[File], failure: Unreadable | None, lms: LMS) -> list[File]:
     notebooks = [file for file in files if is_notebook(file)]
     # A checkpoint counts only if the student picked it by mistake for the notebook.
     notebooks = [file for file in notebooks if "-checkpoint." not in file.parts[-1]] or notebooks

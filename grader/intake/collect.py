@@ -7,11 +7,12 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.intake.attempt import choose
-from grader.intake.files import File
+from grader.intake.beside import Companions
+from grader.intake.files import File, in_folder
 from grader.intake.notebook import Unreadable, check_size
 from grader.intake.paths import LOOSE, as_download, list_paths
 from grader.lms import named
-from grader.lms.records import Sender
+from grader.lms.records import Envelope, Sender
 
 
 @dataclass(frozen=True)
@@ -51,29 +52,39 @@ def collect(paths: Iterable[Path]) -> Iterator[HandIn]:
     with ExitStack() as stack:
         for download, envelopes in list_paths(paths, stack).items():
             for envelope, files in envelopes:
-                blank = HandIn(
-                    envelope.sender,
-                    file=files[0].path,
-                    data=b"",
-                    time=envelope.time,
-                    late=envelope.late,
-                    named_by_file=envelope.named_by_file,
-                    download=download,
-                )
-                try:
-                    if as_download(envelope, files):
-                        raise Unreadable("This is a whole class's download. Grade it on its own.")
-                    chosen = choose(files, named(envelope.sender.lms))
-                except Unreadable as error:
-                    yield replace(blank, problem=str(error))
-                    continue
-                for file in chosen:
-                    yield _filled(blank, file)
+                yield from _hand_ins(envelope, files, download)
 
 
-def _filled(blank: HandIn, file: File) -> HandIn:
+def collect_one(folder: Path) -> Iterator[HandIn]:
+    """The hand-ins in a folder that is known to hold one student's files, whatever their names."""
+    if files := list(in_folder(folder)):
+        yield from _hand_ins(Envelope(Sender(folder.name, folder.name)), files, str(folder))
+
+
+def _hand_ins(envelope: Envelope, files: list[File], download: str) -> Iterator[HandIn]:
+    lms = named(envelope.sender.lms)
+    blank = HandIn(
+        envelope.sender,
+        file=files[0].path,
+        data=b"",
+        time=envelope.time,
+        late=envelope.late,
+        named_by_file=envelope.named_by_file,
+        download=download,
+    )
     try:
-        check_size(file.size)
-        return replace(blank, file=file.path, data=file.read())
+        if as_download(envelope, files):
+            raise Unreadable("This is a whole class's download. Grade it on its own.")
+        chosen, rest = choose(files, lms)
     except Unreadable as error:
-        return replace(blank, file=file.path, problem=str(error))
+        yield replace(blank, problem=str(error))
+        return
+    companions = Companions(rest, lms)
+    for file in chosen:
+        try:
+            check_size(file.size)
+            data = file.read()
+        except Unreadable as error:
+            yield replace(blank, file=file.path, problem=str(error))
+        else:
+            yield replace(blank, file=file.path, data=data, beside=companions.beside(file, data))

@@ -15,8 +15,6 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from charset_normalizer import from_bytes
-
 from grader.intake import limits
 from grader.intake.notebook import Unreadable
 from grader.text import printable
@@ -136,10 +134,7 @@ def open_zip(source: Path | IO[bytes]) -> ZipFile:
 def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
     """List the files in a zip, without clutter. `under` is the zip's own path."""
     for entry in archive.infolist():
-        name = entry.filename
-        if not (name.isascii() or entry.flag_bits & UTF8_NAME):  # macOS and Windows both omit it
-            raw = name.encode("cp437")
-            name = str(from_bytes(raw, cp_isolation=["utf_8", "cp437"], threshold=1).best() or name)
+        name = _name_of(entry)
         parts = [tidy(part) for part in re.split(r"[/\\]", name) if part not in (".", "..")]
         if (
             parts
@@ -148,6 +143,15 @@ def in_zip(archive: ZipFile, under: tuple[str, ...] = ()) -> Iterator[File]:
             and not any(map(CLUTTER.fullmatch, parts))
         ):
             yield File((*under, *filter(None, parts)), entry.file_size, (archive, entry))
+
+
+def _name_of(entry: ZipInfo) -> str:
+    if entry.filename.isascii() or entry.flag_bits & UTF8_NAME:
+        return entry.filename
+    from bs4 import UnicodeDammit  # slow to import, and few zips need it
+
+    # Neither macOS, which writes UTF-8, nor Windows says how it has encoded a name.
+    return UnicodeDammit(entry.filename.encode("cp437"), ["utf-8", "cp437"]).unicode_markup or ""
 
 
 def tidy(name: str) -> str:

@@ -16,5 +16,11 @@ HAND_IN_BYTES = 256 * MB
 HAND_IN_NOTEBOOKS = 50
 HAND_IN_ZIP_DEPTH = 2
 
+# For the other files that come with a notebook.
+BESIDE_FILES = 200
+BESIDE_BYTES = 50 * MB
+BESIDE_FILE_BYTES = 25 * MB
+BESIDE_DATA_BYTES = 5 * MB
+
 ROSTER_BYTES = 32 * MB
 METADATA_BYTES = 256 * MB  # Gradescope's list of submissions

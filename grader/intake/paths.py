@@ -81,6 +81,7 @@ def _list(path: Path, listing: Iterator[File], zipped: bool) -> Envelopes:
 
 
 def as_download(envelope: Envelope, files: list[File]) -> Envelopes:
+    """The class inside what seemed to be one student's folder or zip, or else nothing."""
     if envelope.sender.lms:
         return []
     if len(files) == 1 and files[0].has_suffix(".zip") and files[0].size <= limits.HAND_IN_BYTES:
@@ -95,9 +96,10 @@ def _list_loose(paths: list[Path]) -> Envelopes:
     if recognise(files)[0] is not PLAIN:
         return list(sort_by_sender(files, zipped=False).items())
     names = [stem(file.path) for file in files]
-    if len(set(names)) < len({(path.parent, name) for path, name in zip(paths, names)}):
-        return [_owned_by(path.absolute().parent.name, [f]) for path, f in zip(paths, files)]
-    return [
-        (Envelope(Sender(name, name), named_by_file=True), [file])
-        for name, file in zip(names, files)
-    ]
+    repeated = len(set(names)) < len({(path.parent, name) for path, name in zip(paths, names)})
+    owned: dict[str, list[File]] = {}
+    for path, name, file in zip(paths, names, files):
+        owned.setdefault(path.absolute().parent.name if repeated else name, []).append(file)
+    if repeated:
+        return [_owned_by(name, own) for name, own in owned.items()]
+    return [(Envelope(Sender(name, name), named_by_file=True), own) for name, own in owned.items()]

@@ -6,26 +6,24 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from grader.errors import Refusal
 from grader.intake import limits
 
-BOM = "\ufeff"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Python's utf_16 would write this machine's byte order, not the file's.
-BYTE_ORDERS = {b"\xff\xfe": "utf_16_le", b"\xfe\xff": "utf_16_be"}
+ENCODINGS = ["utf-8", "windows-1252"]  # tried in turn, unless a byte-order mark says UTF-16
 
 
 @dataclass(frozen=True)
 class Table:
+    """The cells of a CSV file, and enough of how it was written to write it the same way."""
+
     rows: list[list[str]]
     lines: list[str]  # each row as it was written, with its quotes and its line ending
     delimiter: str
     encoding: str
-    bom: str
+    bom: bytes
 
     def cell(self, row: int, column: int) -> str:
+        """A cell's text, which is "" past the end of a short row."""
         return "".join(self.rows[row][column : column + 1])
 
     def written(self, row: int) -> list[str]:
@@ -35,6 +33,7 @@ class Table:
         return re.findall(cell, self.lines[row].rstrip("\r\n") + self.delimiter)
 
     def quoted(self, text: str, always: bool = False) -> str:
+        """A text as it must be written in a cell of this file."""
         needed = always or re.search(f'["\r\n{self.delimiter}]', text)
         return '"' + text.replace('"', '""') + '"' if needed else text
 
@@ -44,7 +43,7 @@ class Table:
         for row, cells in changed.items():
             ending = lines[row][len(lines[row].rstrip("\r\n")) :]
             lines[row] = self.delimiter.join(cells) + ending
-        return (self.bom + "".join(lines)).encode(self.encoding, "replace")
+        return self.bom + "".join(lines).encode(self.encoding, "replace")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -63,13 +62,14 @@ def read_bytes(path: Path) -> bytes:
 
 def parse_table(data: bytes, path: str) -> Table:
     """Split a file into rows and cells. `path` names it in messages."""
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
+    from bs4 import UnicodeDammit  # slow to import, and many commands read no roster
+
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup if decoded.markup else ""
+    if text is None or re.search("[\0-\b]", text):
         raise Refusal(f"{path} is not a text file. Download or save it as CSV (UTF-8).")
-    encoding = BYTE_ORDERS.get(data[:2], decoded.encoding)
-    text = data.decode(encoding, "replace")
-    bom = BOM if text.startswith(BOM) else ""
-    physical = io.StringIO(text.removeprefix(BOM), newline="").readlines()
+    encoding, bom = decoded.original_encoding or "utf-8", data.removesuffix(decoded.markup)
+    physical = io.StringIO(text, newline="").readlines()
     try:
         delimiter = max(",;\t", key=lambda mark: _columns(physical[:50], mark))
         reader = csv.reader(physical, delimiter=delimiter, skipinitialspace=True)

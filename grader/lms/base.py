@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import PurePosixPath
 
 from grader.intake.files import File, tidy
 from grader.lms.names import (
@@ -19,6 +20,7 @@ from grader.lms.records import Column, Envelope, Roster, Sender, Student
 
 Entries = list[tuple[File, re.Match[str]]]  # a download's files, each with its match of `entry`
 Fields = dict[str, str]  # a roster's row, by squashed heading
+EXCUSED = ("EX", "EXCUSED", "EXEMPT")
 
 
 class LMS:
@@ -45,6 +47,8 @@ class LMS:
     private_ids = False
     #: Its own gradebook file holds the ids that its downloads use.
     ids_in_gradebook = True
+    #: Squashed headings of the columns that hold its private ids.
+    id_columns: tuple[str, ...] = ()
     #: Its ids and its gradebook file hold for one assignment only.
     per_assignment = False
     #: Its downloads hold only each student's latest attempt.
@@ -57,6 +61,12 @@ class LMS:
     local_maxima = True
     #: Squashed headings of the columns that its import does not take.
     rejected_columns: tuple[str, ...] = ()
+    #: Its import takes a grade that is over the column's maximum.
+    allows_extra_credit = True
+    #: The suffix of a gradebook file whose cells are separated by tabs.
+    tab_suffix = ".tsv"
+    #: What to tell the teacher about uploading an export.
+    upload_advice = ""
 
     # Downloads
 
@@ -76,6 +86,21 @@ class LMS:
         """The groups of `entry` in a path, or nothing if no part of the path matches."""
         matches = map(self.entry.match, path.split("/"))
         return next((found.groupdict("") for found in matches if found), {})
+
+    def own_path(self, file: File) -> PurePosixPath:
+        """A file's path as the student sent it, without what the LMS put in front."""
+        for depth, part in enumerate(file.parts):
+            if found := self.entry.match(part):
+                # What is left of a name such as "PREFIX_.." must not lead out of a folder.
+                name = part[found.end() :].lstrip(".")
+                return PurePosixPath(
+                    "/".join(filter(None, (name, *file.parts[depth + 1 :]))) or part
+                )
+        return PurePosixPath(*file.parts)
+
+    def original_name(self, name: str) -> str:
+        """Undo what the LMS does to the name of a file that is uploaded a second time."""
+        return name
 
     def is_receipt(self, file: File) -> bool:
         """Whether the LMS wrote this file about an attempt, rather than the student."""
@@ -107,13 +132,12 @@ class LMS:
         if not id:
             return None
         email = first(fields, EMAILS)
-        ids = [fields[heading].removeprefix("#") for heading in IDS if fields.get(heading)]
+        ids = [_as_id(fields.get(heading, "")) for heading in IDS if heading not in self.id_columns]
         return Student(id, name or id, email, tuple(filter(None, [*ids, email])), row)
 
     def student_id(self, fields: Fields) -> str:
         """The id by which its import finds a row, or "" if the row has none."""
-        id = first(fields, (*IDS, *EMAILS, "student"))
-        return re.sub(r"^(\d+)\.0$", r"\1", id)  # as pandas saves a column with gaps
+        return _as_id(first(fields, (*IDS, *EMAILS, "student")))
 
     def student_name(self, fields: Fields) -> str:
         """A row's name, with the given name first if the file tells which that is."""
@@ -122,7 +146,7 @@ class LMS:
 
     def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
         """Whether the name in one of its downloads is that of a row, in any kind of roster."""
-        return row.name == row.id or squash(sender.name) in spellings(row.name)
+        return row.name != row.id and squash(sender.name) in spellings(row.name)
 
     # Export
 
@@ -141,17 +165,30 @@ class LMS:
 
     def protected(self, roster: Roster, row: Student, column: Column) -> str:
         """Why an export must leave this row's cell alone, or "" if it may write there."""
-        excused = roster.table.cell(row.row, column.index).upper() == "EX"
+        excused = roster.table.cell(row.row, column.index).upper() in EXCUSED
         return "excused in the gradebook." if excused else ""
 
-    def return_name(self, path: str, roster: Roster, row: Student | None) -> str | None:
-        """The name by which it hands a page back to the sender of `path`, if it can."""
+    def feedback_file(
+        self, path: str, roster: Roster, row: Student | None, page: bytes
+    ) -> tuple[str, bytes] | None:
+        """The name and content of the file that it will hand back to one student.
+
+        path: the path that their attempt had in the download.
+        roster, row: the file being filled in, and their row of it if that is known.
+        page: their feedback, as HTML in UTF-8.
+        Returns None if it has no bulk return, or could return the file to someone else.
+        """
         return None
 
 
 def first(fields: Fields, headings: tuple[str, ...]) -> str:
     """The cell under the first of these headings that the file has."""
     return next((fields[heading] for heading in headings if heading in fields), "")
+
+
+def _as_id(cell: str) -> str:
+    """Without Brightspace's "#", or the ".0" with which pandas saves a column that has gaps."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell.removeprefix("#"))
 
 
 def one_line(text: str) -> str:

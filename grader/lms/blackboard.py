@@ -23,6 +23,11 @@ class Blackboard(LMS):
     grade_heading = (
         rf"(?P<title>.+) \[[^:\]]+: ?(?P<maximum>{NUMBER}) ?(?P<display>[^\]]*)\] ?\|\d+"
     )
+    tab_suffix = ".xls"
+    upload_advice = (
+        'In Blackboard, upload the grades under "Work Offline" in the Grade Center. '
+        "It has no way to return the feedback in bulk."
+    )
 
     def envelopes(self, entries: Entries, files: list[File]) -> Iterator[tuple[Envelope, File]]:
         # `<assignment>_<username>` can be split at any underscore; the receipt says where.
@@ -62,7 +67,8 @@ class Blackboard(LMS):
         )
 
     def student_id(self, fields: Fields) -> str:
-        return fields["username"].removeprefix("#")
+        username = fields["username"].removeprefix("#")
+        return "" if username.lower().endswith("_previewuser") else username  # "Student Preview"
 
     def maximum(self, heading: re.Match[str]) -> str | None:
         shows_points = heading["display"] not in ("Percentage", "Letter", "Text")

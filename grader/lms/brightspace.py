@@ -1,13 +1,11 @@
 """Brightspace (D2L): an assignment's downloaded submissions, and the CSV export of Grades."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 
 from grader.lms.base import LMS, Fields
+from grader.lms.dates import read_time
 from grader.lms.records import NUMBER, Roster, Student
-
-TIME_FORMATS = ("%b %d, %Y %I%M %p", "%d %B, %Y %I%M %p", "%d %B %Y %I%M %p", "%b %d, %Y %H%M")
 
 
 class Brightspace(LMS):
@@ -25,14 +23,15 @@ class Brightspace(LMS):
     grade_heading = rf"(?P<title>.+) Points Grade(?: <.*?MaxPoints:(?P<maximum>{NUMBER}).*>)?"
     local_maxima = False
     rejected_columns = ("lastname", "firstname", "email")
+    tab_suffix = ".txt"
+    upload_advice = (
+        "In Brightspace, import the grades in Grades, and give the feedback zip to the "
+        'assignment\'s "Add Feedback Files".'
+    )
 
     def entry_time(self, text: str) -> datetime | None:
-        # "110 AM" is 1:10, which strptime would read as 11:00.
-        text = re.sub(r" (\d{3})(?=\s[AP]M$|$)", r" 0\1", text)
-        for form in TIME_FORMATS:
-            with suppress(ValueError):
-                return datetime.strptime(text, form)
-        return None
+        # A file's name cannot hold a colon, so 1:10 PM is "110 PM".
+        return read_time(re.sub(r"(?<=\s)(\d{1,2})(\d\d)(?=\D*$)", r"\1:\2", text))
 
     def recognises(self, rows: list[list[str]]) -> bool:
         return "endoflineindicator" in self.keys(rows)
@@ -40,5 +39,8 @@ class Brightspace(LMS):
     def student_id(self, fields: Fields) -> str:
         return (fields.get("username") or fields.get("orgdefinedid", "")).removeprefix("#")
 
-    def return_name(self, path: str, roster: Roster, row: Student | None) -> str | None:
-        return self.fields(path).get("prefix", "") + " - feedback.html"
+    def feedback_file(
+        self, path: str, roster: Roster, row: Student | None, page: bytes
+    ) -> tuple[str, bytes] | None:
+        fields = self.fields(path)
+        return (f"{fields['prefix']} - feedback.html", page) if fields else None

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from grader.intake.files import File
+from grader.intake.files import NOTEBOOK, File
 from grader.lms.base import LMS, Fields
+from grader.lms.feedback_notebook import as_notebook
 from grader.lms.names import spellings, squash
 from grader.lms.records import Column, Roster, Sender, Student
 
@@ -23,8 +26,16 @@ class Canvas(LMS):
     entry_is_loose = True
     marks_late = True
     private_ids = True
+    id_columns = ("id",)
     latest_only = True
     grade_heading = r"(?P<title>.+) \(\d+\)"
+    upload_advice = (
+        "In Canvas, import the grades in Grades, and give the feedback zip to the assignment's "
+        '"Re-Upload Submissions".'
+    )
+
+    def original_name(self, name: str) -> str:
+        return re.sub(r"(?<=.)-\d{1,2}(\.\w+)$", r"\1", name)
 
     def is_typed_text(self, file: File) -> bool:
         return file.path.endswith(("_text.html", "_link.html"))
@@ -35,7 +46,11 @@ class Canvas(LMS):
 
     def student_id(self, fields: Fields) -> str:
         id = super().student_id(fields)
-        return id if id.isdigit() and super().student_name(fields) != "Student, Test" else ""
+        # "Student View" enrols a Test Student. In any language, its login is a SHA-1 digest.
+        is_test = re.fullmatch(r"[0-9a-f]{40}", fields.get("sisloginid", "")) or (
+            self.student_name(fields) == "Test Student"
+        )
+        return id if id.isdigit() and not (is_test and not fields.get("sisuserid")) else ""
 
     def student_name(self, fields: Fields) -> str:
         return " ".join(reversed(super().student_name(fields).split(", ", 1)))
@@ -43,17 +58,42 @@ class Canvas(LMS):
     def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
         # Canvas has at times left out letters with accents.
         plain = {name.encode("ascii", "ignore").decode() for name in spellings(row.name)} - {""}
-        return super().name_agrees(sender, row, roster) or squash(sender.name) in plain
+        agrees = row.name != row.id and squash(sender.name) in plain
+        return agrees or super().name_agrees(sender, row, roster)
 
     def grade_columns(self, roster: Roster) -> list[Column]:
         table = roster.table
         # The row of maxima is no student's, wherever sorting has put it.
         others = set(range(roster.header + 1, len(table.rows))) - {s.row for s in roster.students}
         maxima = [row for row in sorted(others) if "pointspossible" in map(squash, table.rows[row])]
-        return [
+        columns = [
             replace(column, maximum=table.cell(maxima[0], column.index) if maxima else "")
             for column in super().grade_columns(roster)
         ]
+        # A grading period's total, such as "Final Score (2027)", is out of "(read only)".
+        return [column for column in columns if not (column.maximum or "").startswith("(")]
 
-    def return_name(self, path: str, roster: Roster, row: Student | None) -> str | None:
-        return self.fields(path).get("prefix", "") + "feedback.html"
+    def protected(self, roster: Roster, row: Student, column: Column) -> str:
+        if roster.table.cell(row.row, column.index).upper() == "N/A":
+            return "N/A in Canvas: it is not assigned to them, or is still graded anonymously."
+        return super().protected(roster, row, column)
+
+    def feedback_file(
+        self, path: str, roster: Roster, row: Student | None, page: bytes
+    ) -> tuple[str, bytes] | None:
+        # Canvas gives a returned file the name of the one that the student uploaded, so it must
+        # be of the same kind for them to open it.
+        found = next(filter(None, map(self.entry.match, path.split("/"))), None)
+        uploaded = found.string[found.end() :].lower() if found else ""
+        if not found or uploaded in ("text.html", "link.html"):  # these have no attachment
+            return None
+        if NOTEBOOK.search(uploaded) or "." not in uploaded:
+            return f"{found['prefix']}feedback.ipynb", as_notebook(page)
+        if uploaded.endswith(".zip"):
+            packed = BytesIO()
+            with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+                archive.writestr("feedback.html", page)
+            return f"{found['prefix']}feedback.zip", packed.getvalue()
+        if uploaded.endswith((".html", ".htm")):
+            return f"{found['prefix']}feedback.html", page
+        return None

@@ -22,6 +22,7 @@ class Gradescope(LMS):
 
     name = "gradescope"
     entry = re.compile(r"(?P<prefix>submission_\d+)$")
+    latest_only = True
 
     def envelopes(self, entries: Entries, files: list[File]) -> Iterator[tuple[Envelope, File]]:
         depth = min(file.parts.index(found.string) for file, found in entries)

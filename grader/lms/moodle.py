@@ -1,16 +1,22 @@
 """Moodle: the zip from "Download all submissions", and the offline grading worksheet."""
 
 import re
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
-from datetime import datetime
 
+from grader.errors import Refusal
 from grader.intake.files import File
 from grader.lms.base import LMS, Fields
+from grader.lms.dates import CLOCK, read_time
 from grader.lms.names import NAMES, spellings, squash
-from grader.lms.records import Column, Roster, Sender, Student
+from grader.lms.records import NUMBER, Column, Roster, Sender, Student
 
-PARTICIPANT = re.compile(r"[^\W\d_]\D*?(\d+)")
+PARTICIPANT = re.compile(r"([^\W\d_]\D*?)(\d+)")
+# What a worksheet says in the commoner languages, squashed.
+STATUS = {"status", "statut", "estado", "estatus", "stato", "estat", "stan", "stav", "tila"}
+NO = {"no", "nein", "non", "não", "nee", "nej", "nei", "nie", "ne", "ei", "nem", "nu", "hayır"}
+NO |= {"нет", "ні", "не", "όχι", "לא", "tidak", "いいえ", "否", "아니오"}
+LATE = re.compile(r"\d \w+ (late|später|zu spät|verspätet)\b|\b(retard|ritardo|atraso|te laat)\b")
 
 
 class Moodle(LMS):
@@ -23,96 +29,139 @@ class Moodle(LMS):
     name = "moodle"
     entry = re.compile(r"(?P<prefix>(?P<name>.*?)_(?P<id>\d+)_assignsubmission_)[a-z]+_?")
     private_ids = True
+    id_columns = ("identifier",)
     per_assignment = True
     latest_only = True
+    # A feedback file counts as a change of the grade, and Moodle skips each row whose grade has
+    # changed since the worksheet was downloaded.
+    upload_advice = (
+        "In Moodle, upload the grading worksheet first and the feedback zip after it: "
+        "in the other order, Moodle skips the grades."
+    )
+    allows_extra_credit = False  # it skips a grade that is over the maximum
 
     def is_typed_text(self, file: File) -> bool:
         return file.path.endswith("onlinetext.html")
 
     def recognises(self, rows: list[list[str]]) -> bool:
-        if {"identifier", "grade", "lastmodifiedgrade"} <= set(super().keys(rows)):
-            return True
-        # In another language: "Teilnehmer/in9201" first, and a maximum grade that all rows share.
-        rows = [row for row in rows[1:] if any(row)]
-        words = {row[0].rstrip("0123456789") for row in rows}
-        return (
-            len(words) == 1
-            and len(words.pop()) > 2
-            and all(len(row) >= 7 and PARTICIPANT.fullmatch(row[0]) for row in rows)
-            and _maximum_column(rows) is not None
-        )
+        return {"identifier", "grade", "lastmodifiedgrade"} <= set(self.keys(rows))
 
     def keys(self, rows: list[list[str]]) -> list[str]:
         keys = super().keys(rows)
-        if "identifier" not in keys:  # in the teacher's own language
-            keys[0] = "id"
-            # Under anonymous marking the name and email columns are left out.
-            if not set(NAMES) & set(keys) and any("@" in c for row in rows for c in row[2:5]):
-                keys[1] = "name"
-        return keys
+        if {"identifier", "grade", "lastmodifiedgrade"} <= set(keys):
+            return keys
+        english = _english_keys(keys, [row for row in rows[1:] if any(row) and row != rows[0]])
+        return [english.get(column, key) for column, key in enumerate(keys)]
 
     def student(self, fields: Fields, row: int) -> Student | None:
         student = super().student(fields, row)
         if student is None:
             return None
-        email = next((c for c in (student.email, *list(fields.values())[1:5]) if "@" in c), "")
-        status = fields.get("status", "")
+        # Such as "Submitted for grading - 2 days late - Extension granted until: DATE".
+        state, *remarks = fields.get("status", "").split(" - ")
+        extension = next((remark for remark in remarks if CLOCK.search(remark)), "")
+        time = read_time(fields.get("lastmodifiedsubmission", ""))
+        for text in (fields.get("duedate", ""), extension):
+            # With a time but without the student's own deadline, on-time work would be late.
+            if time and squash(text) and not read_time(text):
+                raise Refusal(
+                    f"The date in row {row + 1} of the worksheet cannot be read: {text!r}. "
+                    "Download the worksheet again, and do not save it from a spreadsheet."
+                )
         return replace(
             student,
-            email=email,
-            other_ids=tuple(dict.fromkeys(filter(None, (*student.other_ids, email)))),
-            time=_time(fields.get("lastmodifiedsubmission", "")),
-            late=bool(re.search(r"\d \w+ late\b", status)),
-            due=_time(fields.get("duedate", "")),
-            extension=_time(status.partition("Extension granted until: ")[2]),
-            draft="Draft (not submitted)" in status,
+            time=time,
+            late=any(map(LATE.search, remarks)),
+            due=read_time(fields.get("duedate", "")),
+            extension=read_time(extension),
+            # Of the states, only "Draft (not submitted)" has brackets, in German too.
+            draft=bool(re.search("[(（]", state)),
+            locked=squash(fields.get("gradecanbechanged", "")) in NO,
         )
 
     def student_id(self, fields: Fields) -> str:
-        participant = PARTICIPANT.fullmatch(super().student_id(fields))
-        return participant[1] if participant else ""
+        participant = PARTICIPANT.fullmatch(fields["identifier"])
+        return participant[2] if participant else ""
 
     def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
-        name = squash(sender.name)
         # Marked anonymously, it is "Participant 303" in both.
-        if name + sender.id in map(squash, roster.table.rows[row.row]):
+        if squash(sender.name) + sender.id in map(squash, roster.table.rows[row.row]):
             return True
-        # Older versions put a group's name first.
-        return row.name != row.id and name.endswith(tuple(spellings(row.name)))
+        # Older versions put a group's name and a hyphen first.
+        parts = sender.name.split("-")
+        names = {squash("".join(parts[start:])) for start in range(len(parts))}
+        return row.name != row.id and bool(names & spellings(row.name))
 
     def grade_columns(self, roster: Roster) -> list[Column]:
-        headings = roster.headings
-        english = [squash(heading) for heading in headings]
-        if "grade" in english:
-            index = english.index("grade")
-            beside = english.index("maximumgrade") if "maximumgrade" in english else len(headings)
-        else:
-            beside = _maximum_column([roster.table.rows[s.row] for s in roster.students]) or 0
-            index = beside - 1
-        maximum = roster.table.cell(roster.students[0].row, beside)
-        return [Column(index, headings[index], headings[index], maximum)]
+        keys = self.keys(roster.table.rows[roster.header :])
+        index, heading = keys.index("grade"), roster.headings[keys.index("grade")]
+        maximum = ""  # as when the assignment is graded on a scale
+        if "maximumgrade" in keys:
+            maximum = roster.table.cell(roster.students[0].row, keys.index("maximumgrade"))
+        return [Column(index, heading, heading, maximum)]
 
-    def return_name(self, path: str, roster: Roster, row: Student | None) -> str | None:
-        # Moodle goes by the number alone, which may be a group's.
+    def protected(self, roster: Roster, row: Student, column: Column) -> str:
+        if row.locked:
+            return "the grade is locked or overridden in Moodle, which would skip it."
+        return super().protected(roster, row, column)
+
+    def feedback_file(
+        self, path: str, roster: Roster, row: Student | None, page: bytes
+    ) -> tuple[str, bytes] | None:
+        # Moodle goes by the number alone, which may be a group's, so a row must vouch for it.
         fields = self.fields(path)
-        sender = self.sender_of(fields["id"], "", path)
-        if row is None or (roster.lms is not self and not self.name_agrees(sender, row, roster)):
+        sender = self.sender_of(fields.get("id", ""), "", path)
+        if row is None:
             return None
-        if roster.lms is self and row.id != fields["id"]:
-            return f"Participant_{row.id}_assignsubmission_file_feedback.html"
-        return f"{fields['prefix']}file_feedback.html"
+        if roster.lms is self and row.id != sender.id:
+            return f"Participant_{row.id}_assignsubmission_file_feedback.html", page
+        if roster.lms is self or fields and self.name_agrees(sender, row, roster):
+            return f"{fields['prefix']}file_feedback.html", page
+        return None
 
 
-def _maximum_column(rows: list[list[str]]) -> int | None:
-    """The last column that holds one decimal number throughout. The grade is to its left."""
-    columns = [set(column) for column in zip(*rows)]
-    constant = (i for i, cells in enumerate(columns) if len(cells) == 1)
-    return max((i for i in constant if re.fullmatch(r"\d+[.,]\d+", rows[0][i])), default=None)
+def _english_keys(keys: list[str], rows: list[list[str]]) -> dict[int, str]:
+    """Name the columns of a worksheet in another language, or none if this is no worksheet.
 
+    Their order is fixed, though those in brackets are optional: identifier, [name, email and
+    other ids], status, [opens, due, cut-off], [group, marker], grade, maximum or scale,
+    [workflow], can be changed, time submitted, [online text], time graded, [comments].
+    """
+    firsts = [PARTICIPANT.fullmatch(row[0]) for row in rows]
+    words = Counter(found[1] for found in firsts if found)
+    # "Teilnehmer/in9201" in every row, unlike student numbers such as "s9201".
+    if len(words) != 1 or len(word := min(words)) <= 2 or 2 * words[word] <= len(rows):
+        return {}
+    rows = [row + [""] * (len(keys) - len(row)) for row, found in zip(rows, firsts) if found]
+    columns = [set(column) for column in zip(*rows)][: len(keys)]
 
-def _time(text: str) -> datetime | None:
-    for clock in ("%I:%M %p", "%H:%M"):
-        for day in ("%d %B %Y", "%B %d, %Y"):
-            with suppress(ValueError):
-                return datetime.strptime(text, f"%A, {day}, {clock}")
-    return None
+    def holds_times(column: int, blank: str) -> bool:
+        return all(cell == blank or CLOCK.search(cell) for cell in columns[column])
+
+    times = [i for i in range(4, len(columns)) if holds_times(i, blank="-")]
+    # The maximum is the same number in every row, and a scale the same list of several lines.
+    shared = [i for i in range(3, max(times, default=0)) if len(columns[i]) == 1]
+    maxima = [i for i in shared if re.fullmatch(NUMBER, min(columns[i])) or "\n" in min(columns[i])]
+    if not maxima:
+        return {}
+    maximum = maxima[-1]
+    times = [i for i in times if i > maximum]
+    english = {0: "identifier", maximum - 1: "grade", maximum: "maximumgrade"}
+    english[times[-1]] = "lastmodifiedgrade"
+    if len(times) > 1:
+        english[times[0]] = "lastmodifiedsubmission"
+    if times[0] - 1 > maximum:
+        english[times[0] - 1] = "gradecanbechanged"
+
+    # Under anonymous marking the name and the email address are left out.
+    emails = [i for i in range(2, maximum - 1) if any("@" in cell for cell in columns[i])]
+    named = [i for i in range(1, maximum - 1) if keys[i] in STATUS]
+    status = named[0] if named else max(emails, default=0) + 1
+    if emails:
+        english[emails[0]] = "email"
+    if status > 1 and not set(NAMES) & set(keys):
+        english[1] = "name"
+    english.setdefault(status, "status")
+    if status + 4 < maximum and all(holds_times(status + i, blank="") for i in (1, 2, 3)):
+        english[status + 2] = "duedate"
+    return english

@@ -49,6 +49,7 @@ class Student:
     time, late: when they handed in, and whether the LMS calls that late.
     due, extension: their own due date and the end of their extension, as the LMS has them.
     draft: they saved their work in the LMS but did not submit it.
+    locked: the LMS would not take a new grade for them.
     """
 
     id: str
@@ -61,6 +62,7 @@ class Student:
     due: datetime | None = None
     extension: datetime | None = None
     draft: bool = False
+    locked: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ class Roster:
         """The headings as they are written."""
         return self.table.rows[self.header]
 
+    @property
+    def suffix(self) -> str:
+        """The suffix that an export of this file needs for its LMS to take it."""
+        return self.lms.tab_suffix if self.table.delimiter == "\t" else ".csv"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -96,10 +103,10 @@ class Column:
     title: str
     maximum: str | None
 
-    def scale(self, max_score: float) -> float:
-        """What to multiply a score out of `max_score` by, to put it in this column."""
+    def points(self) -> float | None:
+        """The maximum as a number. Raise a Refusal if the column is not out of any points."""
         if self.maximum is None:
-            return 1
+            return None
         # The last mark is the decimal one, as Canvas reads it.
         digits = re.sub(r"[.,](?=.*[.,])", "", self.maximum).replace(",", ".")
         if not re.fullmatch(NUMBER, digits) or not float(digits):
@@ -107,4 +114,11 @@ class Column:
                 f'"{self.heading}" is out of {self.maximum!r}, not a number of points. '
                 "Give it a maximum in your LMS, and download the gradebook again."
             )
-        return float(digits) / max_score if max_score else 0
+        return float(digits)
+
+    def scale(self, max_score: float) -> float:
+        """What to multiply a score out of `max_score` by, to put it in this column."""
+        points = self.points()
+        if points is None:
+            return 1
+        return points / max_score if max_score else 0

@@ -45,6 +45,8 @@ def filled(roster: Roster, column: Column, grades: dict[int, float]) -> bytes:
     """The roster's file with grades, by `Student.row`, in the column, and all else as it was."""
     table, headings, mark = roster.table, roster.headings, _decimal_mark(roster)
     rows = {row: table.written(row) for row in (roster.header, *(s.row for s in roster.students))}
+    if not roster.lms.allows_extra_credit and (most := column.points()):
+        grades = {row: min(grade, most) for row, grade in grades.items()}
     texts = {row: f"{round(grade, 2):.10g}".replace(".", mark) for row, grade in grades.items()}
     if column.index == len(headings):
         texts = dict.fromkeys(rows, "") | texts | {roster.header: column.heading}

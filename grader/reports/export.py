@@ -29,6 +29,8 @@ class Exported:
     left_out: who got no grade, and why.
     flagged: how many grades were written in spite of an open flag.
     held_back: whose feedback is not in the zip, because their extension is still running.
+    not_returned: whose feedback is in the zip, but under a name that the LMS will ignore.
+    suffix, advice: the suffix that the LMS wants the grades to have, and how to upload them.
     """
 
     column: Column
@@ -37,6 +39,9 @@ class Exported:
     flagged: int
     feedback: Path
     held_back: list[str]
+    not_returned: list[str]
+    suffix: str
+    advice: str
 
 
 def export(
@@ -64,11 +69,23 @@ def export(
             for row, grade in placed.items()
         }
         Path(drafts, "grades").write_bytes(filled(roster, column, scores))
-        held_back = _pack_feedback(book, grades, roster, rows, Path(drafts, "feedback"))
+        held_back, not_returned = _pack_feedback(
+            book, grades, roster, rows, Path(drafts, "feedback")
+        )
         Path(drafts, "feedback").replace(archive)
         Path(drafts, "grades").replace(to)
     flagged = sum(bool(grade.open_flags) for grade in placed.values())
-    return Exported(column, len(placed), left_out, flagged, archive, held_back)
+    return Exported(
+        column,
+        len(placed),
+        left_out,
+        flagged,
+        archive,
+        held_back,
+        not_returned,
+        roster.suffix,
+        roster.lms.upload_advice,
+    )
 
 
 def listing(lines: list[str]) -> str:
@@ -165,19 +182,26 @@ def _place(
 
 def _pack_feedback(
     book: Gradebook, grades: list[Grade], roster: Roster, rows: dict[int, Match], path: Path
-) -> list[str]:
-    """Write the zip, and return whose feedback was held back because it gives the answers."""
-    now, held_back = datetime.now(UTC), []
+) -> tuple[list[str], list[str]]:
+    """Write the zip. Return `Exported.held_back` and `Exported.not_returned`."""
+    now, held_back, not_returned = datetime.now(UTC), [], []
+    any_returned = False
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for grade in grades:
             if grade.extension and grade.extension_is_running(now):
                 held_back.append(f"{grade.student}, until {pages.when(grade.extension.until)}")
             elif attempt := _return_address(grade):
-                system = lms.named(lms_name(attempt.source))
-                name = system.return_name(attempt.file, roster, rows[grade.student.person].student)
-                name = name or PurePosixPath(pages.feedback_path(grade)).name
-                archive.writestr(name, feedback.page(book, grade).encode("utf-8", "replace"))
-    return held_back
+                # Work that came by no LMS can still go back by a worksheet's numbers.
+                system = lms.named(lms_name(attempt.source) or roster.lms.name)
+                page = feedback.page(book, grade).encode("utf-8", "replace")
+                row = rows[grade.student.person].student
+                if returned := system.feedback_file(attempt.file, roster, row, page):
+                    archive.writestr(*returned)
+                    any_returned = True
+                else:
+                    archive.writestr(PurePosixPath(pages.feedback_path(grade)).name, page)
+                    not_returned.append(str(grade.student))
+    return held_back, not_returned if any_returned else []
 
 
 def _return_address(grade: Grade) -> Attempt | None:

@@ -45,9 +45,9 @@ MATHML_TAGS = set(
     "mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover".split()
 )
 MATHML_ATTRIBUTES = set(
-    "accent accentunder columnalign columnspacing display displaystyle fence form largeop "  # noqa: SIM905
-    "linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel "
-    "stretchy width".split()
+    "accent accentunder alttext columnalign columnspacing display displaystyle fence form "  # noqa: SIM905
+    "largeop linethickness lspace mathvariant maxsize minsize movablelimits notation rspace "
+    "scriptlevel stretchy width".split()
 )
 
 
@@ -120,6 +120,7 @@ def _formula(latex: str, display: bool) -> str:
     try:
         math = convert_to_element(latex, display="block" if display else "inline")
         _tidy(math)
+        math.set("alttext", latex)  # for whatever cannot draw MathML
         return tostring(math, encoding="unicode", short_empty_elements=False)
     except Exception:  # the converter's errors share no base class
         return as_typed

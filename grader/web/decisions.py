@@ -101,8 +101,12 @@ def fill_in(notebook: str) -> Response:
             done = export(g.book, name, into, to, column, "auto_only" in request.form)
         except Refusal as refusal:
             raise Refusal(str(refusal).replace(str(into), upload.filename or "the file")) from None
-        archive.write(to, to.name)
+        archive.write(to, name + done.suffix)
         archive.write(done.feedback, done.feedback.name)
+        if done.advice:
+            archive.writestr("how-to-upload.txt", done.advice + "\n")
+        if done.not_returned:
+            archive.writestr("send-feedback-by-hand.txt", "\n".join(done.not_returned) + "\n")
         if done.left_out:
             archive.writestr("no-grade-written.txt", "\n".join(done.left_out) + "\n")
     return send_file(BytesIO(bundle.getvalue()), "application/zip", True, f"{name}-export.zip")

@@ -74,7 +74,7 @@ def test_grades_are_scaled_and_unknown_ones_are_left_alone(book, tmp_path, lms):
 @pytest.mark.parametrize(
     ("lms", "name"),
     [
-        ("canvas", "darcyobimaryann_LATE_7002_90002_feedback.html"),
+        ("canvas", "darcyobimaryann_LATE_7002_90002_feedback.ipynb"),
         ("moodle", "Mary Ann DArcy-Obi_30002_assignsubmission_file_feedback.html"),
         ("blackboard", "u_2.html"),
         ("brightspace", "410002-5521 - Mary Ann D'Arcy-Obi - Mar 2, 2027 110 PM - feedback.html"),

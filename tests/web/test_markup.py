@@ -71,7 +71,7 @@ def test_any_mixture_of_markup_renders_and_stays_inert(pieces):
 def test_an_aligned_derivation_becomes_a_table_with_a_row_for_each_line(text):
     page = render(text)
     assert page.count("<mtr>") == 2
-    assert "&amp;" not in page
+    assert "&" not in page.striptags()
 
 
 def test_comparisons_in_a_formula_survive():
