@@ -132,3 +132,52 @@ def test_a_folder_may_be_named_by_any_id_an_email_or_a_name(read):
     senders = [Sender(id, id) for id in ("03", "U_4@example.org", "Lind_Oskar")]
     found = ids(match(read(gradebook("gradescope", small_class())), senders))
     assert list(found.values()) == ["000003", "000004", "000005"]
+
+
+@pytest.mark.parametrize(("lms", "number"), [("canvas", "7001"), ("moodle", "30001")])
+@pytest.mark.parametrize("source", ["", "gradescope", "blackboard"])
+def test_a_student_number_is_not_taken_for_an_lmss_private_number(read, lms, number, source):
+    sender = Sender(number, "Ida Holm" if source else number, source)
+    found = match(read(gradebook(lms, small_class())), [sender])[sender]
+    assert found.student is None and "grader match" in found.question
+
+
+def test_a_student_number_finds_its_owner_though_it_is_anothers_canvas_id(read):
+    roster = read("Student,ID,SIS User ID,Section\nIda Holm,71,72,A\nJon Ruiz,72,73,A")
+    assert ids(match(roster, [Sender("72", "72")])) == {"72": "71"}
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "brightspace", "gradescope"])
+def test_a_number_from_another_list_does_not_outweigh_the_name(read, lms):
+    found = ids(match(read(PLAIN), [Sender("007", "Wei Tan", lms), Sender("8", "Ida Holm", lms)]))
+    assert found == {"007": "008", "8": None}
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "brightspace"])
+@pytest.mark.parametrize("text", ["id\n1\n2", "id,name\n1,Wei Tan\n2,Wei Tan"])
+def test_a_private_number_settles_nothing_in_a_list_that_is_not_its_own(read, lms, text):
+    assert ids(match(read(text), [Sender("1", "Wei Tan", lms)])) == {"1": None}
+
+
+def test_one_person_can_come_from_two_sources(read):
+    senders = [Sender("41", "Wei Tan", "brightspace"), Sender("008", "008")]
+    found = match(read(PLAIN), senders).values()
+    assert [(each.student.id, each.by_id) for each in found] == [("008", False), ("008", True)]
+
+
+def test_a_name_that_merely_ends_like_anothers_does_not_agree(read):
+    sender = Sender("30003", "Liwei Tan", "moodle")
+    assert ids(match(read(gradebook("moodle", small_class())), [sender])) == {"30003": None}
+
+
+def test_blackboards_preview_user_is_not_in_the_class(read):
+    roster = read("Last Name,Username,Availability\nHolm,ida,Yes\nKim,kim_previewuser,Yes")
+    assert [row.id for row in roster.students] == ["ida"]
+
+
+@pytest.mark.parametrize(
+    ("lms", "delimiter", "suffix"),
+    [("blackboard", "\t", ".xls"), ("blackboard", ",", ".csv"), ("canvas", ";", ".csv")],
+)
+def test_an_export_has_the_suffix_that_its_lms_reads_it_by(read, lms, delimiter, suffix):
+    assert read(gradebook(lms, small_class(), delimiter=delimiter)).suffix == suffix
