@@ -27,7 +27,8 @@ def three_classes(n=300):
 def test_scikit_learns_estimator_checks_pass(model):
     left_out = {"check_array_api_input"}  # it runs only in a process started with SCIPY_ARRAY_API
     if type(model).__name__ == "QDA" and sklearn.__version__.startswith(("1.6.", "1.7.")):
-        left_out.add("check_n_features_in_after_fitting")  # its classes had too few rows for QDA
+        # Their samples then had fewer rows in a class than QDA needs.
+        left_out |= {"check_dtype_object", "check_n_features_in_after_fitting"}
     for estimator, check in estimator_checks_generator(model):
         if check.func.__name__ not in left_out:
             check(estimator)
