@@ -4,7 +4,7 @@ import pytest
 from grader.checks import assert_same
 
 EXERCISES = {
-    "classify": {"points": 2, "ban": ["sklearn.binarize"]},
+    "classify": {"points": 2, "ban": ["sklearn.binarize", "sklearn.Binarizer"]},
     "confusion_matrix": {
         "points": 3,
         "ban": ["sklearn.confusion_matrix", "sklearn.multilabel_confusion_matrix"],
