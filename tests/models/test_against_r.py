@@ -104,10 +104,17 @@ def problem(request, r):
 
 def test_the_data_files_are_those_of_the_book():
     folder = Path(course_utils.data.__file__).parent
-    assert {f.stem: hashlib.sha256(f.read_bytes()).hexdigest() for f in folder.glob("*.csv")} == {
+    in_islp = {
+        "Auto": "387b35512e265608328881d7299f768f8010e21d27acd53e5a07456ea9ee3ff7",
+        "Bikeshare": "ac6950ae6f11efcc69c29d6bb13e8881c001e27d36434660d59444a1414f712c",
+        "Caravan": "e89d49b6fb8fe02d76bb5bb80d8e0dab473bf9f6a72515e30c259f6d7da42269",
         "Default": "d113590204485565bdd692b2d8430e7c2fcc72ec323df92314a745c99a0eefe9",
+        "OJ": "9c42d598b2222ba93bc431778d5165019eb71ae93ee6277b264e2da305fba6f7",
         "Smarket": "f685ddf13bb6fa07391fe752f5a2725f189ec92cce6ca01479f28a78c4da004e",
+        "Weekly": "9acc713fd1da9b6cff9e826a4e2c617d6d03e9957069ce2e409f88abbc218f23",
     }
+    for name, digest in in_islp.items():
+        assert hashlib.sha256((folder / f"{name}.csv").read_bytes()).hexdigest() == digest, name
 
 
 @pytest.mark.parametrize("load", [load_default, load_smarket])
