@@ -1,22 +1,22 @@
 """`check`: try an answer on the public examples and say what is wrong with it."""
 
-import html
 import inspect
 import linecache
-import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, Literal
+from typing import Any
 
 from IPython.display import display
 
-from course_utils.checking.examples import ExampleSet, exercises_of, released
+from course_utils.checking.examples import ExampleSet, Released, released, this_notebook
+from course_utils.checking.history import cells_run
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
+from course_utils.checking.report import ANSWERED, UNANSWERED, Report
 from course_utils.checking.review import form_problem, review
+from course_utils.checking.steps import Workbook, is_answered, try_checks
 
-# A mark as well as a colour, and a see-through background that suits light and dark themes.
-_LOOKS = {"passed": ("✓", "#009E73"), "failed": ("✗", "#D55E00"), "open": ("○", "#888888")}
+# A step's variables may be reused later, so its last verdict stands until it is checked again.
+_STEP_VERDICTS = "__step_verdicts__"
 
 # NumPy's words for the commonest slips mean little to a beginner.
 _TIPS = {
@@ -36,131 +36,132 @@ _TIPS = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
-    state: Literal["passed", "failed", "open"]
-    name: str
-    message: str
-    example: str = ""
-
-    def __repr__(self) -> str:
-        return f"{self.name}: {self.message}\n{self.example}".rstrip()
-
-    def _repr_html_(self) -> str:
-        mark, color = _LOOKS[self.state]
-        message = re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(self.message))
-        example = f'<pre style="margin:.6em 0 0;background:none">{html.escape(self.example)}</pre>'
-        return (
-            f'<div style="border-left:4px solid {color};background:{color}1a;padding:.5em .8em">'
-            f"<b>{mark} {html.escape(self.name)}</b>: {message}"
-            f"{example if self.example else ''}</div>"
-        )
-
-
 def check(answer: Any) -> None:
-    """Check a function, `check(sigmoid)`, or the form of a variable, `check("my_choice")`."""
+    """Check a function, `check(sigmoid)`, or a step or a variable by name, `check("split")`."""
     frame = inspect.currentframe()
-    namespace = (
-        {**frame.f_back.f_globals, **frame.f_back.f_locals} if frame and frame.f_back else {}
-    )
+    caller = frame.f_back if frame else None
+    if caller:
+        caller.f_globals.setdefault(_STEP_VERDICTS, {})
+    namespace = {**caller.f_globals, **caller.f_locals} if caller else {}
     try:
         report = _report(answer, namespace)
     except (Exception, KeyboardInterrupt) as error:  # Run All must go on
         report = Report("open", "check", f"could not finish ({type(error).__name__}).")
-    display(report)
+    display(report, metadata={"check": {"name": report.name, "state": report.state}})
 
 
 def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
     """This notebook's exercises that are unanswered or failing, each with the reason."""
-    example_sets = exercises_of(namespace)
-    reports = [_try(example_set, namespace.get(name)) for name, example_set in example_sets.items()]
-    return {report.name: report.message for report in reports if report.state != "passed"}
+    notebook = this_notebook(namespace)
+    if notebook is None or not notebook.exercises.keys() & namespace:
+        return {}
+    book = Workbook(namespace, cells_run(), notebook.cells)
+    reports = [_standing(notebook, name, book) for name in notebook.exercises]
+    return {report.name: report.message for report in reports if not report.is_fine}
 
 
 def waiting_for(exercises: Sequence[Any], namespace: Mapping[str, Any]) -> list[str]:
     """The names of those exercises, given as functions or by name, that cannot be used yet."""
-    example_sets = exercises_of(namespace)
     missing = []
     for exercise in exercises:
-        name = name_of(exercise, example_sets, namespace)
+        name = _name_of(exercise, namespace)
         answer = namespace.get(name) if isinstance(exercise, str) else exercise
-        known = example_sets.get(name)
-        if is_stub(answer) or (known and _try(known, answer).state != "passed"):
+        if (notebook := this_notebook(namespace, name)) is None:
+            is_ready = not is_stub(answer)
+        else:
+            is_ready = _is_ready(notebook, name, Workbook(namespace, cells_run(), notebook.cells))
+        if not is_ready:
             missing.append(name)
     return missing
 
 
-def name_of(answer: Any, names: Collection[str], namespace: Mapping[str, Any]) -> str:
-    """The exercise that a student means by a name or a function, which may be a lambda."""
-    if isinstance(answer, str):
-        return answer
-    own_name = getattr(answer, "__name__", "an answer above")
-    aliases = (name for name in names if name in namespace and namespace[name] is answer)
-    return own_name if own_name in names else next(aliases, own_name)
-
-
-def replay(example_set: ExampleSet, answer: Any) -> list[Outcome]:
+def replay(example_set: ExampleSet, answer: Any, earlier: Collection[str] = ()) -> list[Outcome]:
+    """What a function does on each example. The `earlier` exercises may call what it may not."""
     outcomes = []
-    notebook = next((found for found in released().values() if example_set.name in found), {})
-    helpers = list(takewhile(example_set.name.__ne__, notebook))
     for example in example_set.examples:
-        outcomes.append(observe(answer, example.arguments, example_set.ban, helpers=helpers))
+        outcomes.append(observe(answer, example.arguments, example_set.ban, helpers=earlier))
         if outcomes[-1].error == "KeyboardInterrupt":
             raise KeyboardInterrupt
     return outcomes
 
 
+def _name_of(answer: Any, namespace: Mapping[str, Any]) -> str:
+    """The exercise that a student means by a name or by a function, which may be a lambda."""
+    if isinstance(answer, str):
+        return answer
+    names = [name for notebook in released() for name in notebook.exercises]
+    own_name = getattr(answer, "__name__", "an answer above")
+    aliases = (name for name in names if name in namespace and namespace[name] is answer)
+    return own_name if own_name in names else next(aliases, own_name)
+
+
+def _is_ready(notebook: Released, name: str, book: Workbook) -> bool:
+    step = notebook.exercises[name].step
+    if step is None or step.is_choice:
+        return _standing(notebook, name, book).is_fine
+    # A wrong step holds nothing up: the later ones still earn their points.
+    last = book.namespace.get(_STEP_VERDICTS, {}).get(name)
+    return (last is not None and last.state != "open") or is_answered(name, step, book)
+
+
 def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
-    notebooks = released()
-    if not notebooks:
+    if not released():
         return Report("open", "check", "cannot find the `examples` folder beside the notebook.")
-    example_sets = {
-        name: example_set for found in notebooks.values() for name, example_set in found.items()
-    }
-    if isinstance(answer, str) and answer in example_sets:
-        name, answer = answer, namespace.get(answer)
-    elif callable(answer):
-        name = name_of(answer, example_sets, namespace)
-    else:
+    name = _name_of(answer, namespace)
+    is_nameable = isinstance(answer, str) or callable(answer)
+    notebook = this_notebook(namespace, name) if is_nameable else None
+    if notebook is None and callable(answer):
+        return Report("open", name, "no exercise has this name. Keep the name that the stub had.")
+    if notebook is None:
         usage = 'pass a function, not its result: `check(f)`. For a variable: `check("its_name")`.'
         return Report("open", "check", usage)
-    if name not in example_sets:
-        return Report("open", name, "no exercise has this name. Keep the name that the stub had.")
-    report = _try(example_sets[name], answer)
+    if callable(answer):
+        namespace = {**namespace, name: answer}
+    book = Workbook(namespace, cells_run(), notebook.cells).up_to_check(name)
+    report, step = _try(notebook, name, book), notebook.exercises[name].step
+    if step:
+        namespace.get(_STEP_VERDICTS, {})[name] = report
     if report.state == "failed":
-        # A slip in a helper would be diagnosed as a different slip in its caller.
-        neighbours = next(found for found in notebooks.values() if name in found)
-        used = names_used(getattr(answer, "__code__", None))
-        for helper, example_set in neighbours.items():
-            if (
-                helper in used - {name}
-                and _try(example_set, namespace.get(helper)).state != "passed"
-            ):
-                message = f"it uses `{helper}`, which does not pass yet. Put that right first."
+        # A slip in what it builds on would be diagnosed as a different slip here.
+        used = step.needs if step else names_used(getattr(namespace[name], "__code__", None))
+        for other in notebook.exercises:
+            if other in used and other != name and not _standing(notebook, other, book).is_fine:
+                message = f"it uses `{other}`, which does not pass yet. Put that right first."
                 return Report("failed", name, message)
     return report
 
 
-def _try(example_set: ExampleSet, answer: Any) -> Report:
+def _standing(notebook: Released, name: str, book: Workbook) -> Report:
+    """The verdict on an exercise that is not the one being checked just now."""
+    last = book.namespace.get(_STEP_VERDICTS, {}).get(name)
+    step = notebook.exercises[name].step
+    if last and step and (last.is_fine or (last.state == "failed" and not step.is_choice)):
+        return last
+    return _try(notebook, name, book)
+
+
+def _try(notebook: Released, name: str, book: Workbook) -> Report:
+    example_set, answer = notebook.exercises[name], book.namespace.get(name)
+    if example_set.step:
+        return try_checks(example_set, book)
     if is_stub(answer):
-        return Report("open", example_set.name, "not answered yet.")
+        return Report("open", name, UNANSWERED)
     if problem := form_problem(example_set, answer):
-        return Report("failed", example_set.name, problem)
-    if not example_set.examples:
-        return Report(
-            "passed", example_set.name, "answered. Whether it is right is told after grading."
-        )
+        return Report("failed", name, problem)
+    if not (example_set.examples or example_set.checks):
+        return Report("answered", name, ANSWERED)
     if not callable(answer):
-        return Report(
-            "failed", example_set.name, "this is no longer a function. Run its cell again."
-        )
-    verdict = review(example_set, replay(example_set, answer))
+        return Report("failed", name, "this is no longer a function. Run its cell again.")
+    earlier = list(takewhile(name.__ne__, notebook.exercises))
+    verdict = review(example_set, replay(example_set, answer, earlier))
+    if verdict.passed and example_set.checks:
+        return try_checks(example_set, book)
     if verdict.passed:
-        return Report("passed", example_set.name, "passes all its public examples.")
+        return Report("passed", name, "passes all its public examples.")
     advice = verdict.advice
     if verdict.outcome and verdict.outcome.error and not verdict.mistake:
         advice += _about_error(verdict.outcome)
-    return Report("failed", example_set.name, advice, verdict.example)
+    return Report("failed", name, advice, verdict.example)
 
 
 def _about_error(outcome: Outcome) -> str:

@@ -1,26 +1,48 @@
-"""What a check is run with, and `assert_same`, which compares under the exercise's rule.
+"""What a check is run with, and the functions by which it compares, reads output and scores.
 
 pytest loads this in every run, so the scientific stack is imported only when it is used.
 """
 
+import math
 import zlib
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from course_utils.checking.compare import Rule
+    from course_utils.checking.drawing import Drawing
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One call of `assert_same`. `amendments` are its keywords, and `rule` includes them."""
+
+    actual: Any
+    expected: Any
+    rule: "Rule"
+    amendments: dict[str, Any]
+    agrees: bool
 
 
 @dataclass
 class CheckContext:
-    """Everything that one check is run with."""
+    """What one check is run with, and what it found.
+
+    keep_going: whether `assert_same` only notes a difference, so that later ones are seen too.
+    misshapen: whether some values were right but for an axis of length one.
+    share, metrics: what the check gave to `score`.
+    """
 
     student: Any
     solution: Any
     rule: "Rule"
     seed: str
+    keep_going: bool = False
     misshapen: bool = False
+    comparisons: list[Comparison] = field(default_factory=list)
+    share: float | None = None
+    metrics: dict[str, float] = field(default_factory=dict)
 
     def rng(self, check: str) -> Any:
         """A NumPy generator that depends on the seed and on the name of the check."""
@@ -38,11 +60,13 @@ def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     from course_utils.checking.compare import Agreement, Rule, compare
 
     __tracebackhide__ = True
-    context = current.get()
-    match = compare(actual, expected, replace(context.rule if context else Rule(), **rule))
-    if match == Agreement.MISSHAPEN and context:
+    context = current.get() or CheckContext(None, None, Rule(), "")
+    amended = replace(context.rule, **rule)
+    match = compare(actual, expected, amended)
+    context.comparisons.append(Comparison(actual, expected, amended, rule, match == Agreement.SAME))
+    if match == Agreement.MISSHAPEN and current.get():
         context.misshapen = True  # part credit, if the rest of the check holds
-    elif match != Agreement.SAME:
+    elif match != Agreement.SAME and not context.keep_going:
         raise Mismatch(actual, expected)
 
 
@@ -51,3 +75,27 @@ class Mismatch(AssertionError):
 
     def __str__(self) -> str:
         return "got {!r}, expected {!r}".format(*self.args)
+
+
+def score(share: float, **metrics: float) -> None:
+    """Give the check this share of its points, clipped to 0..1, and record what was measured.
+
+    score((auc - 0.5) / (0.85 - 0.5), auc=auc)
+    """
+    if context := current.get():
+        context.share = 0.0 if math.isnan(share) else min(max(float(share), 0.0), 1.0)
+        context.metrics |= {name: float(v) for name, v in metrics.items() if math.isfinite(v)}
+
+
+def drawn(source: Any) -> "Drawing":
+    """A figure as data: what `student` or `solution` drew, or an Axes or Figure of theirs."""
+    from course_utils.checking.drawing import Drawing
+    from course_utils.checking.figures import read_panels
+
+    has_its_own = hasattr(type(source), "_drawn")
+    return Drawing.of(source._drawn() if has_its_own else read_panels([source]))
+
+
+def printed(source: Any) -> str:
+    """What `student` or `solution` printed: in the step, or in the last call of a function."""
+    return str(source._printed())

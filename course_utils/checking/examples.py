@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.checking.compare import Rule
+from course_utils.checking.history import cells_run, fingerprint
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import Tree
 
@@ -29,14 +30,60 @@ class Example:
 
     @cached_property
     def right(self) -> Outcome:
+        """The outcome of a right answer."""
         return Outcome(self.expected)
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A known mistake, and what it does on each example.
+
+    For a step there is an outcome for each public check: the values that `assert_same` got.
+    """
+
     name: str
     message: str
-    outcomes: list[Outcome]  # one for each example
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True)
+class PublicCheck:
+    """A test that is released as source, since it is more than a call and its result.
+
+    source: defines `function`, which takes `fixtures`.
+    given: the values with which the student's code is run again for it. If there are none, it
+        sees the student's own variables.
+    solution: the variables that it reads of `solution`, for those values.
+    is_fixed: whether right answers give it the same values for every student.
+    """
+
+    about: str
+    function: str
+    fixtures: list[str]
+    source: str
+    given: dict[str, Tree]
+    solution: dict[str, Tree]
+    is_fixed: bool
+
+
+@dataclass(frozen=True)
+class StepOutline:
+    """What `check` must know of a step.
+
+    variables: those that it must leave. blanks: those of them that its stub sets to None.
+    watched: all that its checks read. shows: whether they read what it draws or prints.
+    needs: the earlier exercises that it depends on.
+    faults, allowed: for a choice, what the solution cannot run on (see `choices.fault_of`).
+    """
+
+    variables: list[str]
+    blanks: list[str]
+    watched: list[str]
+    shows: bool
+    needs: list[str]
+    is_choice: bool
+    faults: list[str]
+    allowed: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,43 +96,72 @@ class ExampleSet:
     ban: list[str]
     examples: list[Example]
     mistakes: list[Mistake]
+    checks: list[PublicCheck] = field(default_factory=list)
+    step: StepOutline | None = None
 
     def rule_for(self, example: Example) -> Rule:
         """The rule under which this example's result is compared."""
         return replace(self.rule, **example.amendments) if example.amendments else self.rule
 
 
-def released() -> dict[str, dict[str, ExampleSet]]:
-    """Every example set within reach, by notebook and exercise. The nearest folder wins."""
-    notebooks: dict[str, dict[str, ExampleSet]] = {}
+@dataclass(frozen=True)
+class Released:
+    """One notebook's examples file. `cells` has a fingerprint of each released code cell."""
+
+    name: str
+    exercises: dict[str, ExampleSet]
+    cells: frozenset[int] = frozenset()
+
+
+def released() -> list[Released]:
+    """Every examples file within reach. Of two with one name, the nearer wins."""
+    notebooks: dict[str, Released] = {}
     for base in (_STARTED_IN, Path.cwd(), _STARTED_IN.parent, Path(__file__).parents[2]):
         for path in sorted(
             [*base.glob("examples/*.json"), *base.glob("notebooks/examples/*.json")]
         ):
-            if path.stem not in notebooks and (
-                example_sets := _read(path, path.stat().st_mtime_ns)
-            ):
-                notebooks[path.stem] = example_sets
-    return notebooks
+            if path.stem not in notebooks and (found := _read(path, path.stat().st_mtime_ns)):
+                notebooks[path.stem] = found
+    return list(notebooks.values())
 
 
-def exercises_of(namespace: Mapping[str, Any]) -> dict[str, ExampleSet]:
-    """The example sets of the notebook that has the most exercises among these names."""
-    return max(
-        [{}, *released().values()], key=lambda example_sets: len(example_sets.keys() & namespace)
-    )
+def this_notebook(namespace: Mapping[str, Any], exercise: str | None = None) -> Released | None:
+    """The notebook that this session is, among those that have the exercise, if one is given.
+
+    Notebooks may share names, so the cells that were run decide, and then the variables.
+    """
+    candidates = [each for each in released() if exercise is None or exercise in each.exercises]
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
+    ran = {fingerprint(cell) for cell in cells_run() if cell}
+    file = Path(str(namespace.get("__session__", ""))).stem  # JupyterLab gives the path
+
+    def likeness(notebook: Released) -> tuple[int, bool, int]:
+        known = len(notebook.exercises.keys() & namespace)
+        lacking = len(notebook.exercises) - known
+        return len(notebook.cells & ran) + known, file.startswith(notebook.name), -lacking
+
+    return max(candidates, key=likeness)
+
+
+def parse_released(name: str, text: str | bytes) -> Released:
+    """Read the text of an examples file."""
+    content = json.loads(text)
+    exercises = {entry["name"]: _example_set(**entry) for entry in content["exercises"]}
+    return Released(name, exercises, frozenset(content.get("cells", ())))
 
 
 @lru_cache
-def _read(path: Path, modified: int) -> dict[str, ExampleSet]:
+def _read(path: Path, modified: int) -> Released | None:
     try:
-        entries = json.loads(path.read_bytes())["exercises"]
-        return {entry["name"]: _example_set(**entry) for entry in entries}
+        return parse_released(path.stem, path.read_bytes())
     except (ValueError, KeyError, TypeError):  # someone else's `examples` folder
-        return {}
+        return None
 
 
-def _example_set(rule: Any, examples: Any, mistakes: Any, **rest: Any) -> ExampleSet:
+def _example_set(
+    rule: Any, examples: Any, mistakes: Any, checks: Any = (), step: Any = None, **rest: Any
+) -> ExampleSet:
     return ExampleSet(
         rule=Rule(**rule),
         examples=[Example(**example) for example in examples],
@@ -93,5 +169,7 @@ def _example_set(rule: Any, examples: Any, mistakes: Any, **rest: Any) -> Exampl
             Mistake(entry["name"], entry["message"], [Outcome(**o) for o in entry["outcomes"]])
             for entry in mistakes
         ],
+        checks=[PublicCheck(**check) for check in checks],
+        step=StepOutline(**step) if step else None,
         **rest,
     )

@@ -164,8 +164,9 @@ class _Reader(ast.NodeVisitor):
         match node.value:
             case ast.Call(ast.Attribute(_, method), args) if method in _CHANGING_FIRST_ARGUMENT:
                 self._change(*args[:1])
-            case ast.Call(ast.Attribute(owner, method)) if method not in _SHOWING:
-                self._change(owner)
+            case ast.Call(ast.Attribute(owner, method)):
+                if method not in _SHOWING and not method.startswith("to_"):
+                    self._change(owner)
             case ast.Call(ast.Name(function), args) if function not in _SHOWING:
                 self._change(*(arg for arg in args if isinstance(arg, ast.Name)))
         self.generic_visit(node)

@@ -10,9 +10,11 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import display
 
-from course_utils.checking.check import Report, waiting_for
+from course_utils.checking.check import waiting_for
 from course_utils.checking.flow import call_of
+from course_utils.checking.history import note_stop
 from course_utils.checking.observe import describe, place
+from course_utils.checking.report import Report
 
 # The grader knows better what is answered, and leaves a function that says so under this name.
 GRADERS_READY = "__ready__"
@@ -33,6 +35,7 @@ def ready(*exercises: Any) -> bool:
     if GRADERS_READY in namespace:
         return namespace[GRADERS_READY](exercises)
     if missing := waiting_for(exercises, namespace):
+        note_stop(frame.f_back.f_lineno if frame and frame.f_back else 0)
         listed = " and ".join(f"`{name}`" for name in missing)
         message = f"this cell needs {listed}. Finish that, then run it again."
         display(Report("open", "Waiting", message), metadata=WAITING)
@@ -45,6 +48,7 @@ def politely() -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        note_stop(place(error)[1])
         line = linecache.getline(*place(error)).strip()
         message = "this cell could not run with your answers above. Look at those again."
         detail = f"{line}\n{type(error).__name__}: {describe(error)}".strip()

@@ -11,7 +11,7 @@ from pathlib import Path
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from course_utils.checking.examples import exercises_of
+from course_utils.checking.examples import this_notebook
 
 PATIENCE = 5  # seconds to wait for the browser to save
 RECENT = 120  # seconds for which a save by hand counts, where the browser cannot be asked
@@ -114,7 +114,8 @@ def _statements(cells: Iterable[str]) -> Iterator[ast.stmt]:
 
 def _work(shell: InteractiveShell) -> dict[str, ast.stmt]:
     """The last statement run for each exercise, and for each helper function that one uses."""
-    exercises = list(exercises_of(shell.user_ns))
+    notebook = this_notebook(shell.user_ns)
+    exercises = list(notebook.exercises) if notebook else []
     latest: dict[str, ast.stmt] = {}
     for statement in _statements(shell.user_ns["_ih"]):
         match statement:

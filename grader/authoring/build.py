@@ -3,13 +3,13 @@
 import filecmp
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 
 from course_utils.checking.waiting import WAITING
 from grader.authoring import release
+from grader.authoring.public_checks import PublicExamples
 from grader.authoring.validate import problems
 from grader.course import Assignment, Course
 from grader.errors import Refusal
@@ -17,12 +17,13 @@ from grader.scoring.suite import CheckSuite
 
 
 def build(course: Course, assignment: Assignment, check: bool, execute: bool) -> list[Path]:
-    """Returns the files that were out of date. With `check`, they are left so."""
+    """Write an assignment's student notebook, examples and data under `notebooks/`.
+
+    Returns the files that were out of date. With `check`, they are left so. With `execute`, the
+    master is run and saved first. Raises Refusal, with every slip that was found.
+    """
     os.environ.setdefault("MPLBACKEND", "agg")
-    _refuse_shared_names(course, assignment)
-    suite = CheckSuite(assignment, seed="build")
-    if found := list(problems(suite)):
-        raise Refusal("\n".join(found))
+    public = _prove(assignment)
     folder = course.root / "notebooks"
     notebook, examples = folder / assignment.path.name, folder / f"examples/{assignment.name}.json"
     stale = []
@@ -36,12 +37,11 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
 
-    example_sets = [suite.example_set(name, public=True) for name in assignment.exercises]
-    update(examples, release.examples_text(example_sets))
+    update(examples, release.examples_text(public.example_sets.values(), public.fingerprints))
     if execute:  # after the examples, which the master's own calls of `check` read
         _execute(assignment.path)
     update(notebook, release.notebook_text(assignment))
-    for source in assignment.data_files:
+    for source in assignment.released_data_files:
         copy = folder / source.relative_to(assignment.path.parent)
         if not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
             stale.append(copy)
@@ -51,16 +51,18 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
     return stale
 
 
-def _refuse_shared_names(course: Course, assignment: Assignment) -> None:
-    for other in course.assignments.values():
-        shared: set[str] = set()
-        with suppress(Refusal):  # a slip in another notebook stops the build of that one
-            shared = set() if other is assignment else set(other.exercises)
-        for name in shared & set(assignment.exercises):
-            raise Refusal(
-                f"{assignment.exercises[name].where}: `{name}` is also an exercise in "
-                f"{other.exercises[name].where}. Rename one of them."
-            )
+def _prove(assignment: Assignment) -> PublicExamples:
+    """Read the assignment afresh, going on after each slip so that all are told at once."""
+    slips: list[str] = []
+    try:
+        suite = CheckSuite(Assignment(assignment.path, assignment.limits, slips.append), "build")
+        examples = PublicExamples(suite)
+        slips.extend(problems(suite, examples))
+    except Refusal as refusal:  # as when the checks cannot be imported
+        slips.append(str(refusal))
+    if slips:
+        raise Refusal("\n".join(dict.fromkeys(slips)))
+    return examples
 
 
 def _execute(path: Path) -> None:

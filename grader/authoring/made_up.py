@@ -3,10 +3,10 @@
 import json
 import random
 from dataclasses import dataclass
-from functools import cache
 
 from grader.course import Assignment
-from grader.course.catalogue import Entry, read_catalogue
+from grader.course.exercises import STUDENT_ID
+from grader.course.stubs import stub_of
 from grader.course.written import PLACEHOLDER
 from grader.inspection.code import without_comments
 from grader.records import Cell
@@ -64,7 +64,7 @@ def cells(
                         region: lines
                         for region, lines in replacements.items()
                         if region.start not in exercise.lines
-                    } | {exercise.lines: [text]}
+                    } | {exercise.lines: [master.indented(text, exercise.lines.start)]}
             source = master.replacing(replacements)
         result.append(Cell(master.kind, source))
     return result
@@ -85,7 +85,11 @@ def student(assignment: Assignment, chance: random.Random) -> MadeUp:
     answers, mistakes, unanswered = {}, {}, set()
     care = chance.betavariate(6, 1.5)
     for name, exercise in assignment.exercises.items():
-        entries = [entry for entry in _catalogue(assignment) if entry.exercise == name]
+        if exercise.choice:
+            if name == STUDENT_ID:
+                answers[name] = f'{name} = "made-up-{chance.getrandbits(40)}"'
+            continue
+        entries = [entry for entry in assignment.catalogue if entry.exercise == name]
         right = [entry for entry in entries if entry.kind == "right"]
         slips = [entry for entry in entries if entry.kind == "mistake"]
         if chance.random() < care:
@@ -97,7 +101,9 @@ def student(assignment: Assignment, chance: random.Random) -> MadeUp:
             answers[name], mistakes[name] = slip.source, slip.name
         else:
             stub = f"def {name}(*args):\n    raise NotImplementedError"
-            answers[name] = f"{name} = None" if exercise.is_variable else stub
+            if exercise.is_variable:
+                stub = stub_of(assignment.master[exercise.cell], exercise)
+            answers[name] = stub
             unanswered.add(name)
     number = chance.getrandbits(64)
     worked = cells(assignment, answers, _written_answer(random.Random(number)))
@@ -124,8 +130,3 @@ def _written_answer(chance: random.Random) -> str:
     a, b = chance.randrange(1, 10_000), chance.randrange(1, 10_000)
     sentences = " ".join(chance.choice(group) for group in _SENTENCES)
     return sentences.format(a=a, b=b, ratio=a / b)
-
-
-@cache
-def _catalogue(assignment: Assignment) -> list[Entry]:
-    return read_catalogue(assignment.catalogue_path)

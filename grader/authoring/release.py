@@ -4,6 +4,7 @@ import ast
 import hashlib
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,7 @@ def notebook_text(assignment: Assignment) -> str:
 
 
 def shows_widget(cell: Any) -> bool:
+    """Whether a saved cell shows a slider or another widget."""
     kinds = (kind for output in cell.get("outputs", []) for kind in output.get("data", {}))
     return any("jupyter.widget" in kind for kind in kinds)
 
@@ -68,6 +70,7 @@ def _follow_answers(cell: MasterCell, telling: set[str]) -> bool:
 
 
 def refuse_if_worked_in(path: Path) -> None:
+    """Raise Refusal if a released notebook's cells are no longer what `build` wrote."""
     if not path.exists():
         return
     try:
@@ -84,7 +87,9 @@ def _digest(notebook: Any) -> str:
     return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
 
 
-def examples_text(example_sets: list[ExampleSet]) -> str:
+def examples_text(example_sets: Iterable[ExampleSet], fingerprints: list[int]) -> str:
+    """The examples file, with one exercise on each line."""
+
     def readable(tree: Tree) -> Tree:
         return encode(decode(tree), keep=lambda value: 0, binary=False)
 
@@ -100,7 +105,7 @@ def examples_text(example_sets: list[ExampleSet]) -> str:
         ]
         entry = replace(example_set, examples=examples, mistakes=mistakes)
         lines.append(json.dumps(asdict(entry, dict_factory=_without_unused)))
-    return '{"exercises": [\n' + ",\n".join(lines) + "\n]}\n"
+    return '{"exercises": [\n' + ",\n".join(lines) + f'\n],\n\n"cells": {fingerprints}}}\n'
 
 
 def _without_unused(fields: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -28,15 +28,22 @@ def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | No
         raise Refusal("There is no solutions/ folder here. Make one with: grader init DIR")
     chosen = [course.assignment(name) for name in notebooks] or list(course.assignments.values())
     # The course inside the package comes built, and is never written to.
+    refusals = []
     for assignment in chosen if check or not course.bundled else []:
-        stale = builder.build(course, assignment, check, execute)
-        if stale and check:
-            raise Refusal(f"{stale[0]} is out of date. Run: grader build {assignment.name}")
+        try:
+            stale = builder.build(course, assignment, check, execute)
+            if stale and check:
+                raise Refusal(f"{stale[0]} is out of date. Run: grader build {assignment.name}")
+        except Refusal as refusal:
+            refusals.append(str(refusal))
+            continue
         written = sum(question.points for question in assignment.written.values())
         click.echo(
             f"{assignment.name}: {len(assignment.exercises)} exercises, {assignment.max_score:g} "
             f"points and {written:g} written; {'built' if stale else 'up to date'}"
         )
+    if refusals:
+        raise Refusal("\n".join(refusals))
     if kit:
         write_kit(course, chosen, kit)
         click.echo(f"Student kit: {kit}")

@@ -1,6 +1,7 @@
 """Read a catalogue of answers as source text, ready to run or to paste into a notebook."""
 
 import ast
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -10,18 +11,25 @@ from grader.errors import Refusal
 
 
 class Entry(Struct, frozen=True):
+    """One catalogued answer.
+
+    name: a mistake's name, or the description of another entry.
+    source: code that answers the exercise, after the imports and helpers that it needs.
+    """
+
     kind: Literal["mistake", "wrong", "right"]
     exercise: str
-    name: str  # a mistake's name, or the description of another entry
+    name: str
     message: str
     where: str
-    source: str  # stands alone: the imports and helpers that it needs come first
+    source: str
 
 
-def read_catalogue(path: Path) -> list[Entry]:
+def read_catalogue(path: Path, steps: Collection[str] = ()) -> list[Entry]:
+    """The entries of a file, which need not exist. That of a step is its function's body."""
     if not path.exists():
         return []
-    text = path.read_text(encoding="utf-8")
+    text = path.read_text(encoding="utf-8-sig")
     try:
         body = ast.parse(text).body
     except SyntaxError as error:
@@ -43,13 +51,23 @@ def read_catalogue(path: Path) -> list[Entry]:
                 if kind == "mistake" and not words:
                     raise Refusal(f"{where}: the first entry for a mistake needs its message.")
                 own = "\n".join(lines[label.end_lineno : node.end_lineno])
-                source = "\n".join([*map(ast.unparse, needed_by(node, helpers)), own])
+                needed = needed_by(node, helpers)
+                if node.name in steps:
+                    own = "\n".join(map(ast.unparse, node.body))
+                    given = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
+                    needed = [helper for helper in needed if not _defined(helper) & given]
+                source = "\n".join([*map(ast.unparse, needed), own])
                 entries.append(Entry(kind, node.name, name, words, where, source))  # type: ignore[arg-type]
             case ast.ImportFrom(module="grader.checks"):
                 pass
             case _:
                 helpers.append(node)
     return entries
+
+
+def is_entry(node: ast.stmt) -> bool:
+    """Whether a statement is a definition under `@mistake`, `@wrong` or `@right`."""
+    return isinstance(node, ast.FunctionDef | ast.ClassDef) and _label(node) is not None
 
 
 def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:

@@ -1,147 +1,317 @@
-"""Find a master's exercises, and write the stubs that replace their answers."""
+"""Find a master's exercises: functions, classes, concept questions, choices and steps."""
 
 import ast
 import re
-import textwrap
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated, Literal
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 import msgspec
 
+from course_utils.checking.flow import RANDOM_STATE, Flow, call_of, flow_of, flows_of, unguarded
+from grader.course.checks_file import ChecksFile
 from grader.course.master import MasterCell
-from grader.errors import Refusal
+from grader.course.options import ExerciseOptions
+from grader.course.slips import Slip, suggest
 
 Definition = ast.FunctionDef | ast.ClassDef
-
-
-class ExerciseOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """An entry of `EXERCISES` in the checks file."""
-
-    points: Annotated[float, msgspec.Meta(gt=0)] = 1
-    tolerance: float = 1e-6
-    floor: float = 1e-9
-    up_to: Literal["row constant", "scale", "curve", "row order"] | None = None
-    ban: list[Annotated[str, msgspec.Meta(pattern=r"^\w+(\.\w+)+$")]] = []
-    choices: list[str] = []
-    promises: dict[str, str] = {}  # a sentence, and an expression that is true when it is kept
+STUDENT_ID = "student_id"  # as in `course_utils.checking.choices`, which needs pandas
 
 
 class Exercise(ExerciseOptions, frozen=True, kw_only=True):
+    """One automatically graded part of a master, with its entry of `EXERCISES`.
+
+    where: the notebook and the cell, for an author's error messages.
+    cell, regions: the index of its cell in the master, and its marked lines there.
+    lines: the lines of the whole definition, or of the statements that hold the markers.
+    is_variable: whether it is anything but a function or a class.
+    parameters: those of a function.
+    explanation: that of a concept question.
+    draws, prints: whether its checks read the figures that it draws, or the text that it prints.
+
+    Only a step (see `is_step`) has these:
+
+    variables: those that it must leave for its checks.
+    watched: all that its checks read, which are kept as they stood after it.
+    handed_on: other variables of its cell that later cells of the master read.
+    needs: the earlier exercises that its solution depends on, directly or not.
+    """
+
     name: str
     where: str
+    cell: int
+    regions: list[range]
+    lines: range
     is_variable: bool
-    parameters: list[str]
-    explanation: str  # of a concept question
-    cell: int  # an index into the master
-    lines: range  # the whole definition within that cell
+    parameters: list[str] = []
+    explanation: str = ""
+    draws: bool = False
+    prints: bool = False
+    variables: list[str] = []
+    watched: list[str] = []
+    handed_on: list[str] = []
+    needs: list[str] = []
+
+    @property
+    def is_step(self) -> bool:
+        """Whether it is a step of an analysis. A choice is one; a concept question is not."""
+        return self.is_variable and not self.choices
 
 
-def read_options(checks: Path) -> dict[str, ExerciseOptions]:
-    if not checks.exists():
-        return {}
-    try:
-        for node in ast.parse(checks.read_bytes()).body:
-            if isinstance(node, ast.Assign) and _name(node) == "EXERCISES":
-                return msgspec.convert(ast.literal_eval(node.value), dict[str, ExerciseOptions])
-    except SyntaxError as error:
-        raise Refusal(f"{checks.name}, line {error.lineno}: {error.msg}.") from error
-    except ValueError as error:
-        raise Refusal(f"{checks.name}: EXERCISES must be a plain literal. {error}") from error
-    return {}
+@dataclass
+class _Answer:
+    """A marked region, with the name of its exercise and the statements that hold it."""
+
+    name: str
+    region: range
+    nodes: list[ast.stmt]
+    is_definition: bool = False
 
 
 def find_exercises(
-    master: list[MasterCell], options: dict[str, ExerciseOptions]
+    master: list[MasterCell], checks: ChecksFile, hand_marked: Collection[int], slip: Slip
 ) -> dict[str, Exercise]:
+    """The exercises by name, in the master's order.
+
+    hand_marked: the cells in which marked code is an exercise only if something checks it.
+    """
     exercises: dict[str, Exercise] = {}
     for index, cell in enumerate(master):
-        for region, name, node in _answers(cell, set(options)):
-            lines = range(_first_line(node), node.end_lineno or 0)
-            lines = range(min(lines.start, region.start), max(lines.stop, region.stop))
-            earlier = exercises.get(name)
-            if earlier and (earlier.cell, earlier.lines.start) != (index, lines.start):
-                raise Refusal(
-                    f"{cell.where}: `{name}` is already an exercise in {earlier.where}. "
-                    "Rename one of them."
+        if cell.kind != "code" or not cell.regions:
+            continue
+        try:
+            cell.parse()
+        except SyntaxError as error:
+            slip(f"{cell.where}, line {error.lineno}: {error.msg}.")
+            continue
+        for region in cell.regions:
+            checked = _checks_after(master, index, region)
+            answers = list(_answers(cell, region, checked, checks, exercises, index))
+            if index in hand_marked:
+                wanted = {*checked, *checks.options} - _elsewhere(exercises, index)
+                answers = [a for a in answers if a.name in wanted or checks.has_test_of(a.name)]
+                answers = [a for a in answers if a.name not in _elsewhere(exercises, index)]
+            elif not answers:
+                slip(
+                    f"{cell.where}, line {region.start + 1}: this solution has no name. End the "
+                    'cell with check("a_name"), or put it under a hand-marked question.'
                 )
-            own = options.get(name, ExerciseOptions())
-            comments = [line.lstrip("# ") for line in cell.inside(region) if line.startswith("#")]
-            arguments = node.args.args if isinstance(node, ast.FunctionDef) else []
-            exercises[name] = Exercise(
-                **msgspec.structs.asdict(own),
-                name=name,
-                where=cell.where,
-                is_variable=not isinstance(node, Definition),
-                parameters=[argument.arg for argument in arguments],
-                explanation=" ".join(comments) if own.choices else "",
-                cell=index,
-                lines=lines,
+            for answer in answers:
+                _add(exercises, answer, cell, index, checks, slip)
+    notebook = master[0].where.partition(",")[0] if master else "the notebook"
+    for name in [name for name in checks.options if name not in exercises]:
+        slip(
+            f"EXERCISES lists `{name}`, but {notebook} has no such exercise. Correct the name, "
+            f"or put solution markers around its answer. {suggest(name, exercises)}"
+        )
+    for exercise in exercises.values():
+        if problem := _misfit(exercise):
+            slip(f"{exercise.where}: `{exercise.name}` {problem}")
+    return _with_variables(exercises, master, checks)
+
+
+def _elsewhere(exercises: dict[str, Exercise], index: int) -> set[str]:
+    return {name for name, exercise in exercises.items() if exercise.cell != index}
+
+
+def _checks_after(master: list[MasterCell], index: int, region: range) -> list[str]:
+    """The names given to `check` below a region: in its cell, or alone in the next code cell."""
+    below = [node for node in master[index].statements if node.lineno > region.stop]
+    if not any(call_of("check", node) for node in below):
+        following = next((cell for cell in master[index + 1 :] if cell.kind == "code"), None)
+        below = following.statements if following and not following.regions else []
+        below = below if all(call_of("check", node) for node in below) else []
+    return [name for node in below for name in call_of("check", node) or []]
+
+
+def _answers(
+    cell: MasterCell,
+    region: range,
+    checked: list[str],
+    checks: ChecksFile,
+    known: dict[str, Exercise],
+    index: int,
+) -> Iterator[_Answer]:
+    """The exercises that a region answers: the definition around it, or what stands in it."""
+    body = unguarded(cell.statements)
+    above = [node for node in body if node.lineno - 1 < region.start]
+    inside = [node for node in body if node.lineno - 1 in region]
+    # Comments are no part of the tree, so it is the indent that places a marker in a body.
+    marker = cell.lines[region.start]
+    if above and len(marker) - len(marker.lstrip()) > above[-1].col_offset:
+        if isinstance(above[-1], Definition):
+            yield _Answer(above[-1].name, region, above[-1:], is_definition=True)
+            return
+        if hasattr(above[-1], "body") or (above[-1].end_lineno or 0) > region.start:
+            inside = [above[-1], *inside]  # a blank in a loop
+    elif above and (above[-1].end_lineno or 0) > region.start:
+        inside = [above[-1], *inside]
+
+    taken = _elsewhere(known, index)
+    named = {name: node for node in inside if (name := _name(node))}
+    defined_in_cell = {_name(node) for node in body if _in_region(node, cell)}
+    written = [name for node in inside for name in _written_by(node)]
+    own = [name for name in named if name in checked or name in checks.options.keys() - taken]
+    free = [name for name in checked if name not in taken | defined_in_cell]
+    if free and not own:
+        own = [next((name for name in free if name in written), free[0])]
+    elif free and not set(own) & set(checked):
+        own.append(free[0])
+    if not own:
+        # Any other name in the region is a step on the way to the last one.
+        likely = [*reversed(named), *reversed(written)]
+        fresh = [name for name in likely if name not in taken]
+        wanted = [name for name in fresh if name in checks.options or checks.has_test_of(name)]
+        own = (wanted or likely)[:1]
+    for name in own:
+        if isinstance(node := named.get(name), Definition):
+            yield _Answer(name, region, [node], is_definition=True)
+        else:
+            yield _Answer(name, region, inside)
+
+
+def _in_region(node: ast.stmt, cell: MasterCell) -> bool:
+    return isinstance(node, Definition) or any(node.lineno - 1 in r for r in cell.regions)
+
+
+def _add(
+    exercises: dict[str, Exercise],
+    answer: _Answer,
+    cell: MasterCell,
+    index: int,
+    checks: ChecksFile,
+    slip: Slip,
+) -> None:
+    name, region = answer.name, answer.region
+    start = min([region.start, *map(_first_line, answer.nodes)])
+    stop = max([region.stop, *(node.end_lineno or 0 for node in answer.nodes)])
+    if earlier := exercises.get(name):
+        if earlier.cell != index or (answer.is_definition and earlier.lines.start != start):
+            slip(
+                f"{cell.where}: `{name}` is already an exercise in {earlier.where}. Rename one "
+                'of them. A step may keep its variable, if it ends with check("another_name").'
             )
-    for name in options.keys() - exercises.keys():
-        notebook = master[0].where.partition(",")[0] if master else "the notebook"
-        raise Refusal(
-            f"EXERCISES lists `{name}`, but {notebook} has no such exercise. "
-            "Correct the name, or put solution markers around its answer."
+        else:
+            lines, regions = range(earlier.lines.start, stop), [*earlier.regions, region]
+            exercises[name] = msgspec.structs.replace(earlier, lines=lines, regions=regions)
+        return
+    options = checks.options.get(name, {})
+    if name == STUDENT_ID and not answer.is_definition:
+        options = {"points": 0, "choice": True} | options
+    comments = [line.lstrip("# ") for line in cell.inside(region) if line.startswith("#")]
+    function = answer.nodes[0] if answer.is_definition else None
+    arguments = function.args.args if isinstance(function, ast.FunctionDef) else []
+    exercises[name] = Exercise(
+        **options,
+        name=name,
+        where=cell.where,
+        cell=index,
+        regions=[region],
+        lines=range(start, stop),
+        is_variable=not answer.is_definition,
+        parameters=[argument.arg for argument in arguments],
+        explanation=" ".join(comments) if options.get("choices") else "",
+    )
+
+
+def _misfit(exercise: Exercise) -> str | None:
+    """What is wrong with giving these options to an exercise of this kind."""
+    if not exercise.name.isidentifier():
+        return "cannot name a test. Use letters, digits and underscores."
+    if exercise.choice and not exercise.is_step:
+        return 'has "choice": True, which is for a variable that has no "choices".'
+    if exercise.in_place and exercise.is_variable:
+        return 'has "in_place": True, which is for a function. Remove it.'
+    return None
+
+
+def _with_variables(
+    exercises: dict[str, Exercise], master: list[MasterCell], checks: ChecksFile
+) -> dict[str, Exercise]:
+    """Fill in what follows from the checks, and from the flow of data through the master."""
+    words = {name: checks.words_of(name, exercises) for name in exercises}
+    for name, (_, names) in words.items():
+        draws, prints = "drawn" in names, bool(names & {"printed", "capsys", "capfd"})
+        exercises[name] = msgspec.structs.replace(exercises[name], draws=draws, prints=prints)
+    if not any(exercise.is_step for exercise in exercises.values()):
+        return exercises
+
+    placed = [
+        (index, node)
+        for index, cell in enumerate(master)
+        if cell.kind == "code" and not cell.is_illustration
+        for node in unguarded(cell.statements)
+        if call_of("check", node) is None
+    ]
+    flows = flows_of(node for _, node in placed)
+    needs = _needs(exercises, placed, flows)
+    for name, exercise in exercises.items():
+        if not exercise.is_step:
+            continue
+        others = [e for e in exercises.values() if e.cell == exercise.cell and e is not exercise]
+        stop = min(
+            (e.lines.start for e in others if e.lines.start > exercise.lines.start), default=0
+        )
+        written = [
+            variable
+            for (index, node), flow in zip(placed, flows)
+            if index == exercise.cell
+            and exercise.lines.start < node.lineno <= (stop or node.lineno)
+            for variable in [*flow.binds, *sorted(flow.changes - {RANDOM_STATE})]
+            if variable not in {other.name for other in others}
+        ]
+        written, read = list(dict.fromkeys(written)), words[name][0]
+        variables = [each for each in written if each in read]
+        if exercise.choice or (name in written and not variables):
+            variables = [name]
+        elif not (variables or exercise.draws or exercise.prints):
+            variables = written[-1:]
+        later = [flow for (index, _), flow in zip(placed, flows) if index > exercise.cell]
+        handed_on = [each for each in written if each not in variables and _is_read(each, later)]
+        exercises[name] = msgspec.structs.replace(
+            exercise,
+            variables=variables,
+            watched=sorted({*variables, *filter(str.isidentifier, read)}),
+            handed_on=handed_on,
+            needs=[other for other in exercises if other in needs[name] - {name}],
         )
     return exercises
 
 
-def blank_out(cell: MasterCell, exercises: dict[str, Exercise]) -> str:
-    stubs: dict[range, list[str]] = {}
-    for region, name, node in _answers(cell, set(exercises)):
-        exercise = exercises[name]
-        terms = f"{exercise.points:g} point{'' if exercise.points == 1 else 's'}"
-        if exercise.is_variable:
-            options = ", ".join(f'"{choice}"' for choice in exercise.choices)
-            wanted = f"one of {options}" if options else "your answer"
-            stubs.setdefault(region, []).append(
-                f"{name} = None  # Replace with {wanted} ({terms})."
-            )
-            continue
-        stub = [f"# Replace the `raise` line with your answer ({terms})."]
-        if exercise.ban:
-            banned = textwrap.wrap(f"Do not call: {', '.join(exercise.ban)}.", 88)
-            stub += [f"# {line}" for line in banned]
-        stub.append("raise NotImplementedError")
-        marker = cell.lines[region.start]
-        indent = marker[: len(marker) - len(marker.lstrip())]
-        if node.lineno - 1 in region:  # the markers are around the whole definition
-            indent = "    "
-            if isinstance(node, ast.FunctionDef):
-                head = [f"def {name}({ast.unparse(node.args)}):"]
-            else:
-                head, indent = [f"class {name}:", "    def __init__(self):"], indent * 2
-            stubs.setdefault(region, []).extend(head)
-        stubs.setdefault(region, []).extend(indent + line for line in stub)
-    return cell.replacing(stubs)
+def _needs(
+    exercises: dict[str, Exercise], placed: list[tuple[int, ast.stmt]], flows: list[Flow]
+) -> dict[str, set[str]]:
+    """For each exercise, those whose answers reach its cell."""
+    needs: dict[str, set[str]] = {name: set() for name in exercises}
+    stems: dict[str, set[str]] = {}  # for each variable, the exercises that its value stems from
+    for (index, node), flow in zip(placed, flows):
+        reaching = set().union(*(stems.get(name, ()) for name in {*flow.reads, RANDOM_STATE}))
+        for name, exercise in exercises.items():
+            if exercise.cell == index and node.lineno > exercise.lines.start:
+                needs[name] |= reaching
+                if node.lineno <= exercise.lines.stop:
+                    reaching = reaching | {name}
+        for name in flow.writes:
+            stems[name] = reaching if name in flow.replaces else reaching | stems.get(name, set())
+    return needs
 
 
-def _answers(cell: MasterCell, listed: set[str]) -> Iterator[tuple[range, str, ast.stmt]]:
-    """Each region's exercise: the definition around it, or what is defined inside it."""
-    if cell.kind != "code" or not cell.regions:
-        return
-    try:
-        body = ast.parse(re.sub(r"(?m)^[%!]", "#", cell.source)).body
-    except SyntaxError as error:
-        raise Refusal(f"{cell.where}, line {error.lineno}: {error.msg}.") from error
-    listed = listed | set(re.findall(r"\bcheck\(\W?(\w+)", cell.source))
-    for region in cell.regions:
-        named = {name: node for node in body if (name := _name(node))}
-        inside = {name: node for name, node in named.items() if node.lineno - 1 in region}
-        above = [node for node in body if node.lineno - 1 < region.start]
-        # Comments are no part of the tree, so it is the indent that places a marker in a body.
-        if above and isinstance(above[-1], Definition) and cell.lines[region.start][:1].isspace():
-            yield region, above[-1].name, above[-1]
-        elif inside:
-            # Any other name in the region is a step on the way to the last one.
-            for name in [name for name in inside if name in listed] or list(inside)[-1:]:
-                yield region, name, inside[name]
-        else:
-            raise Refusal(
-                f"{cell.where}, line {region.start + 1}: this solution defines nothing to check. "
-                "Indent the markers inside a function, or assign the answer to a name."
-            )
+def _is_read(name: str, flows: list[Flow]) -> bool:
+    for flow in flows:
+        if name in flow.reads or name in flow.replaces:
+            return name in flow.reads
+    return False
+
+
+def _written_by(node: ast.stmt) -> list[str]:
+    """The variables that a statement sets, and the column in `auto["mpg01"] = ...`."""
+    match node:
+        case ast.Assign([ast.Subscript(ast.Name(frame), ast.Constant(str(column)))]):
+            return [frame, re.sub(r"\W+", "_", column)]
+        case ast.Import() | ast.ImportFrom():
+            return []
+    flow = flow_of(node)
+    changed = [] if isinstance(node, ast.Expr) else sorted(flow.changes - {RANDOM_STATE})
+    return [*flow.binds, *changed]
 
 
 def _name(node: ast.stmt) -> str | None:

@@ -7,6 +7,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
+from course_utils.checking.compare import choice
 from course_utils.checking.observe import is_stub, names_used
 from grader.execution.messages import Binding
 
@@ -16,12 +17,21 @@ _BUILTINS = frozenset(vars(builtins))
 
 @dataclass
 class Version:
+    """One thing that a name was bound to."""
+
     answer: Any
     surroundings: dict[str, Any]  # the globals as they were then
 
 
 class Answers:
-    def __init__(self, namespace: dict[str, Any], functions: list[str], variables: list[str]):
+    """Follows the names of functions, classes and concept questions while a notebook runs.
+
+    variables: the exercises that are variables, each with its options if it has any.
+    """
+
+    def __init__(
+        self, namespace: dict[str, Any], functions: list[str], variables: dict[str, list[str]]
+    ) -> None:
         self.namespace = namespace
         self.functions, self.variables = functions, variables
         self._seen: dict[str, Any] = {}
@@ -34,12 +44,17 @@ class Answers:
         self._final: dict[str, Any] = {}
 
     def answered(self) -> set[str]:
+        """The names that have been given an answer so far."""
         return set(self._latest)
 
     def after_statement(self, in_stub: bool) -> None:
         """`in_stub`: the cell is untouched, though given lines may make it look like an answer."""
-        for name in self.variables:
-            if (value := self.namespace.get(name)) is not None:
+        for name, options in self.variables.items():
+            value = self.namespace.get(name)
+            if value is None or value is self._latest.get(name):
+                continue
+            # An option stands when the name is later given a sentence, or put to another use.
+            if _is_among(value, options) or not _is_among(self._latest.get(name), options):
                 self._latest[name] = value
         for name in self.functions:
             value = self.namespace.get(name)
@@ -56,6 +71,7 @@ class Answers:
                 self._written[name] = Version(value, dict(self.namespace))
 
     def after_check(self, name: str) -> None:
+        """Remember the function that the notebook gives to `check` here."""
         value = self.namespace.get(name)
         if name in self.functions and self._is_answer(value):
             self._checked[name] = Version(value, dict(self.namespace))
@@ -84,6 +100,7 @@ class Answers:
         }
 
     def restore(self, name: str, number: int) -> None:
+        """Put this version under its name, among the globals that it had."""
         version = self._versions[name][number]
         self.namespace.update(version.surroundings | {name: version.answer})
         for shadow in (self.namespace.keys() & _BUILTINS) - version.surroundings.keys():
@@ -113,6 +130,10 @@ class Answers:
                 names |= fresh
                 waiting.extend(self._final.get(name) for name in fresh)
         return names
+
+
+def _is_among(value: Any, options: list[str]) -> bool:
+    return choice(value) in map(choice, options)
 
 
 def _is_the_notebooks(value: Any) -> bool:

@@ -1,26 +1,28 @@
 """The student's side: run the notebook statement by statement, then answer calls."""
 
-import builtins
 import inspect
-import re
-import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import pickle
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from course_utils.checking.observe import Outcome, describe, is_stub, observe, place
-from course_utils.checking.waiting import GRADERS_READY
+from course_utils.checking.observe import Outcome, observe
+from course_utils.checking.output import Output, Recorder, recording
 from course_utils.checking.wire import encode
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm
-from grader.execution.answers import Answers
 from grader.execution.messages import (
+    ARGUMENTS,
+    CLASSES,
+    DRAWN,
     OUT_OF_TIME,
+    PICKLED,
+    PRINTED,
     Call,
+    Cause,
     CodeCell,
-    Failure,
     Ran,
     Reply,
     Request,
@@ -28,121 +30,105 @@ from grader.execution.messages import (
     Selection,
     Step,
 )
-from grader.execution.statements import Statement, parse, worth_running
-
-_LOOKS_BOUND = re.compile(r"(?m)(?:\b(?:def|class|import|as) +(\w+)|^(\w+) *=)")
-MAX_FAILURES = 200
-LONG_CELL = 5000  # characters
+from grader.execution.notebook_run import NotebookRun
+from grader.execution.pins import solution_of
+from grader.execution.statements import statements
 
 
 class Kernel:
+    """Serves one `Run`, and then any number of `Call`s, in a namespace.
+
+    limits: None for the course's own code, which is trusted.
+    """
+
     def __init__(self, namespace: dict[str, Any], limits: Limits | None) -> None:
         self.namespace = namespace
         self.limits = limits
         self.alarm = Alarm(limits.step_seconds if limits else None)
-        self.answers = Answers(namespace, [], [])
+        self._notebook = NotebookRun(Run([], [], [], []), namespace, self.alarm, limits)
         self._selection: Selection | None = None
         self._kept: list[Any] = []
-        self._began = time.process_time()
+        self._output = Output()  # of the selected step, or of the last call of a function
+        self._arguments: Any = None  # of that call, as it left them
+        self._cause: Cause | None = None
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
+        """Carry out a request. `announce` is told of each statement before it runs."""
         if isinstance(request, Run):
-            return self._run(request, announce)
-        return Reply(request.number, self._call(request))
+            self._notebook = NotebookRun(request, self.namespace, self.alarm, self.limits)
+        run = self._notebook.request
+        is_watched = run.watch_figures or run.watch_text
+        with recording(run.watch_figures) if is_watched else nullcontext(Recorder()) as recorder:
+            if isinstance(request, Run):
+                return self._notebook.run(announce, recorder)
+            outcome = self._call(request, recorder)
+        return Reply(request.number, outcome, self._cause)
 
-    def _run(self, run: Run, announce: Callable[[Step], None]) -> Ran:
-        self.answers = Answers(self.namespace, run.functions, run.variables)
-        self.namespace[GRADERS_READY] = self._ready
-        failures: dict[Step, Failure] = {}
-        too_early: dict[Step, Statement] = {}
-
-        def attempt(step: Step, statement: Statement) -> None:
-            announce(step)
-            failures.pop(step, None)
-            too_early.pop(step, None)
-            if failure := self._execute(step, statement):
-                failures[step] = failure
-                if failure.error == "NameError":
-                    too_early[step] = statement
-            self.answers.after_statement(in_stub=step.cell in run.stubs)
-
-        postponed = any("from __future__ import" in cell.source for cell in run.cells)
-        for cell in worth_running(list(_readable(run, announce))):
-            parsed = parse(cell.source, postponed)
-            if isinstance(parsed, SyntaxError):
-                failure = _unparsed(cell, parsed)
-                failures[failure.step] = failure
-                continue
-            for index, statement in enumerate(parsed):
-                step = Step(cell.number, index, statement.node.lineno)
-                if statement.checks is not None:
-                    self.answers.after_check(statement.checks)
-                elif step not in run.avoid:
-                    attempt(step, statement)
-
-        # Cells out of order: what failed for want of a name may work now.
-        first_failed, before = set(too_early), None
-        while len(too_early) != before:
-            before = len(too_early)
-            for step, statement in list(too_early.items()):
-                if not statement.binds & self.answers.answered():
-                    attempt(step, statement)
-        reordered = sorted({step.cell for step in first_failed - failures.keys()})
-        return Ran(self.answers.settle(), list(failures.values())[:MAX_FAILURES], reordered)
-
-    def _ready(self, exercises: tuple[Any, ...]) -> bool:
-        answers = [self.namespace.get(e) if isinstance(e, str) else e for e in exercises]
-        return not any(map(is_stub, answers))
-
-    def _execute(self, step: Step, statement: Statement) -> Failure | None:
-        # Many slow cells must leave time to define the answers below them and to check them.
-        hurry = self.limits and time.process_time() - self._began > self.limits.total_seconds / 3
-        try:
-            with self.alarm.armed(0.05 if hurry else 1):
-                statement.run(self.namespace)
-            return None
-        except BaseException as error:
-            file, line = place(error)
-            if file == statement.code.co_filename:
-                step = Step(step.cell, step.index, line)
-            detail = describe(error)
-            if self.alarm.rang and self.alarm.seconds:
-                detail = f"stopped after {self.alarm.seconds * (0.05 if hurry else 1):g} s of CPU"
-            return Failure(step, type(error).__name__, detail, sorted(statement.binds))
-
-    def _call(self, call: Call) -> Outcome:
+    def _call(self, call: Call, recorder: Recorder) -> Outcome:
+        self._cause = None
+        share = call.seconds / self.limits.step_seconds if call.seconds and self.limits else 1
         if call.selection != self._selection:
-            self._select(call.selection)
-        arguments = call.arguments or encode(((), {}))
+            with self.alarm.armed(share):
+                self._select(call.selection, recorder)
+        exercise = call.selection.exercise
 
         def answer(*args: Any, **kwargs: Any) -> Any:
-            target = call.target
-            value = self.namespace[target] if isinstance(target, str) else self._kept[target]
-            value = getattr(value, call.attribute) if call.attribute else value
-            return value(*args, **kwargs) if call.arguments else value
+            try:
+                value = self._look_up(call.target, call.attribute)
+                if not call.arguments:
+                    return value
+                self._arguments = args, kwargs
+                return value(*args, **kwargs)
+            except Exception as error:
+                self._cause = self._notebook.causes.behind(error)
+                raise
 
-        helpers = list(takewhile(call.selection.exercise.__ne__, self.answers.functions))
-        with self.alarm.armed():
+        with self.alarm.armed(share):
             outcome = observe(
                 answer,
-                arguments,
+                call.arguments or encode(((), {})),
                 call.selection.ban,
                 self._keep,
                 self._fetch,
-                helpers=helpers,
+                helpers=list(takewhile(exercise.__ne__, self._notebook.answers.functions)),
                 namespace=self.namespace,
             )
+        if call.arguments and exercise not in self._notebook.snapshots.plans:
+            self._output = recorder.take()
         return replace(outcome, value=None, error=OUT_OF_TIME) if self.alarm.rang else outcome
 
-    def _select(self, selection: Selection) -> None:
-        self._selection = selection
-        self.answers.restore(selection.exercise, selection.version)
+    def _look_up(self, target: str | int, attribute: str | None) -> Any:
+        if target == DRAWN:
+            return self._output.panels()
+        if target == PRINTED:
+            return self._output.text
+        if target == ARGUMENTS:
+            return self._arguments
+        value = self.namespace[target] if isinstance(target, str) else self._kept[target]
+        if attribute == DRAWN:
+            return Output([value]).panels()
+        if attribute == CLASSES:
+            return [(kind.__module__, kind.__qualname__) for kind in type(value).__mro__]
+        if attribute == PICKLED:
+            return pickle.dumps(value)
+        return getattr(value, attribute) if attribute else value
+
+    def _select(self, selection: Selection, recorder: Recorder) -> None:
+        self._selection, snapshots = selection, self._notebook.snapshots
+        if selection.variant:
+            snapshots.restore_inputs(selection.exercise)
+            with suppress(BaseException):  # then it is not the mistake that the student made
+                for statement in statements(CodeCell(0, selection.variant)):
+                    if statement.checks is None:
+                        statement.run(self.namespace)
+            self._output = recorder.take()
+        elif selection.exercise in snapshots.plans:
+            self._output = snapshots.restore(selection.exercise, selection.version)
+        else:
+            self._notebook.answers.restore(selection.exercise, selection.version)
         for name, source in selection.replacements:
-            # In a namespace of its own, where the student's slips cannot reach it.
-            apart = {"__name__": "solution", "__builtins__": builtins}
             with suppress(Exception):  # the other replacements may be enough
-                exec(source, apart)
-                theirs, self.namespace[name] = self.namespace.get(name), apart[name]
+                theirs, self.namespace[name] = self.namespace.get(name), solution_of(name, source)
                 if inspect.isfunction(theirs) and theirs.__globals__ is self.namespace:
                     # An alias or a default argument may still hold theirs. It is graded no more.
                     theirs.__code__ = eval(f"lambda *_a, **_k: {name}(*_a, **_k)").__code__
@@ -153,20 +139,3 @@ class Kernel:
 
     def _fetch(self, number: int, kind: str) -> Any:
         return self._kept[number]
-
-
-def _readable(run: Run, announce: Callable[[Step], None]) -> Iterator[CodeCell]:
-    """Merely reading pasted output can take minutes, so for a long cell that is a step too."""
-    for cell in run.cells:
-        if len(cell.source) > LONG_CELL:
-            if (reading := Step(cell.number, -1, 1)) in run.avoid:
-                continue
-            announce(reading)
-            parse(cell.source, False)  # remembered
-        yield cell
-
-
-def _unparsed(cell: CodeCell, error: SyntaxError) -> Failure:
-    names = ["".join(groups) for groups in _LOOKS_BOUND.findall(cell.source)]
-    step = Step(cell.number, 0, error.lineno or 1)
-    return Failure(step, type(error).__name__, f"{error.msg}; none of this cell ran", names)

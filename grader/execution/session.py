@@ -2,29 +2,35 @@
 
 import io
 import warnings
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 from unittest.mock import Mock
+
+from msgspec.structs import replace
 
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import Tree, WireError
 from grader.course import Assignment
 from grader.execution.kernel import Kernel
+from grader.execution.layout import Layout
 from grader.execution.messages import (
     CRASH,
     OUT_OF_TIME,
     Call,
+    Cause,
     CodeCell,
     Failure,
+    Pin,
     Ran,
     Reply,
     Request,
     Run,
     Selection,
     Step,
+    StepPlan,
 )
 from grader.execution.process import Process, Stopped, Watched, out_of_budget
 from grader.records import Cell
@@ -32,8 +38,12 @@ from grader.records import Cell
 MAX_REPLAYS = 30
 _GARBLED = "it tampered with the grader's connection"
 
+Start = Callable[[], Process]
+
 
 class Link(Protocol):
+    """The way to a kernel. `spent` is the CPU time of the submission so far."""
+
     spent: float
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply: ...
@@ -41,16 +51,17 @@ class Link(Protocol):
 
 
 class InProcess:
-    """For the course's own code only: no limits and no confinement."""
+    """A kernel for the course's own code only: no limits and no confinement."""
 
     spent = 0.0
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        namespace = {"__name__": "__main__", "get_ipython": Mock(), "display": Mock()}
-        self._kernel = Kernel(namespace, None)
+        self.namespace = {"__name__": "__main__", "get_ipython": Mock(), "display": Mock()}
+        self._kernel = Kernel(self.namespace, None)
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
+        """Carry out a request in the master's folder, quietly."""
         with (
             chdir(self._folder),
             redirect_stdout(io.StringIO()),
@@ -59,92 +70,193 @@ class InProcess:
             return self._kernel.respond(request, announce)
 
     def close(self) -> None:
-        pass
+        """There is no process to end."""
 
 
 class Session:
+    """A notebook that has been run, and whose answers can now be called.
+
+    start: starts a confined process among the student's files. Without it the cells are
+        trusted, and run in this process.
+    start_clean: starts one with the course's files alone, for the solution. By default, `start`.
+    draw: the cells whose figures are to be made into pictures.
+    pins, replacements: right steps, and right functions as source, in place of the notebook's.
+    inputs: for each step of which variants will be run, the variables that those read.
+    after: an earlier run of the same cells. Its time counts, and what hung in it is left out.
+
+    Example:
+
+        with Session(assignment, cells, start) as session:
+            outcome = session.call(Selection("sigmoid"), "sigmoid", None, encode(((0.5,), {})))
+    """
+
     def __init__(
-        self, assignment: Assignment, cells: list[Cell], start: Callable[[], Process] | None = None
+        self,
+        assignment: Assignment,
+        cells: list[Cell],
+        start: Start | None = None,
+        *,
+        start_clean: Start | None = None,
+        draw: Collection[int] = (),
+        pins: Sequence[Pin] = (),
+        replacements: Mapping[str, str] | None = None,
+        inputs: Mapping[str, list[str]] | None = None,
+        after: "Session | None" = None,
     ) -> None:
-        """Without `start`, the cells are trusted and run in this process."""
-        self.cells = cells
-        self._assignment, self._start = assignment, start
-        self._link: Link | None = None
-        self._spent, self._calls, self._replays = 0.0, 0, 0
-        self._fatal: dict[Step, Failure] = {}
+        self.assignment, self.cells, self.layout = assignment, cells, Layout(assignment, cells)
+        self.start, self.start_clean, self.draw = start, start_clean or start, draw
         self.stopped: Stopped | None = None  # set once nothing more can be run
+        self.causes: dict[str, list[Cause]] = defaultdict(list)  # of failed calls, by exercise
+        self._request = replace(
+            _request(assignment, cells, self.layout, draw, inputs or {}),
+            pins=list(pins),
+            replacements=dict(replacements or {}),
+        )
+        self._link: Link | None = None
+        self._spent = after.spent if after else 0.0
+        self._calls, self._replays = 0, 0
+        self._fatal: dict[Step, Failure] = {}
+        if after:
+            hung = [each for each in after.ran.failures if each.error == OUT_OF_TIME]
+            self._fatal = {failure.step: failure for failure in hung} | after._fatal
         try:
-            self.ran = self._run()
+            self.ran: Ran = self._run()
         except BaseException:
-            self._hang_up()
+            self.close()
             raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._hang_up()
+        self.close()
+
+    @property
+    def spent(self) -> float:
+        """The CPU seconds that the submission has used."""
+        return self._link.spent if self._link else self._spent
+
+    @property
+    def namespace(self) -> dict[str, Any]:
+        """The globals of a notebook that runs in this process."""
+        assert isinstance(self._link, InProcess)
+        return self._link.namespace
 
     def call(
         self, selection: Selection, target: str | int, attribute: str | None, arguments: Tree
     ) -> Outcome:
+        """Read a global or a handle's attribute, and call it if there are arguments."""
         if self._link is None and self.stopped is None:
             self._run()
+        seconds = self.assignment.exercises[selection.exercise].seconds
         try:
             if self._link is None:
                 raise self.stopped or Stopped(CRASH, _GARBLED)
             self._calls += 1
-            call = Call(self._calls, selection, target, attribute, arguments)
+            call = Call(self._calls, selection, target, attribute, arguments, seconds)
             reply = self._link.respond(call, lambda step: None)
             if not isinstance(reply, Reply) or reply.number != call.number:
                 raise Stopped(CRASH, _GARBLED)
             _ = reply.outcome.result  # raises if it is malformed
         except (Stopped, WireError) as error:
-            self._hang_up()
+            self.close()
             stop = (
                 error if isinstance(error, Stopped) else Stopped(CRASH, "its result is malformed")
             )
             return Outcome(error=stop.error, detail=stop.detail)
+        if reply.cause and reply.cause not in self.causes[selection.exercise]:
+            self.causes[selection.exercise].append(reply.cause)
         if reply.outcome.error in (OUT_OF_TIME, CRASH):
             # The words for these are shown after hidden calls too, so they must be our own.
-            detail = f"stopped after {self._assignment.limits.step_seconds:g} s of CPU"
+            detail = f"stopped after {seconds or self.assignment.limits.step_seconds:g} s of CPU"
             return Outcome(None, OUT_OF_TIME, detail, reply.outcome.file, reply.outcome.line)
         return reply.outcome
 
-    def _run(self) -> Ran:
-        assignment, limits = self._assignment, self._assignment.limits
-        unchanged = {source.strip() for source in assignment.illustrations}
-        cells = [
-            CodeCell(number, cell.source, cell.source.strip() in unchanged)
-            for number, cell in enumerate(self.cells, 1)
-            if cell.kind == "code"
-        ]
-        blanks = {assignment.released[e.cell].source.strip() for e in assignment.exercises.values()}
-        stubs = [cell.number for cell in cells if cell.source.strip() in blanks]
-        variables = [name for name, each in assignment.exercises.items() if each.is_variable]
-        functions = [name for name in assignment.exercises if name not in variables]
-        while self._spent <= limits.total_seconds and self._replays <= MAX_REPLAYS:
-            self._replays += 1
-            steps = deque([Step(0, 0, 0)], maxlen=1)
-            if self._start is None:
-                self._link = InProcess(assignment.path.parent)
-            else:
-                self._link = Watched(self._start(), limits, self._spent)
-            try:
-                run = Run(cells, functions, variables, list(self._fatal), stubs)
-                ran = self._link.respond(run, steps.append)
-                if not isinstance(ran, Ran):
-                    raise Stopped(CRASH, _GARBLED)
-                return Ran(ran.bindings, [*self._fatal.values(), *ran.failures], ran.reordered)
-            except Stopped as stop:
-                self._hang_up()
-                self._fatal[steps[0]] = Failure(steps[0], stop.error, stop.detail)
-        crashes = Stopped(CRASH, f"Python had to be restarted more than {MAX_REPLAYS} times")
-        self.stopped = out_of_budget(limits) if self._spent > limits.total_seconds else crashes
-        return Ran({}, list(self._fatal.values()), [])
-
-    def _hang_up(self) -> None:
+    def close(self) -> None:
+        """End the process. A later call would start another, and run the notebook again."""
         link, self._link = self._link, None
         if link:
             link.close()
             self._spent = link.spent
+
+    def _run(self) -> Ran:
+        assignment, limits = self.assignment, self.assignment.limits
+        # The process's own alarm keeps each exercise's limit. The watchdog allows the longest.
+        longest = max(
+            limits.step_seconds, *(e.seconds or 0 for e in assignment.exercises.values()), 0
+        )
+        while self._spent <= limits.total_seconds and self._replays <= MAX_REPLAYS:
+            self._replays += 1
+            steps = deque([Step(0, 0, 0)], maxlen=1)
+            if self.start is None:
+                self._link = InProcess(assignment.path.parent)
+            else:
+                self._link = Watched(
+                    self.start(), replace(limits, step_seconds=longest), self._spent
+                )
+            try:
+                avoid = [(step.cell, step.index) for step in self._fatal]
+                ran = self._link.respond(replace(self._request, avoid=avoid), steps.append)
+                if not isinstance(ran, Ran):
+                    raise Stopped(CRASH, _GARBLED)
+                if ran.exhausted is None:
+                    return replace(ran, failures=[*self._fatal.values(), *ran.failures])
+                self._fatal[steps[0]] = ran.exhausted
+            except Stopped as stop:
+                self._fatal[steps[0]] = Failure(steps[0], stop.error, stop.detail)
+            self.close()
+        crashes = Stopped(CRASH, f"Python had to be restarted more than {MAX_REPLAYS} times")
+        self.stopped = out_of_budget(limits) if self._spent > limits.total_seconds else crashes
+        return Ran({}, list(self._fatal.values()), [])
+
+
+def _request(
+    assignment: Assignment,
+    cells: list[Cell],
+    layout: Layout,
+    draw: Collection[int],
+    inputs: Mapping[str, list[str]],
+) -> Run:
+    exercises = assignment.exercises.values()
+    unchanged = {source.strip() for source in assignment.illustrations}
+    code = [
+        CodeCell(number, cell.source, cell.source.strip() in unchanged and number not in draw)
+        for number, cell in enumerate(cells, 1)
+        if cell.kind == "code"
+    ]
+    blanks = {assignment.released[exercise.cell].source.strip() for exercise in exercises}
+    plans = [
+        StepPlan(
+            name,
+            step.variables,
+            step.watched,
+            step.needs,
+            step.choice,
+            step.draws,
+            step.prints,
+            layout.homes[name],
+            assignment.released[step.cell].source,
+            inputs.get(name),
+        )
+        for name, step in assignment.steps.items()
+    ]
+    seconds = {
+        number: limit
+        for plan in plans
+        if (limit := assignment.steps[plan.name].seconds)
+        for number in [*range(plan.home[0], plan.home[1] + 1), *layout.checks[plan.name]]
+    }
+    return Run(
+        code,
+        functions=[exercise.name for exercise in exercises if not exercise.is_variable],
+        variables=[exercise.name for exercise in exercises if exercise.is_variable],
+        avoid=[],
+        options={exercise.name: exercise.choices for exercise in exercises if exercise.choices},
+        stubs=[cell.number for cell in code if cell.source.strip() in blanks],
+        given=layout.given if plans else [],
+        steps=plans,
+        seconds=seconds,
+        draw=sorted(draw),
+        watch_figures=bool(draw) or any(exercise.draws for exercise in exercises),
+        watch_text=any(exercise.prints for exercise in exercises),
+    )

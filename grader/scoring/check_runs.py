@@ -1,14 +1,16 @@
 """Put one version of one answer through its checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from course_utils.checking.examples import ExampleSet, Mistake
 from course_utils.checking.observe import Outcome
 from course_utils.checking.review import Review, failures, recognise, review
 from grader.errors import GraderFault
 from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
+from grader.records import ExerciseStatus
 from grader.scoring.collection import Check
 from grader.scoring.remote import Caller, Raised, Remote
+from grader.scoring.solution import Solution
 from grader.scoring.suite import CheckSuite
 
 FULL, HALF, NONE = 1.0, 0.5, 0.0
@@ -16,33 +18,114 @@ FULL, HALF, NONE = 1.0, 0.5, 0.0
 
 @dataclass(frozen=True)
 class CheckRun:
+    """How one version of an answer fared.
+
+    credit: the share of the exercise's points that it earns.
+    failed, error: the check that speaks for the loss, and what that raised.
+    outcome: that of the call which ended the check, if one did.
+    metrics: what scored checks measured.
+    """
+
     selection: Selection
     credit: float
     failed: Check | None = None
-    outcome: Outcome | None = None  # of the call that ended the check, if one did
+    outcome: Outcome | None = None
     misshapen: bool = False
+    error: BaseException | None = None
+    metrics: dict[str, float] = field(default_factory=dict)
 
 
-def run_checks(suite: CheckSuite, caller: Caller, selection: Selection) -> CheckRun:
+def best_run(
+    suite: CheckSuite,
+    caller: Caller,
+    versions: list[Selection],
+    checks: list[Check] | None = None,
+    solution: Solution | None = None,
+) -> CheckRun:
+    """Try the versions in turn until one earns everything. Among equals the first is best."""
+    check_runs = []
+    for selection in versions:
+        check_runs.append(run_checks(suite, caller, selection, checks, solution))
+        if check_runs[-1].credit == FULL and check_runs[-1].failed is None:
+            break
+    return max(check_runs, key=lambda check_run: (check_run.credit, check_run.failed is None))
+
+
+def run_checks(
+    suite: CheckSuite,
+    caller: Caller,
+    selection: Selection,
+    checks: list[Check] | None = None,
+    solution: Solution | None = None,
+) -> CheckRun:
+    """Run these checks, by default all, against this solution, by default the master as it is.
+
+    A test with points of its own earns those. The others decide the rest together.
+    """
+    exercise = suite.assignment.exercises[selection.exercise]
+    groups: dict[str, list[Check]] = {}
+    for check in suite.checks[exercise.name] if checks is None else checks:
+        groups.setdefault("" if check.points is None else check.item.originalname, []).append(check)
+    points = {name: group[0].points or 0 for name, group in groups.items()}
+    if "" in points:
+        points[""] = max(exercise.points - sum(points.values()), 0)
+    solution = solution or suite.solution
+    runs = {name: _run_group(suite, caller, selection, groups[name], solution) for name in groups}
+    metrics = {name: value for run in runs.values() for name, value in run.metrics.items()}
+    worst = min(runs.values(), key=_gravity, default=CheckRun(selection, FULL))
+    total, is_banned = sum(points.values()), worst.outcome and worst.outcome.banned
+    if len(runs) < 2 or not total or is_banned:
+        return replace(worst, metrics=metrics)
+    earned = sum(points[name] * run.credit for name, run in runs.items())
+    return replace(worst, credit=round(earned / total, 12), metrics=metrics)
+
+
+def status_of(check_run: CheckRun) -> ExerciseStatus:
+    """The status that a run of the checks gives to its exercise."""
+    if check_run.credit != NONE:
+        return "correct" if check_run.credit == FULL else "partial"
+    if check_run.outcome and check_run.outcome.banned:
+        return "delegated"
+    if check_run.outcome and check_run.outcome.error:
+        return "timeout" if check_run.outcome.error == OUT_OF_TIME else "error"
+    return "wrong"
+
+
+def _gravity(check_run: CheckRun) -> tuple[bool, bool, float]:
+    is_banned = check_run.outcome and check_run.outcome.banned
+    return not is_banned, check_run.failed is None, check_run.credit
+
+
+def _run_group(
+    suite: CheckSuite, caller: Caller, selection: Selection, checks: list[Check], solution: Solution
+) -> CheckRun:
+    """Checks that share their points: all of them, half, or none, times any scored share."""
     name, check_run = selection.exercise, CheckRun(selection, FULL)
     student = Remote(caller, selection, suite.assignment.exercises)
-    for check in suite.checks[name]:
-        context = suite.solution.check_context(name, suite.seed, student)
+    shares: list[float] = []
+    metrics: dict[str, float] = {}
+    for check in checks:
+        context = solution.check_context(name, suite.seed, student)
         error = check.failure(context)
         if isinstance(error, MemoryError | OSError) and not isinstance(error, Raised):
             # The machine's doing, or that of a result such as a wrong path? Try the solution.
             if check.failure(suite.solution.check_context(name, suite.seed)):
                 raise GraderFault(f"A check could not be run: {error!r}") from error
             error = check.failure(context)
+        metrics |= context.metrics
+        shares += [] if context.share is None else [context.share]
         if error:
             outcome = getattr(error, "outcome", None)
             forgivable = check.minor and not (outcome and outcome.banned)
-            check_run = CheckRun(selection, HALF if forgivable else NONE, check, outcome)
+            check_run = CheckRun(
+                selection, HALF if forgivable else NONE, check, outcome, error=error
+            )
             if not forgivable:
                 break
         if context.misshapen and check_run.credit == FULL:
             check_run = CheckRun(selection, HALF, check, misshapen=True)
-    return check_run
+    share = sum(shares) / len(shares) if shares else 1
+    return replace(check_run, credit=check_run.credit * share, metrics=metrics)
 
 
 def review_public(suite: CheckSuite, caller: Caller, selection: Selection) -> Review:

@@ -3,6 +3,7 @@
 import inspect
 import sys
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,10 @@ from typing import Any
 import pytest
 
 from course_utils.checking.context import CheckContext, current
+from course_utils.checking.observe import names_used
 from grader.course import Assignment
+from grader.course.checks_file import owner
+from grader.course.exercises import Exercise
 from grader.errors import GraderFault, Refusal
 
 _OPTIONS = ["--assert=plain", "--capture=no", "--disable-plugin-autoload", "-p", "grader.checks"]
@@ -20,13 +24,31 @@ _OUR_FIXTURES = {"_check_context", "request", "rng", "solution", "student"}
 
 @dataclass(frozen=True)
 class Check:
+    """One pytest test of one exercise.
+
+    about: the property in its name, in words.
+    direct: whether it asks nothing of pytest but our own fixtures, and so can simply be called.
+    points: those of its own, from `@pytest.mark.points`.
+    given: the keywords of `@pytest.mark.public`.
+    reads_output: whether it reads what the answer prints or draws.
+    """
+
     item: pytest.Function
     about: str
     public: bool
     minor: bool
-    direct: bool  # asks nothing of pytest but our own fixtures
+    direct: bool
+    points: float | None
+    given: dict[str, Any]
+    reads_output: bool
+
+    @property
+    def uses_solution(self) -> bool:
+        """Whether it asks for the `solution` fixture."""
+        return "solution" in self.item.fixturenames
 
     def failure(self, context: CheckContext) -> BaseException | None:
+        """Run the check. Returns what it raised, or None if it passed."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._run(context)
@@ -48,6 +70,7 @@ class Check:
                 item.obj(**{name: given[name] for name in item._fixtureinfo.argnames})
                 return
             item._initrequest()
+            echo_to_capsys(context, item.fixturenames)
             try:
                 item.ihook.pytest_runtest_setup(item=item)
                 item.runtest()
@@ -57,48 +80,91 @@ class Check:
             current.reset(token)
 
 
+def echo_to_capsys(context: CheckContext, fixtures: Collection[str]) -> None:
+    """Have what the answers print arrive here only if the check is going to read it."""
+    for side in (context.student, context.solution):
+        side._echo = "capsys" in fixtures or "capfd" in fixtures
+
+
 def exercise_of(assignment: Assignment, test: str) -> str:
-    fitting = [name for name in assignment.exercises if f"{test}_".startswith(f"test_{name}_")]
-    if not fitting:
-        raise Refusal(
-            f"{assignment.checks_path.name}: `{test}` belongs to no exercise of "
-            f"{assignment.path.name}. Name it test_<exercise>_<property>."
-        )
-    return max(fitting, key=len)
+    """The exercise that a test belongs to. Raises Refusal if there is none."""
+    if name := owner(test, assignment.exercises):
+        return name
+    raise Refusal(
+        f"{assignment.checks_path.name}: `{test}` belongs to no exercise of "
+        f"{assignment.path.name}. Name it test_<exercise>_<property>."
+    )
 
 
 def collect(assignment: Assignment) -> dict[str, list[Check]]:
     """Each exercise's checks: the public first, the minor last."""
     suite: dict[str, list[Check]] = {name: [] for name in assignment.exercises}
+    slips = []
     for item in _items(assignment.checks_path) if assignment.checks_path.exists() else []:
-        if (
-            type(item) is not pytest.Function
-            or inspect.iscoroutinefunction(item.obj)
-            or "subtests" in item.fixturenames
-        ):  # these fail without raising
-            raise Refusal(f"{item.nodeid}: write a plain `def`, without unittest or subtests.")
-        name = exercise_of(assignment, item.originalname)
-        about = item.originalname.removeprefix(f"test_{name}").replace("_", " ").strip()
-        marks = {mark.name for mark in item.iter_markers()}
-        definitions = item._fixtureinfo.name2fixturedefs
-        direct = (
-            item.cls is None
-            and marks <= {"public", "minor"}
-            and set(item.fixturenames) <= _OUR_FIXTURES
-            and set(item._fixtureinfo.argnames) <= {"student", "solution", "rng"}
-            and all(len(found) == 1 for found in definitions.values())
-        )
-        if "public" in marks and "rng" in item.fixturenames:
-            raise Refusal(f"{item.nodeid}: a public check cannot use `rng`. Write its inputs out.")
-        suite[name].append(Check(item, about, "public" in marks, "minor" in marks, direct))
+        try:
+            name, check = _check(assignment, item)
+            suite[name].append(check)
+        except Refusal as refusal:
+            slips.append(str(refusal))
     for name, found in suite.items():
-        if not found:
-            raise Refusal(
-                f"{assignment.exercises[name].where}: `{name}` has no check. Add a function "
-                f"`test_{name}_<property>` to checks/{assignment.checks_path.name}."
-            )
         found.sort(key=lambda check: (check.minor, not check.public))
+        if problem := _problem(assignment, assignment.exercises[name], found):
+            slips.append(f"{assignment.exercises[name].where}: `{name}` {problem}")
+    for slip in dict.fromkeys(slips):
+        assignment.slip(slip)
     return suite
+
+
+def _check(assignment: Assignment, item: Any) -> tuple[str, Check]:
+    if (
+        type(item) is not pytest.Function
+        or inspect.iscoroutinefunction(item.obj)
+        or "subtests" in item.fixturenames
+    ):  # these fail without raising
+        raise Refusal(f"{item.nodeid}: write a plain `def`, without unittest or subtests.")
+    name = exercise_of(assignment, item.originalname)
+    marks = {mark.name: mark for mark in item.iter_markers()}
+    if "public" in marks and "rng" in item.fixturenames:
+        raise Refusal(f"{item.nodeid}: a public check cannot use `rng`. Write its inputs out.")
+    points = [*marks["points"].args, "missing"][0] if "points" in marks else None
+    if points is not None and not (isinstance(points, int | float) and points >= 0):
+        raise Refusal(f"{item.nodeid}: give a number, as in @pytest.mark.points(2).")
+    direct = (
+        item.cls is None
+        and marks.keys() <= {"public", "minor", "points"}
+        and set(item.fixturenames) <= _OUR_FIXTURES
+        and set(item._fixtureinfo.argnames) <= {"student", "solution", "rng"}
+        and all(len(found) == 1 for found in item._fixtureinfo.name2fixturedefs.values())
+    )
+    mentioned = {*item.fixturenames, *names_used(getattr(item.obj, "__code__", None))}
+    return name, Check(
+        item,
+        about=item.originalname.removeprefix(f"test_{name}").replace("_", " ").strip(),
+        public="public" in marks,
+        minor="minor" in marks,
+        direct=direct,
+        points=points,
+        given=dict(marks["public"].kwargs) if "public" in marks else {},
+        reads_output=bool(mentioned & {"capsys", "capfd", "drawn", "printed"}),
+    )
+
+
+def _problem(assignment: Assignment, exercise: Exercise, checks: list[Check]) -> str | None:
+    """What is wrong with an exercise's checks taken together."""
+    if not checks and not exercise.choice:
+        return (
+            f"has no check. Add a function `test_{exercise.name}_<property>` to "
+            f"checks/{assignment.checks_path.name}."
+        )
+    own = {check.item.originalname: check.points for check in checks}
+    total = sum(points or 0 for points in own.values())
+    is_all_given = bool(own) and None not in own.values()
+    if total > exercise.points + 1e-9 or (is_all_given and total < exercise.points - 1e-9):
+        return (
+            f"is worth {exercise.points:g}, but its checks' own points add up to {total:g}. "
+            f'Change those, or give it "points": {total:g} in EXERCISES.'
+        )
+    return None
 
 
 class _Collector:

@@ -1,17 +1,29 @@
 """The `student` and `solution` fixtures: names in another namespace, reached by copying data."""
 
 import builtins
+import sys
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import Tree, WireError, decode, encode
 from grader.course.exercises import Exercise
-from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
+from grader.execution.differences import NewerPython, NotRunHere, ProcessRefused
+from grader.execution.messages import (
+    ARGUMENTS,
+    CLASSES,
+    CRASH,
+    DRAWN,
+    OUT_OF_TIME,
+    PRINTED,
+    Selection,
+)
 from grader.execution.session import Session
 
 MAX_YIELDS = 10_000
@@ -19,7 +31,15 @@ _ERRORS: dict[str, Any] = {
     name: kind
     for name, kind in vars(builtins).items()
     if isinstance(kind, type) and issubclass(kind, BaseException)
-} | {kind.__name__: kind for kind in (np.linalg.LinAlgError, np.exceptions.AxisError, WireError)}
+} | {
+    kind.__name__: kind
+    for kind in (
+        *(np.linalg.LinAlgError, np.exceptions.AxisError, WireError),
+        *(NewerPython, NotRunHere, ProcessRefused),
+    )
+}
+
+Known = dict[tuple[Selection, str, bytes], Outcome]
 
 
 class Raised(Exception):
@@ -36,13 +56,25 @@ class Disqualified(BaseException):
 
 
 class Caller:
-    """Calls into one session. It remembers plain results, as checks and diagnoses repeat calls."""
+    """Calls into one session. It remembers plain results, as checks and diagnoses repeat calls.
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self._known: dict[tuple[Selection, str, bytes], Outcome] = {}
+    session: the session, or a function that opens it when a result is first not known.
+    known: results that are known already. New ones are added to it.
+    """
+
+    def __init__(self, session: Session | Callable[[], Session], known: Known | None = None):
+        self._session = session
+        self._known: Known = {} if known is None else known
+
+    @property
+    def session(self) -> Session:
+        """The session, opened if need be."""
+        if not isinstance(self._session, Session):
+            self._session = self._session()
+        return self._session
 
     def call(self, selection: Selection, name: str, arguments: Tree) -> Outcome:
+        """Call a global with these arguments, or read it if they are None."""
         key = (selection, name, msgspec.msgpack.encode(arguments))
         if key in self._known:
             return self._known[key]
@@ -51,14 +83,25 @@ class Caller:
             self._known[key] = outcome
         return outcome
 
+    def close(self) -> None:
+        """End the session's process, if there is one."""
+        if isinstance(self._session, Session):
+            self._session.close()
+
 
 def is_data(tree: Tree) -> bool:
+    """Whether a value crossed whole, leaving no object behind."""
     if not isinstance(tree, list):
         return True
     return tree[:1] != ["handle"] and all(is_data(part) for part in tree if type(part) is list)
 
 
 class Remote:
+    """A notebook's globals, as a check sees them while one answer is selected.
+
+    record: told of each plain call of an exercise, with its arguments and its outcome.
+    """
+
     def __init__(
         self,
         caller: Caller,
@@ -68,35 +111,98 @@ class Remote:
     ) -> None:
         self._caller, self._selection = caller, selection
         self._exercises, self._record = exercises, record
+        self._exercise = exercises[selection.exercise]
+        self._echo = False  # whether what a call prints is printed here too, for `capsys`
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         if name in self._exercises and not self._exercises[name].is_variable:
-            return partial(self._call, name)
+            return Definition(self, name)
         return self._unwrap(self._caller.call(self._selection, name, None))
 
-    def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        arguments = encode((args, kwargs), _number)
-        outcome = self._caller.call(self._selection, name, arguments)
+    def _drawn(self) -> Any:
+        return self._output(DRAWN)
+
+    def _printed(self) -> Any:
+        return self._output(PRINTED)
+
+    def _output(self, target: str) -> Any:
+        if self._exercise.is_step:  # then it never changes
+            return self._unwrap(self._caller.call(self._selection, target, None))
+        return self._ask(target, None, None)
+
+    def _call(self, name: str, args: Any, kwargs: Any) -> Any:
+        exercise, arguments = self._exercise, encode((args, kwargs), self._number)
+        if exercise.in_place or exercise.draws or exercise.prints:
+            # What the call leaves behind is asked for next, so a remembered result will not do.
+            outcome = self._caller.session.call(self._selection, name, None, arguments)
+        else:
+            outcome = self._caller.call(self._selection, name, arguments)
         if self._record:
             self._record(name, arguments, outcome)
-        return self._unwrap(outcome)
+        return self._finish(outcome, args, kwargs)
 
-    def _ask(self, handle: int, attribute: str | None, call: tuple[Any, Any] | None) -> Any:
-        arguments = encode(call, _number)
-        return self._unwrap(
-            self._caller.session.call(self._selection, handle, attribute, arguments)
-        )
+    def _ask(self, target: int | str, attribute: str | None, call: tuple[Any, Any] | None) -> Any:
+        arguments = encode(call, self._number)
+        outcome = self._caller.session.call(self._selection, target, attribute, arguments)
+        return self._finish(outcome, *call) if call else self._unwrap(outcome)
+
+    def _finish(self, outcome: Outcome, args: Any, kwargs: Any) -> Any:
+        """The result of a call, once its other effects have been carried over to this side."""
+        result = self._unwrap(outcome)
+        if outcome.mutated and self._exercise.in_place:
+            changed_args, changed_kwargs = self._ask(ARGUMENTS, None, None)
+            for mine, changed in zip(
+                [*args, *kwargs.values()], [*changed_args, *changed_kwargs.values()]
+            ):
+                _overwrite(mine, changed)
+        if self._echo and not self._exercise.is_step:
+            print(self._printed(), end="")
+        return result
 
     def _unwrap(self, outcome: Outcome) -> Any:
-        if outcome.banned or outcome.mutated or outcome.error in (OUT_OF_TIME, CRASH):
+        # A step's model may do as it likes with the rows that a check gives it.
+        may_change = self._exercise.in_place or self._exercise.is_step
+        has_changed = outcome.mutated and not may_change
+        if outcome.banned or has_changed or outcome.error in (OUT_OF_TIME, CRASH):
             raise Disqualified(outcome)
         if outcome.error:
             error = _exception(known_error(outcome.error))(outcome.detail)
             error.outcome = outcome
             raise error
+        if isinstance(outcome.result, pd.DataFrame) and is_data(outcome.value):
+            return outcome.result.copy()  # much quicker than building it again
         return decode(outcome.value, lambda number, kind: Handle(self, number))
+
+    def _number(self, value: Any) -> int:
+        """The number under which an argument that is not data is known on the other side."""
+        if type(value) is Definition:
+            value = value._handle()
+        if type(value) is not Handle:
+            raise WireError(f"a check can pass data and functions, not a {type(value).__name__}")
+        if value._remote._caller is not self._caller:
+            raise WireError("a check cannot pass an object of `solution` to `student`, or back")
+        return value._number
+
+
+class Definition:
+    """A function or class that is an exercise. It can be called, passed and given to isinstance."""
+
+    def __init__(self, remote: Remote, name: str) -> None:
+        self._remote, self._name = remote, name
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._remote._call(self._name, args, kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._handle(), name)
+
+    def __instancecheck__(self, instance: Any) -> bool:
+        return type(instance) is Handle and ("__main__", self._name) in instance._classes
+
+    def _handle(self) -> Any:
+        return self._remote._ask(self._name, None, None)
 
 
 class Handle:
@@ -104,6 +210,18 @@ class Handle:
 
     def __init__(self, remote: Remote, number: int) -> None:
         self._remote, self._number = remote, number
+
+    @cached_property
+    def _classes(self) -> list[tuple[str, str]]:
+        return list(self._remote._ask(self._number, CLASSES, None))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What `isinstance` sees: its classes, of those that a library here has defined."""
+        return _class_with_bases(tuple(self._classes))
+
+    def _drawn(self) -> Any:
+        return self._remote._ask(self._number, DRAWN, None)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -144,7 +262,7 @@ class Handle:
 
 
 def known_error(name: str) -> str:
-    """A made-up exception's name could spell out a hidden input."""
+    """The name of a built-in exception as it is. A made-up one could spell out a hidden input."""
     return name if name in _ERRORS else "Exception"
 
 
@@ -157,7 +275,32 @@ def _exception(name: str) -> type[Raised]:
     return type(name, (Raised, kind), {}) if plain else Raised
 
 
-def _number(value: Any) -> int:
-    if not isinstance(value, Handle):
-        raise WireError(f"a check can pass only data, not a {type(value).__name__}")
-    return value._number
+# Values of these types always cross as data, so a handle that claims to be one is not believed.
+_DATA = (int, float, complex, str, bytes, list, tuple, set, frozenset, dict, np.ndarray, np.generic)
+_TABLES = (pd.DataFrame, pd.Series, pd.Index, pd.Categorical)
+
+
+def _class_with_bases(names: tuple[tuple[str, str], ...]) -> type:
+    bases: list[type] = []
+    for module, name in names[:50]:
+        # Nothing is imported on a student's word.
+        kind: Any = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+        is_class = module != "__main__" and isinstance(kind, type) and kind is not object
+        if is_class and not issubclass(kind, _DATA + _TABLES):
+            bases += [] if any(issubclass(base, kind) for base in bases) else [kind]
+    if len(bases) > 1:  # a class of the student's own, with mixins
+        with suppress(Exception):
+            return type("Answer", tuple(bases), {})
+    return bases[0] if bases else Handle
+
+
+def _overwrite(mine: Any, changed: Any) -> None:
+    """Give a check's own argument the content that the answer gave to its copy."""
+    match mine:
+        case list() | np.ndarray():
+            mine[:] = changed
+        case dict() | set():
+            mine.clear()
+            mine.update(changed)
+        case pd.DataFrame() | pd.Series():
+            type(mine).__init__(mine, changed)  # rows and columns may have come and gone

@@ -4,6 +4,8 @@ Public examples come first, while the process has seen no hidden input that it c
 Follow-through comes last, so that no answer is graded once its solution is in the process.
 """
 
+from itertools import takewhile
+
 from msgspec.structs import replace
 
 from course_utils.checking.compare import choice
@@ -13,45 +15,104 @@ from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
 from grader.records import ExerciseResult, ExerciseStatus, Result
 from grader.scoring import wording
-from grader.scoring.check_runs import (
-    FULL,
-    HALF,
-    NONE,
-    CheckRun,
-    diagnose,
-    review_public,
-    run_checks,
-)
+from grader.scoring.check_runs import FULL, best_run, diagnose, review_public, status_of
+from grader.scoring.doubts import doubt_for
 from grader.scoring.remote import Caller
+from grader.scoring.steps import Results, StepScorer
 from grader.scoring.suite import CheckSuite
 
 MAX_VERSIONS = 3
+MAX_PICTURE = 4 * 2**20  # bytes
 Public = tuple[Review | None, str]  # the verdict on the public examples, if any, and the symptom
 
 
 def score_notebook(suite: CheckSuite, session: Session) -> Result:
-    return _Scorer(suite, session).result()
+    """The automatic grade of the notebook that a session has run."""
+    caller, exercises = Caller(session), suite.assignment.exercises
+    functions = _Scorer(suite, caller)
+    with StepScorer(suite, caller) as steps:
+        results = functions.hidden_round() | steps.hidden_round()
+        results |= functions.follow_through(results)
+        results |= steps.follow_through(results)
+    notes, student_id = wording.notes(session), steps.choices.student_id
+    if better := _steps_in_released_order(suite, session, results):
+        results, student_id = results | better[0], better[1] or student_id
+        notes.append("Some steps worked only with the cells in the order in which they were given.")
+    return Result(
+        {name: _with_doubt(session, each, results[name]) for name, each in exercises.items()},
+        notes,
+        student_id,
+        _pictures(session),
+    )
+
+
+def _steps_in_released_order(
+    suite: CheckSuite, session: Session, results: Results
+) -> tuple[Results, str | None] | None:
+    """The steps that do better once moved cells are put back, and the id in that run."""
+    lost = [name for name in suite.assignment.steps if results[name].status != "correct"]
+    cells = session.layout.in_released_order() if lost else None
+    if cells is None:
+        return None
+    with (
+        Session(suite.assignment, cells, session.start, start_clean=session.start_clean) as again,
+        StepScorer(suite, Caller(again)) as steps,
+    ):
+        fresh = steps.hidden_round()
+        fresh |= steps.follow_through(results | fresh)
+    better = {
+        name: replace(fresh[name], public_message="")  # which would give other cell numbers
+        for name in lost
+        if fresh[name].score > results[name].score or fresh[name].status == "correct"
+    }
+    return (better, steps.choices.student_id) if better else None
+
+
+def _with_doubt(session: Session, exercise: Exercise, result: ExerciseResult) -> ExerciseResult:
+    has_lost = result.status not in ("correct", "follow_through")
+    if not has_lost or (doubt := doubt_for(session, exercise)) is None:
+        return result
+    if doubt.detail.rstrip(".") in result.message:
+        return replace(result, doubt=doubt)
+    first, newline, example = result.message.partition("\n")
+    return replace(result, doubt=doubt, message=f"{first} {doubt.detail}{newline}{example}".strip())
+
+
+def _pictures(session: Session) -> dict[int, list[bytes]]:
+    """The figures that were drawn for a marker. They come from the student's process."""
+    return {
+        number: [p for p in pictures if p.startswith(b"\x89PNG") and len(p) <= MAX_PICTURE]
+        for number, pictures in session.ran.figures.items()
+        if number in session.draw
+    }
 
 
 class _Scorer:
-    def __init__(self, suite: CheckSuite, session: Session) -> None:
-        self.suite, self.session, self.caller = suite, session, Caller(session)
-        self.exercises = suite.assignment.exercises
-        self.bindings = session.ran.bindings
-        self.results: dict[str, ExerciseResult] = {}
+    """Grades the functions, classes and concept questions. Making one runs the public examples."""
 
-    def result(self) -> Result:
+    def __init__(self, suite: CheckSuite, caller: Caller) -> None:
+        self.suite, self.session, self.caller = suite, caller.session, caller
+        self.exercises = {n: e for n, e in suite.assignment.exercises.items() if not e.is_step}
+        self.bindings = self.session.ran.bindings
         answered = [each for each in self.exercises.values() if self._versions(each)]
-        public = {exercise.name: self._public_round(exercise) for exercise in answered}
-        for name, exercise in self.exercises.items():
-            if name in public:
-                self.results[name] = self._hidden(exercise, public[name])
-            else:
-                self.results[name] = self._missing(exercise)
-        for exercise in answered:
-            if self.results[exercise.name].status != "correct" and not exercise.is_variable:
-                self.results[exercise.name] = self._follow_through(exercise)
-        return Result(self.results, wording.notes(self.session))
+        self.public = {exercise.name: self._public_round(exercise) for exercise in answered}
+
+    def hidden_round(self) -> Results:
+        """The result of each exercise, as the student left it."""
+        return {
+            name: self._hidden(each, self.public[name])
+            if name in self.public
+            else self._missing(each)
+            for name, each in self.exercises.items()
+        }
+
+    def follow_through(self, results: Results) -> Results:
+        """Try each failed function again, with right versions of the earlier exercises."""
+        results = dict(results)
+        for name in self.public:
+            if results[name].status != "correct" and not self.exercises[name].is_variable:
+                results[name] = self._follow_through(self.exercises[name], results)
+        return results
 
     def _versions(self, exercise: Exercise, right: tuple[str, ...] = ()) -> list[Selection]:
         binding = self.bindings.get(exercise.name)
@@ -61,16 +122,12 @@ class _Scorer:
             for version in range(min(binding.versions, MAX_VERSIONS) if binding else 0)
         ]
 
-    def _best(self, versions: list[Selection]) -> CheckRun:
-        check_runs = []
-        for selection in versions:
-            check_runs.append(run_checks(self.suite, self.caller, selection))
-            if check_runs[-1].credit == FULL:
-                break
-        return max(check_runs, key=lambda check_run: check_run.credit)
-
     def _public_round(self, exercise: Exercise) -> dict[Selection, Public]:
-        """Each version's verdict. The first that passes leads, and speaks for those after it."""
+        """Try the versions on the public examples until one passes.
+
+        Returns them in the order for the hidden checks: that one and the untried ones, which
+        share its verdict, and then those that failed.
+        """
         versions = self._versions(exercise)
         failed: dict[Selection, Public] = {}
         for index, version in enumerate(versions):
@@ -95,19 +152,22 @@ class _Scorer:
         return verdict, verdict.symptom
 
     def _hidden(self, exercise: Exercise, verdicts: dict[Selection, Public]) -> ExerciseResult:
-        check_run = self._best(list(verdicts))
+        check_run = best_run(self.suite, self.caller, list(verdicts))
         public, symptom = verdicts[check_run.selection]
         example = public.example if public else ""
         advice = public.mistake.message if public and public.mistake else symptom
         result = ExerciseResult(
             exercise.points * check_run.credit,
             exercise.points,
-            _status(check_run),
+            status_of(check_run),
             public_passed=public.passed if public else None,
             public_message=f"{advice}\n{example}".strip(),
+            metrics=check_run.metrics,
         )
         if check_run.credit == FULL:
             return replace(result, message=exercise.explanation)
+        if check_run.failed is None:  # a scored check gave a share
+            return replace(result, message=wording.scored(check_run))
         if exercise.choices:
             value = self.caller.call(check_run.selection, exercise.name, None).result
             verdict = symptom or f'"{choice(value)}" is not the answer.'
@@ -137,42 +197,14 @@ class _Scorer:
         full = f"{message} {exercise.explanation}".strip()
         return ExerciseResult(0, exercise.points, status, None, full, False, message)
 
-    def _follow_through(self, exercise: Exercise) -> ExerciseResult:
-        """Try again with right versions of the earlier exercises. Only the credit leaves this."""
-        result = self.results[exercise.name]
-        names = list(self.exercises)
-        slips = [
-            name
-            for name in names[: names.index(exercise.name)]
-            if self.results[name].status != "correct" and not self.exercises[name].choices
-        ]
+    def _follow_through(self, exercise: Exercise, results: Results) -> ExerciseResult:
+        """Only the credit leaves this run, since solutions are in the process."""
+        earlier = takewhile(exercise.name.__ne__, self.suite.assignment.exercises)
+        slips = [name for name in earlier if results[name].status != "correct"]
+        slips = [name for name in slips if name in self.suite.solution.sources]
         if not slips:
-            return result
-        score = exercise.points * self._best(self._versions(exercise, tuple(slips))).credit
+            return results[exercise.name]
+        credit = best_run(self.suite, self.caller, self._versions(exercise, tuple(slips))).credit
         used = [name for name in slips if name in self.bindings[exercise.name].uses]
-        listed = ", ".join(f"`{name}`" for name in used or slips)
-        if score == exercise.points:
-            message = f"Right, given a right {listed}. That slip is not counted twice."
-            return replace(
-                result, score=score, status="follow_through", mistake=None, message=message
-            )
-        if score > result.score:
-            message = f"Nearly right, given a right {listed}. Check its shape and its edge cases."
-            return replace(result, score=score, status="partial", mistake=None, message=message)
-        if any(self.results[name].score == 0 for name in used):
-            # Two slips together can look like a third.
-            message = f"It uses {listed}, and falls short even with that put right."
-            return replace(
-                result, mistake=None, message=f"{message} Mend that first, then run `check`."
-            )
-        return result
-
-
-def _status(check_run: CheckRun) -> ExerciseStatus:
-    if check_run.credit != NONE:
-        return "partial" if check_run.credit == HALF else "correct"
-    if check_run.outcome and check_run.outcome.banned:
-        return "delegated"
-    if check_run.outcome and check_run.outcome.error:
-        return "timeout" if check_run.outcome.error == OUT_OF_TIME else "error"
-    return "wrong"
+        is_tainted = any(results[name].score == 0 for name in used)
+        return wording.followed_through(results[exercise.name], credit, used or slips, is_tainted)

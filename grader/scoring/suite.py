@@ -1,92 +1,72 @@
 """All that is known of an assignment before any student: checks, solution, examples, mistakes."""
 
-import ast
+import traceback
+from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from course_utils.checking.compare import Rule
-from course_utils.checking.context import CheckContext
+from course_utils.checking.context import CheckContext, Comparison
 from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.wire import Tree
 from grader.course import Assignment, Course
-from grader.course.catalogue import Entry, needed_by, read_catalogue
+from grader.course.catalogue import Entry
 from grader.errors import Refusal
-from grader.execution.messages import CodeCell, Selection
-from grader.execution.session import Session
-from grader.execution.statements import statements
+from grader.execution.session import Start
 from grader.scoring.collection import Check, collect, exercise_of
-from grader.scoring.remote import Caller, Remote, is_data
+from grader.scoring.remote import is_data
+from grader.scoring.solution import Memory, Solution
 
-
-class Solution:
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        self._caller = Caller(Session(assignment, assignment.solution))
-        ran = self._caller.session.ran
-        for failure in ran.failures:
-            raise Refusal(
-                f"{assignment.path.name}, cell {failure.step.cell}, line {failure.step.line}: "
-                f"the solution raises {failure.error}: {failure.detail}. Correct the cell."
-            )
-        for name in assignment.exercises.keys() - ran.bindings.keys():
-            raise Refusal(f"{assignment.exercises[name].where}: write the solution to `{name}`.")
-
-    def rule(self, name: str) -> Rule:
-        exercise = self.assignment.exercises[name]
-        return Rule(exercise.tolerance, exercise.floor, exercise.up_to, exercise.choices)
-
-    def check_context(self, name: str, seed: str, student: Remote | None = None) -> CheckContext:
-        solution = Remote(self._caller, Selection(name), self.assignment.exercises)
-        return CheckContext(student or solution, solution, self.rule(name), seed)
-
-    def as_student(self, name: str, record: Any) -> Remote:
-        return Remote(self._caller, Selection(name), self.assignment.exercises, record)
-
-    @cached_property
-    def sources(self) -> dict[str, str]:
-        """Each function's solution with all that it needs, to stand in for a wrong answer."""
-        nodes = [
-            statement.node
-            for cell in self.assignment.master
-            if cell.kind == "code" and not cell.is_illustration
-            for statement in statements(CodeCell(0, cell.source))
-        ]
-        return {
-            name: "\n".join(map(ast.unparse, needed_by(ast.parse(name).body[0], nodes)))
-            for name, exercise in self.assignment.exercises.items()
-            if not exercise.choices
-        }
-
-
-@cache
-def _solution_for(checks: Path) -> Solution:
-    return Solution(Course(checks.parents[2]).assignment(checks.stem.removeprefix("test_")))
-
-
-def rehearsal(checks: Path, test: str) -> CheckContext:
-    """The context for a check under plain pytest."""
-    solution = _solution_for(checks)
-    return solution.check_context(exercise_of(solution.assignment, test), "rehearsal")
+REMEMBERED_CHOICES = 32
 
 
 class CheckSuite:
+    """An assignment's checks, collected once and proved on its solution.
+
+    seed: the teacher's secret, from which hidden checks draw their inputs.
+    checks: each exercise's checks. solution: the master, on its own choices.
+    unsound: the exercises with a slip, if the assignment lets reading go on after one.
+
+    Example:
+
+        suite = CheckSuite(course.assignment("06"), seed)
+        with Session(suite.assignment, cells, start) as session:
+            result = score_notebook(suite, session)
+    """
+
     def __init__(self, assignment: Assignment, seed: str) -> None:
         self.assignment, self.seed = assignment, seed
         self.checks = collect(assignment)
         self.solution = Solution(assignment)
-        self._examples = {name: self._rehearse(name) for name in assignment.exercises}
+        self.unsound = _unrunnable(self.solution) | {
+            name
+            for name, found in self.checks.items()
+            if not found and not assignment.exercises[name].choice
+        }
+        self._examples = {
+            name: [] if name in self.unsound else self._rehearse(name)
+            for name in assignment.exercises
+        }
         self._example_sets: dict[tuple[str, bool, bool], ExampleSet] = {}
+        self._memories: OrderedDict[str, Memory] = OrderedDict()
 
-    @cached_property
+    @property
     def catalogue(self) -> list[Entry]:
-        entries = read_catalogue(self.assignment.catalogue_path)
-        for entry in entries:
-            if entry.exercise not in self.assignment.exercises:
-                raise Refusal(f"{entry.where}: `{entry.exercise}` is no exercise. Rename it.")
-        return entries
+        """The assignment's catalogued answers."""
+        return self.assignment.catalogue
+
+    def solution_on(self, choices: Mapping[str, Any], start: Start | None) -> Solution:
+        """The solution on a student's choices. Close it after use; its results are remembered."""
+        key = repr(sorted(choices.items()))
+        if key == repr(sorted((name, self.solution.value_of(name)) for name in choices)):
+            return self.solution
+        self._memories[key] = self._memories.pop(key, Memory())
+        if len(self._memories) > REMEMBERED_CHOICES:
+            self._memories.popitem(last=False)
+        return Solution(self.assignment, choices, start, self._memories[key])
 
     def example_set(self, name: str, public: bool, with_mistakes: bool = True) -> ExampleSet:
         """The calls that the checks (or just the public ones) make, with the right results."""
@@ -112,37 +92,98 @@ class CheckSuite:
 
     def _rehearse(self, name: str) -> list[tuple[Check, Example]]:
         """Run the checks on the solution, noting each call."""
-        examples = []
-        for check in self.checks[name]:
+        return [(check, each) for check in self.checks[name] for each in self._calls(name, check)]
 
-            def record(called: str, arguments: Tree, outcome: Outcome, by: Check = check) -> None:
-                plain = is_data(arguments) and is_data(outcome.value) and not outcome.error
-                if called == name and plain:
-                    examples.append((by, Example(by.about, by.minor, arguments, outcome.value)))
+    def _calls(self, name: str, check: Check) -> list[Example]:
+        exercise = self.assignment.exercises[name]
+        calls: list[tuple[int, Example]] = []  # each with the number of comparisons before it
 
-            context = self.solution.check_context(
-                name, self.seed, self.solution.as_student(name, record)
+        def record(called: str, arguments: Tree, outcome: Outcome) -> None:
+            plain = is_data(arguments) and is_data(outcome.value) and not outcome.error
+            if called == name and plain and not (exercise.in_place or check.reads_output):
+                example = Example(check.about, check.minor, arguments, outcome.value)
+                calls.append((len(context.comparisons), example))
+
+        student = self.solution.as_student(name, record)
+        context = self.solution.check_context(name, self.seed, student)
+        error = check.failure(context)
+        if error or context.misshapen or context.share not in (None, 1):
+            self.unsound.add(name)
+            self.assignment.slip(
+                f"{exercise.where}: the solution to `{name}` fails {check.item.name} "
+                f"({_reason(error, context)}). Correct the solution or the check."
             )
-            if (error := check.failure(context)) or context.misshapen:
-                raise Refusal(
-                    f"{self.assignment.exercises[name].where}: the solution to `{name}` fails "
-                    f"{check.item.name} ({_reason(error)}). Correct the solution or the check."
-                ) from error
+        examples = []
+        for start, example in calls:
+            stop = next((later for later, _ in calls if later > start), None)
+            examples.append(replace(example, amendments=_loosest(context.comparisons[start:stop])))
         return examples
 
 
-def _reason(error: BaseException | None) -> str:
-    if error is None:
+def rehearsal(checks: Path, test: str) -> CheckContext:
+    """The context for a check under plain pytest, in which the solution sits it."""
+    solution = _solution_for(checks)
+    return solution.check_context(exercise_of(solution.assignment, test), "rehearsal")
+
+
+@cache
+def _solution_for(checks: Path) -> Solution:
+    solution = Solution(Course(checks.parents[2]).assignment(checks.stem.removeprefix("test_")))
+    _unrunnable(solution)
+    return solution
+
+
+def _unrunnable(solution: Solution) -> set[str]:
+    """Report what raises in the master or is not written. Returns the exercises affected."""
+    assignment, exercises = solution.assignment, solution.assignment.exercises
+    first_in_cell = {failure.step.cell: failure for failure in reversed(solution.failures)}
+    for number, failure in sorted(first_in_cell.items()):
+        if number == min(first_in_cell) or failure.error != "NameError":  # else it only follows
+            assignment.slip(
+                f"{assignment.path.name}, cell {number}, line {failure.step.line}: the solution "
+                f"raises {failure.error}: {failure.detail}. Correct the cell."
+            )
+    broken = {name for name, each in exercises.items() if each.cell + 1 in first_in_cell}
+    broken |= {name for name, each in exercises.items() if broken.intersection(each.needs)}
+    bindings = solution.caller.session.ran.bindings
+    for name, exercise in exercises.items():
+        if name not in bindings and name not in broken:
+            broken.add(name)
+            assignment.slip(f"{exercise.where}: write the solution to `{name}`.")
+    return broken
+
+
+def _loosest(comparisons: list[Comparison]) -> dict[str, Any]:
+    """The keywords under which one result was compared, in one piece or in several."""
+    loosest: dict[str, Any] = {}
+    for key in ("tolerance", "floor", "up_to"):
+        if any(key in each.amendments for each in comparisons):
+            values = [getattr(each.rule, key) for each in comparisons]
+            loosest[key] = max(filter(None, values), default=values[0])
+    return loosest
+
+
+def _reason(error: BaseException | None, context: CheckContext) -> str:
+    if error is None and context.misshapen:
         return "the values are right, but their shape is not"
+    if error is None:
+        return f"it scores {context.share:.0%}, with {context.metrics}, and must score 100%"
     outcome = getattr(error, "outcome", Outcome())
     if outcome.mutated:
-        return "it changes its arguments, which no check can see: return a changed copy"
+        return 'it changes its arguments: return a changed copy, or set "in_place": True'
     if outcome.banned:
         return f"it calls {outcome.banned}, which is banned"
-    return f"{outcome.error or type(error).__name__}: {str(error)[:500]}"
+    words = str(error)[:500] or _failing_line(error)
+    return f"{outcome.error or type(error).__name__}: {words}"
+
+
+def _failing_line(error: BaseException) -> str:
+    """A bare `assert` has no message, so its own text must do."""
+    return traceback.extract_tb(error.__traceback__)[-1].line or ""
 
 
 def define(entry: Entry) -> Any:
+    """The function or class of a catalogued answer."""
     namespace: dict[str, Any] = {"__name__": "catalogue"}
     try:
         exec(entry.source, namespace)

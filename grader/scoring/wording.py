@@ -2,16 +2,25 @@
 
 import re
 
+from msgspec.structs import replace
+
 from course_utils.checking.observe import Outcome
+from grader.course.exercises import Exercise
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, filename
 from grader.execution.session import Session
-from grader.scoring.check_runs import CheckRun
+from grader.records import ExerciseResult
+from grader.scoring.check_runs import FULL, CheckRun
 from grader.scoring.remote import known_error
 
 MAX_NOTES = 10
+RAISING_THE_LIMIT = (
+    'If it really needs longer, staff can give the exercise "seconds" in EXERCISES, or raise '
+    "step_seconds and total_seconds under [limits] in course.toml."
+)
 
 
 def notes(session: Session) -> list[str]:
+    """What went wrong while the cells ran."""
     failures = session.ran.failures
     lines = [describe(session, failure) for failure in failures[:MAX_NOTES]]
     if len(failures) > MAX_NOTES:
@@ -25,9 +34,24 @@ def notes(session: Session) -> list[str]:
 
 
 def describe(session: Session, failure: Failure) -> str:
+    """A statement's failure, placed in the notebook."""
     kind = "" if failure.error in (OUT_OF_TIME, CRASH) else f"{failure.error[:60]}: "
     place = _place(session, failure.step.cell, failure.step.line) or "the notebook"
-    return f"In {place}: {kind}{failure.detail[:300]}".rstrip(". ") + "."
+    advice = f" {RAISING_THE_LIMIT}" if failure.error == OUT_OF_TIME else ""
+    return f"In {place}: {kind}{failure.detail[:300]}".rstrip(". ") + f".{advice}"
+
+
+def failures_of_step(session: Session, step: Exercise) -> list[Failure]:
+    """The failed statements in the student's own cells for a step, the likeliest cause first."""
+    layout, (start, stop) = session.layout, session.layout.homes[step.name]
+    checked = layout.checks[step.name]
+    own = [each for each in session.ran.failures if each.step.cell not in layout.given]
+    at_home = [each for each in own if start <= each.step.cell <= stop]
+    binding = [each for each in own if set(each.binds) & set(step.variables)]
+    cells = {*checked, *(each.step.cell for each in binding if each in at_home)}
+    if step.name in session.ran.bindings and checked:  # then any other is a scratch cell
+        return [each for each in own if each.step.cell in cells]
+    return [each for each in own if each.step.cell in cells] or at_home or binding
 
 
 def why_missing(session: Session, name: str) -> Failure | None:
@@ -36,6 +60,7 @@ def why_missing(session: Session, name: str) -> Failure | None:
 
 
 def not_found(session: Session, name: str) -> str:
+    """That an exercise is unanswered, and why if its answer is in a cell that holds no code."""
     sentence = f"No answer was found under the name `{name}`."
     definition = re.compile(rf"^(?:def|class) {name}\b|^{name} *=", re.M)
     for number, cell in enumerate(session.cells, 1):
@@ -54,19 +79,24 @@ def public_error(session: Session, outcome: Outcome) -> str:
 
 
 def hidden_error(session: Session, outcome: Outcome) -> str:
+    """A failed call, in words that tell nothing of its arguments."""
     numbers = (
         n for n, cell in enumerate(session.cells, 1) if filename(cell.source) == outcome.file
     )
     place = _place(session, next(numbers, 0), outcome.line)
     where = f" in {place}" if place else ""
     if outcome.error == OUT_OF_TIME:
-        return f"It was still running{where}: {outcome.detail}. Is there an endless loop?"
+        return (
+            f"It was still running{where}: {outcome.detail}. Is there an endless loop? "
+            + RAISING_THE_LIMIT
+        )
     if outcome.error == CRASH:
         return f"It could not finish: {outcome.detail}."
     return f"It raised {known_error(outcome.error or '')}{where}."
 
 
 def failed_check(session: Session, check_run: CheckRun) -> str:
+    """The property that a hidden check is named for, and how the answer failed it."""
     about = f': "{check_run.failed.about}"' if check_run.failed and check_run.failed.about else ""
     sentence = f"It fails a check{about}."
     if check_run.misshapen:
@@ -76,6 +106,45 @@ def failed_check(session: Session, check_run: CheckRun) -> str:
     if check_run.outcome and check_run.outcome.mutated:
         return f"{sentence} It changed its arguments. Work on a copy."
     return sentence
+
+
+def failed_public_check(session: Session, check_run: CheckRun) -> str:
+    """A step's failed public check, in its author's words unless those could quote the solution."""
+    error, check = check_run.error, check_run.failed
+    if type(error) is AssertionError and error.args and check and not check.uses_solution:
+        return str(error)[:500]
+    return failed_check(session, check_run)
+
+
+def scored(check_run: CheckRun) -> str:
+    """What scored checks measured, and what that earns."""
+    measured = ", ".join(f"{name} = {value:.4g}" for name, value in check_run.metrics.items())
+    earned = f"earns {check_run.credit:.0%} of the points."
+    if measured:
+        return f"With {measured}, it {earned}"
+    return "" if check_run.failed else f"It {earned}"
+
+
+def followed_through(
+    result: ExerciseResult, credit: float, slips: list[str], is_tainted: bool
+) -> ExerciseResult:
+    """A result, once the answer has earned this credit with earlier slips put right.
+
+    is_tainted: whether it uses one of them, so that its own symptoms cannot be trusted.
+    """
+    listed, score = ", ".join(f"`{name}`" for name in slips), result.max_score * credit
+    unexplained = replace(result, mistake=None, explained_by=None)
+    if credit == FULL:
+        message = f"Right, given a right {listed}. That slip is not counted twice."
+        return replace(unexplained, score=score, status="follow_through", message=message)
+    if score > result.score:
+        message = f"Partly right, given a right {listed}. Mend that first, then run `check`."
+        return replace(unexplained, score=score, status="partial", message=message)
+    if is_tainted and not (result.metrics and result.score):
+        # Two slips together can look like a third.
+        message = f"It uses {listed}, and falls short even with that put right."
+        return replace(unexplained, message=f"{message} Mend that first, then run `check`.")
+    return result
 
 
 def _place(session: Session, number: int, line: int) -> str:

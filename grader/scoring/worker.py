@@ -58,7 +58,11 @@ class Worker:
         def start() -> Process:
             return workspace.furnish(self._launcher.start(job.limits))
 
-        with Session(suite.assignment, job.submission.cells, start) as session:
+        def start_clean() -> Process:
+            return Workspace(kit, {}, job.limits).furnish(self._launcher.start(job.limits))
+
+        cells, draw = job.submission.cells, job.submission.draw
+        with Session(suite.assignment, cells, start, start_clean=start_clean, draw=draw) as session:
             result = score_notebook(suite, session)
         if workspace.left_out:
             note = (
@@ -84,7 +88,7 @@ class Worker:
             prove_confinement(self._launcher.start, self._secrets)
             self._launcher.warm([c.source for c in assignment.released if c.kind == "code"])
         kit: dict[str, Path | bytes] = {
-            path.relative_to(solutions).as_posix(): path for path in assignment.data_files
+            path.relative_to(solutions).as_posix(): path for path in assignment.released_data_files
         }
         return CheckSuite(assignment, self._seed), kit
 

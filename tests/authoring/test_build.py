@@ -72,14 +72,6 @@ def test_an_authors_slip_stops_the_build_and_is_placed(build, tmp_path, cells, c
     assert not (tmp_path / "notebooks").exists()
 
 
-def test_a_name_that_another_notebook_has_is_refused(build, tmp_path):
-    write(tmp_path)
-    (tmp_path / "solutions/more.ipynb").write_bytes(
-        (tmp_path / "solutions/money.ipynb").read_bytes()
-    )
-    assert "is also an exercise in more.ipynb" in build("money").output
-
-
 def test_check_fails_until_the_notebooks_are_built_again(build, tmp_path):
     write(tmp_path)
     assert [build(*words).exit_code for words in (["--check"], [], ["--check"])] == [1, 0, 0]

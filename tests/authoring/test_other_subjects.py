@@ -166,10 +166,11 @@ def test_a_solution_that_works_in_place_is_told_what_to_do(tmp_path):
         suite_for(tmp_path, cells, CHECKS + "def test_order(student): student.order([2, 1])")
 
 
-def test_changing_any_data_file_changes_the_version(tmp_path):
+@pytest.mark.parametrize(("file", "versions"), [("sales.csv", 2), ("another_weeks.csv", 1)])
+def test_the_version_changes_with_the_data_that_is_read(tmp_path, file, versions):
     write(tmp_path)
-    versions = set()
+    seen = set()
     for text in ("1", "2"):
-        (tmp_path / "solutions/data/test_set.csv").write_text(text)
-        versions.add(Course(tmp_path).assignment("money").version)
-    assert len(versions) == 2
+        (tmp_path / "solutions/data" / file).write_text(text)
+        seen.add(Course(tmp_path).assignment("money").version)
+    assert len(seen) == versions

@@ -1,0 +1,126 @@
+"""A figure as data, for checks that must not care how it was drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What one or more panels (matplotlib's Axes) show. `drawn(student)` gives one.
+
+    Each property gathers all the panels; each of `panels` is a Drawing of one.
+
+        figure = drawn(student)
+        assert figure.has_line(ks, errors) and figure.is_labelled
+    """
+
+    parts: tuple[dict[str, Any], ...]  # as `figures.read_panels` gives them
+
+    @classmethod
+    def of(cls, panels: list[dict[str, Any]]) -> "Drawing":
+        """The drawing that has these panels."""
+        return cls(tuple(panels))
+
+    @property
+    def panels(self) -> list["Drawing"]:
+        """Each panel in which anything is drawn."""
+        return [Drawing((part,)) for part in self.parts]
+
+    @property
+    def points(self) -> np.ndarray:
+        """The (x, y) of every marker, sorted: (n, 2)."""
+        points = np.vstack([np.empty((0, 2)), *self._all("points")])
+        return points[np.lexsort(points.T[::-1])]
+
+    @property
+    def lines(self) -> list[np.ndarray]:
+        """The (x, y) along each line, as drawn."""
+        return self._all("lines")
+
+    @property
+    def bars(self) -> np.ndarray:
+        """The length of each bar, histograms' included."""
+        return np.concatenate([[], *self._all("bars")])
+
+    @property
+    def boxes(self) -> np.ndarray:
+        """The median of each box plot."""
+        return np.array(self._all("boxes"), float)
+
+    @property
+    def hlines(self) -> list[float]:
+        """The heights of level lines."""
+        return sorted(self._all("hlines"))
+
+    @property
+    def vlines(self) -> list[float]:
+        """The positions of upright lines."""
+        return sorted(self._all("vlines"))
+
+    @property
+    def legend(self) -> list[str]:
+        """The entries of the legends."""
+        return self._all("legend")
+
+    @property
+    def texts(self) -> list[str]:
+        """Annotations and other text within the panels."""
+        return self._all("texts")
+
+    title = property(lambda self: self._first("title"))
+    xlabel = property(lambda self: self._first("xlabel"))
+    ylabel = property(lambda self: self._first("ylabel"))
+    xscale = property(lambda self: self._first("xscale"))
+    yscale = property(lambda self: self._first("yscale"))
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether both axes have a label. Panels may share one."""
+        return bool(self.xlabel and self.ylabel)
+
+    def has_points(self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-6) -> bool:
+        """Whether there is a marker at each (x, y), to this share of the largest coordinate."""
+        return _among(_pairs(x, y), self.points, tolerance)
+
+    def has_line(self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-3) -> bool:
+        """Whether one line passes through each (x, y), to this share of the largest coordinate."""
+        wanted = _pairs(x, y)
+        for line in filter(len, self.lines):
+            xs, ys = line[np.argsort(line[:, 0], kind="stable")].T
+            inside = np.clip(wanted[:, 0], xs[0], xs[-1])
+            between = np.c_[inside, np.interp(inside, xs, ys)]
+            if _among(wanted, np.vstack([line, between]), tolerance):
+                return True
+        return False
+
+    def has_bars(self, heights: ArrayLike, tolerance: float = 1e-6) -> bool:
+        """Whether a panel, or one group of bars, has just these heights, in any order."""
+        wanted = np.sort(np.asarray(heights, float).ravel())
+        return any(
+            len(bars) == len(wanted) and np.allclose(np.sort(bars), wanted, rtol=tolerance)
+            for bars in [*self._all("bars"), *(panel.bars for panel in self.panels)]
+        )
+
+    def _all(self, kind: str) -> list[Any]:
+        return [item for part in self.parts for item in part[kind]]
+
+    def _first(self, kind: str) -> str:
+        return next((part[kind] for part in self.parts if part[kind]), "")
+
+
+def _pairs(x: ArrayLike, y: ArrayLike) -> np.ndarray:
+    pairs = np.c_[np.asarray(x, float).ravel(), np.asarray(y, float).ravel()]
+    return pairs[np.isfinite(pairs).all(axis=1)]  # matplotlib draws no others
+
+
+def _among(wanted: np.ndarray, points: np.ndarray, tolerance: float) -> bool:
+    from scipy.spatial import KDTree
+
+    if not len(wanted) or not len(points):
+        return False
+    scale = np.maximum(np.abs(wanted).max(axis=0), 1e-300)
+    distances, _ = KDTree(np.clip(points / scale, -2, 2)).query(wanted / scale)
+    return bool((distances <= tolerance).all())

@@ -1,0 +1,105 @@
+"""Hold a step's variables at given values while a notebook runs.
+
+The solution runs like this on a student's choices, and the student's later steps on right
+earlier ones. A value is put in after each statement that sets it, so that what the student
+derives from it in the same cell comes out right too.
+"""
+
+import builtins
+import pickle
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_utils.checking.flow import flow_of
+from grader.execution.messages import Pin, Position
+from grader.execution.statements import Statement
+
+
+class Pins:
+    """The pinned values of one run, and the right functions that replace the notebook's."""
+
+    def __init__(
+        self, namespace: dict[str, Any], pins: list[Pin], replacements: dict[str, str]
+    ) -> None:
+        self._namespace = namespace
+        self._waiting = sorted(pins, key=lambda pin: pin.last)
+        self.applied: set[str] = set()
+        self._functions = {}
+        for name, source in replacements.items():
+            with suppress(Exception):  # the other replacements may be enough
+                self._functions[name] = solution_of(name, source)
+        namespace.update(self._functions)
+
+    def reach(self, position: Position) -> None:
+        """Put in every value of the steps that end at or before this position."""
+        while self._waiting and self._waiting[0].last <= position:
+            pin = self._waiting.pop(0)
+            self.applied.add(pin.name)
+            for name, pickled in pin.variables.items():
+                self._put(name, pickled)
+            for name, pickled in pin.handed_on.items():
+                # No check reads this one, so the student may have used its name for another thing.
+                with suppress(Exception):
+                    right, theirs = pickle.loads(pickled), self._namespace.get(name)
+                    if theirs is None or type(theirs) is type(right):
+                        self._namespace[name] = right
+
+    def after_statement(self, position: Position, statement: Statement) -> None:
+        """Put back whatever pinned value this statement has set."""
+        self._namespace.update(self._functions)
+        for pin in self._waiting:
+            if pin.first <= position <= pin.last and statement.mentions & pin.variables.keys():
+                for name in flow_of(statement.node).writes & pin.variables.keys():
+                    self._put(name, pin.variables[name])
+
+    def _put(self, name: str, pickled: bytes) -> None:
+        with suppress(Exception):
+            self._namespace[name], theirs = pickle.loads(pickled), self._namespace.get(name)
+            self._namespace[name] = _in_the_style_of(theirs, self._namespace[name])
+
+
+def solution_of(name: str, source: str) -> Any:
+    """Define a right answer in a namespace of its own, where no slip of the student's reaches."""
+    apart = {"__name__": "solution", "__builtins__": builtins}
+    exec(source, apart)
+    return apart[name]
+
+
+def _in_the_style_of(theirs: Any, right: Any) -> Any:
+    """The right values, in the kind of container on which the student's later code relies."""
+    if not isinstance(right, np.ndarray | pd.Series | pd.DataFrame | list):
+        return right
+    match theirs:
+        case pd.DataFrame() if isinstance(right, pd.DataFrame):
+            if right.index.equals(theirs.index):  # keep the columns that they added
+                for column in theirs.columns.difference(right.columns, sort=False):
+                    right[column] = theirs[column]
+            for column in right.columns.intersection(theirs.columns):
+                right[column] = _with_dtype_of(theirs[column], right[column])
+            return right
+        case pd.DataFrame() if np.ndim(right) == 2:
+            rows, columns = np.shape(right)
+            return pd.DataFrame(
+                right,
+                theirs.index if len(theirs) == rows else None,
+                theirs.columns if theirs.shape[1] == columns else None,
+            )
+        case pd.Series() if np.ndim(right) == 1:
+            if not isinstance(right, pd.Series):
+                right = pd.Series(right, theirs.index if len(theirs) == len(right) else None)
+            return _with_dtype_of(theirs, right)
+        case np.ndarray():
+            return _with_dtype_of(theirs, np.asarray(right))
+        case list() if np.ndim(right) == 1:
+            return list(right)
+    return right
+
+
+def _with_dtype_of(theirs: Any, right: Any) -> Any:
+    """`~y` and `y - 1` each work for only one of True and False, and 1 and 0."""
+    if {theirs.dtype.kind, right.dtype.kind} == {"b", "i"} and np.isin(right, (0, 1)).all():
+        return right.astype(theirs.dtype)
+    return right

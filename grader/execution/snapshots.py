@@ -1,0 +1,248 @@
+"""Keep the variables as they stood after each step, wherever the student has written it."""
+
+import ast
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from course_utils.checking.flow import flow_of
+from course_utils.checking.output import Output
+from course_utils.checking.rerun import private_copy
+from grader.execution.messages import END_OF_CELL, Binding, CodeCell, Position, StepPlan
+from grader.execution.statements import Statement, statements
+
+MAX_VERSIONS = 5
+MAX_KEPT = 12  # snapshots of one step, of which the earliest and the latest stay
+
+
+@dataclass
+class Passage:
+    """The statements of a cell up to a `check` or to its end, and what they showed."""
+
+    statements: list[Statement]
+    end: Position
+    checks: list[str]
+    output: Output
+    is_given: bool
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """The globals after a passage that may be a step.
+
+    is_checked: the passage ends with this step's `check`.
+    has_work: it sets the step's variables, or shows what the step should.
+    """
+
+    variables: dict[str, Any]
+    output: Output
+    end: Position
+    is_home: bool
+    is_checked: bool
+    has_work: bool
+    is_typed: bool
+
+
+class Snapshots:
+    """Follows the steps while a notebook runs, and afterwards brings back any one's variables.
+
+    Students reuse names, split and copy cells, and delete `check`. So a snapshot is taken after
+    every passage that could be a step, and the likeliest few are tried.
+    """
+
+    def __init__(self, namespace: dict[str, Any], plans: list[StepPlan]) -> None:
+        self._namespace = namespace
+        self.plans = {plan.name: plan for plan in plans}
+        self._variables = {name for plan in plans for name in plan.variables}
+        self._seen: dict[str, Any] = {}
+        self._taken: dict[str, list[Snapshot]] = {name: [] for name in self.plans}
+        self._versions: dict[str, list[Snapshot]] = {}
+        self._checked_at: dict[str, Position] = {}
+        self._before: dict[str, dict[str, Any]] = {}
+        self._settled_choices: set[str] = set()
+        self._final: dict[str, Any] = {}
+
+    def is_answered(self, name: str) -> bool:
+        """Whether anything that could be this step has run."""
+        return bool(self._taken[name])
+
+    def before_cell(self, number: int) -> None:
+        """Keep the inputs of the steps that begin here, if their plans ask for that."""
+        for plan in self.plans.values():
+            if plan.inputs is not None and plan.home[0] == number:
+                self._before[plan.name] = self._globals(plan.inputs)
+
+    def after_passage(self, passage: Passage) -> None:
+        """Take a snapshot for each step that this passage could be."""
+        written = self._written_by(passage.statements)
+        for plan in self.plans.values():
+            if not plan.is_choice and not passage.is_given and written & set(plan.variables):
+                # Once a step has used a choice, its name is free for other uses.
+                self._settled_choices.update(filter(self._is_made_choice, plan.needs))
+        for plan in self.plans.values():
+            if plan.name in passage.checks:
+                self._checked_at[plan.name] = passage.end
+            if plan.name not in self._settled_choices and not self._is_anothers(passage, plan):
+                self._consider(passage, plan, written)
+
+    def settle(self) -> dict[str, Binding]:
+        """Rank each step's snapshots, once the notebook has run."""
+        self._final = dict(self._namespace)
+        bindings = {}
+        for name, plan in self.plans.items():
+            if versions := _rank(plan, self._taken[name]):
+                self._versions[name] = versions
+                is_fresh = f"{plan.variables[0]} = None" in plan.stub if plan.variables else False
+                bindings[name] = Binding(
+                    len(versions),
+                    unset=[v for v in plan.variables if versions[0].variables.get(v) is None],
+                    is_typed=any(version.is_typed for version in versions),
+                    is_attempted=is_fresh or any(v.is_home or v.is_checked for v in versions),
+                )
+        return bindings
+
+    def spans(self) -> dict[str, tuple[Position, Position]]:
+        """Where each step stands: up to its likeliest snapshot, or else where it should be."""
+        spans = {}
+        for name, plan in self.plans.items():
+            start, stop = plan.home
+            versions = [v for v in self._versions.get(name, []) if v.is_home or v.is_checked]
+            ends = [version.end for version in versions or self._versions.get(name, [])]
+            last = ends[0] if ends else self._checked_at.get(name, (stop, END_OF_CELL))
+            spans[name] = (start if start <= last[0] <= stop else last[0], 0), last
+        return spans
+
+    def restore(self, name: str, number: int) -> Output:
+        """Put the globals back as they stood after this version of a step. Returns its output."""
+        snapshot, own = self._versions[name][number], self.plans[name].variables
+        later = {key: value for key, value in self._final.items() if key not in own}
+        self._namespace.clear()
+        self._namespace.update(later | snapshot.variables)
+        return snapshot.output
+
+    def restore_inputs(self, name: str) -> None:
+        """Put the globals back as they stood before a step."""
+        self._namespace.clear()
+        self._namespace.update(self._before[name])
+        self._namespace.update(self._globals(self.plans[name].inputs or []))
+
+    def _is_made_choice(self, name: str) -> bool:
+        return name in self.plans and self.plans[name].is_choice and bool(self._taken[name])
+
+    def _globals(self, copied: list[str]) -> dict[str, Any]:
+        names = self._namespace.keys() & copied
+        return self._namespace | {name: private_copy(self._namespace[name]) for name in names}
+
+    def _written_by(self, passage: list[Statement]) -> set[str]:
+        now = {name: self._namespace.get(name) for name in self._variables}
+        written = {name for name, value in now.items() if value is not self._seen.get(name)}
+        self._seen = now
+        for statement in passage:
+            if statement.mentions & (self._variables - written):
+                written |= flow_of(statement.node).writes
+        return written
+
+    def _is_anothers(self, passage: Passage, plan: StepPlan) -> bool:
+        """Whether the passage is that of another step with the same variables or output."""
+        if plan.name in passage.checks:
+            return False
+        return any(
+            other.name in passage.checks
+            or (_is_home(passage, other) and not _is_home(passage, plan))
+            for other in self.plans.values()
+            if other is not plan
+            and other.stub != plan.stub
+            and (set(other.variables) & set(plan.variables) or plan.draws or plan.prints)
+        )
+
+    def _consider(self, passage: Passage, plan: StepPlan, written: set[str]) -> None:
+        taken, output = self._taken[plan.name], passage.output
+        is_home, is_checked = _is_home(passage, plan), plan.name in passage.checks
+        shows = bool(plan.draws and output.figures or plan.prints and output.text)
+        has_work = shows or not written.isdisjoint(plan.variables)
+        if not (is_home or is_checked or has_work):
+            return
+        is_own = not passage.is_given and any(
+            ast.dump(statement.node) not in _dumps(plan.stub) for statement in passage.statements
+        )
+        if not is_own and not (is_checked and taken):
+            return
+        if plan.variables and all(self._namespace.get(name) is None for name in plan.variables):
+            return
+        if not (has_work or is_checked or taken) and not plan.variables:
+            return
+        if is_own and has_work:
+            is_typed = _is_typed(passage.statements, plan.variables)
+        else:
+            is_typed = bool(taken) and taken[-1].is_typed
+        if not shows and taken:
+            output = taken[-1].output
+        variables, has_work = self._globals(plan.watched), has_work and is_own
+        taken.append(
+            Snapshot(variables, output, passage.end, is_home, is_checked, has_work, is_typed)
+        )
+        if len(taken) > MAX_KEPT:
+            spare = [each for each in taken[1:-1] if not (each.is_home or each.is_checked)]
+            taken.remove(spare[0] if spare else taken[MAX_KEPT // 2])
+
+
+def _is_home(passage: Passage, plan: StepPlan) -> bool:
+    return plan.home[0] <= passage.end[0] <= plan.home[1]
+
+
+@lru_cache(maxsize=256)
+def _dumps(source: str) -> set[str]:
+    return {ast.dump(statement.node) for statement in statements(CodeCell(0, source))}
+
+
+def _is_typed(passage: list[Statement], variables: list[str]) -> bool:
+    """Whether the variables are set by statements that mention nothing else."""
+    setting = [statement for statement in passage if statement.mentions & set(variables)]
+    return bool(setting) and all(
+        statement.mentions <= {*variables, "print"} for statement in setting
+    )
+
+
+def _rank(plan: StepPlan, taken: list[Snapshot]) -> list[Snapshot]:
+    """The snapshots worth checking, the likeliest first."""
+    working = [each for each in taken if each.has_work]
+    if plan.is_choice:
+        return (working or taken)[-1:]
+    home = [each for each in taken if each.is_home]
+    checked = [each for each in taken if each.is_checked]
+    working_home = [each for each in working if each.is_home]
+    ranked = [
+        *[each for each in checked if each.is_home][-1:],
+        *checked[-1:],
+        *working_home[-1:],
+        *working_home[:1],
+        *working[-1:],
+        *home[-1:],
+        *reversed(working_home),
+        *working[:1],
+    ]
+    ranked = list(dict.fromkeys(ranked))[:MAX_VERSIONS]
+    if (plan.draws or plan.prints) and len(working_home) > 1:
+        everything = sum((each.output for each in working_home), Output())
+        ranked.append(replace(working_home[-1], output=everything))
+    # Typing several values must not be a way to guess: the last one in its place is the answer.
+    typed = [each for each in ranked if each.is_typed and _is_scalar(each, plan)]
+    if len(typed) > 1:
+        kind = _types(typed[0], plan)
+        guesses = sorted((each for each in typed if _types(each, plan) == kind), key=_end)
+        in_place = [each for each in guesses if each.is_home or each.is_checked]
+        answer = (in_place or guesses)[-1]
+        ranked = [each for each in ranked if each is answer or each not in guesses]
+    return ranked
+
+
+def _end(snapshot: Snapshot) -> Position:
+    return snapshot.end
+
+
+def _types(snapshot: Snapshot, plan: StepPlan) -> list[type]:
+    return [type(snapshot.variables.get(name)) for name in plan.variables]
+
+
+def _is_scalar(snapshot: Snapshot, plan: StepPlan) -> bool:
+    return set(_types(snapshot, plan)) <= {bool, int, float, str}

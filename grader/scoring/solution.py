@@ -1,0 +1,132 @@
+"""The master, run on its own choices or on a student's, as the source of expected values."""
+
+import ast
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from typing import Any
+
+from course_utils.checking.compare import Rule
+from course_utils.checking.context import CheckContext
+from course_utils.checking.flow import flow_of
+from grader.course import Assignment
+from grader.course.catalogue import Entry, needed_by
+from grader.course.exercises import Exercise
+from grader.execution.messages import END_OF_CELL, PICKLED, CodeCell, Failure, Pin, Selection
+from grader.execution.session import Session, Start
+from grader.execution.statements import statements
+from grader.scoring.remote import Caller, Known, Remote
+
+
+@dataclass
+class Memory:
+    """What is known of the solution on one set of choices. It outlasts the process."""
+
+    known: Known = field(default_factory=dict)
+    failures: list[Failure] | None = None
+
+
+class Solution:
+    """The master with some of its choices replaced. It runs when a value is first needed.
+
+    choices: plain values, by the name of the choice.
+    start: starts a confined process for it. A student's choice needs one, since even plain text
+        can be code, as in a formula. Without it the master runs in this process.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        choices: Mapping[str, Any] | None = None,
+        start: Start | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        self.assignment, self._memory = assignment, memory or Memory()
+        pins = []
+        for name, value in (choices or {}).items():
+            cell = assignment.steps[name].cell + 1
+            pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {name: pickle.dumps(value)}))
+        inputs = _inputs_of_mistakes(assignment)
+        session = partial(Session, assignment, assignment.solution, start, pins=pins, inputs=inputs)
+        self.caller = Caller(session, self._memory.known)
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The statements of the master that raised."""
+        if self._memory.failures is None:
+            self._memory.failures = self.caller.session.ran.failures
+        return self._memory.failures
+
+    def close(self) -> None:
+        """End its process, if it has one."""
+        self.caller.close()
+
+    def rule(self, name: str) -> Rule:
+        """What counts as the same answer to this exercise."""
+        exercise = self.assignment.exercises[name]
+        return Rule(exercise.tolerance, exercise.floor, exercise.up_to, exercise.choices)
+
+    def check_context(self, name: str, seed: str, student: Remote | None = None) -> CheckContext:
+        """The context for a check of this exercise. Without a student, the solution sits it."""
+        solution = Remote(self.caller, Selection(name), self.assignment.exercises)
+        return CheckContext(student or self.as_student(name), solution, self.rule(name), seed)
+
+    def as_student(self, name: str, record: Any = None) -> Remote:
+        """The solution in the student's place. `record` is as for `Remote`."""
+        return Remote(self.caller, Selection(name), self.assignment.exercises, record)
+
+    def with_mistake(self, entry: Entry) -> Remote:
+        """The solution in the student's place, with a catalogued answer for one step."""
+        selection = Selection(entry.exercise, variant=cell_with(self.assignment, entry))
+        return Remote(self.caller, selection, self.assignment.exercises)
+
+    def value_of(self, name: str) -> Any:
+        """The value of a choice."""
+        return self.caller.call(Selection(name), name, None).result
+
+    def pickles(self, step: Exercise, variables: list[str]) -> dict[str, bytes]:
+        """These variables as they stood after a step, but for any that cannot be pickled."""
+        ask = partial(self.caller.session.call, Selection(step.name))
+        values = {name: ask(name, PICKLED, None).result for name in variables}
+        return {name: value for name, value in values.items() if isinstance(value, bytes)}
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """Solutions, each with all that it needs, that can stand in for a wrong answer by name.
+
+        Those are the functions and classes, and the variables that no choice reaches.
+        """
+        steps = self.assignment.steps
+        nodes = [
+            statement.node
+            for cell in self.assignment.master
+            if cell.kind == "code" and not cell.is_illustration
+            for statement in statements(CodeCell(0, cell.source))
+        ]
+        choices = {name for name, step in steps.items() if step.choice}
+        return {
+            name: "\n".join(map(ast.unparse, needed_by(ast.parse(name).body[0], nodes)))
+            for name, each in self.assignment.exercises.items()
+            if not each.is_variable
+            or (name in each.variables and not {name, *each.needs} & choices)
+        }
+
+
+def cell_with(assignment: Assignment, entry: Entry) -> str:
+    """A step's cell of the master, with a catalogued answer in place of the solution."""
+    step = assignment.exercises[entry.exercise]
+    cell = assignment.master[step.cell]
+    return cell.replacing({step.lines: [cell.indented(entry.source, step.lines.start)]})
+
+
+@cache
+def _inputs_of_mistakes(assignment: Assignment) -> dict[str, list[str]]:
+    """For each step that has known mistakes, the variables that those read."""
+    inputs: dict[str, set[str]] = {}
+    for entry in assignment.catalogue if assignment.steps else []:
+        if entry.kind == "mistake" and entry.exercise in assignment.steps:
+            names = inputs.setdefault(entry.exercise, set())
+            for statement in statements(CodeCell(0, cell_with(assignment, entry))):
+                names |= flow_of(statement.node).reads
+    return {name: sorted(names) for name, names in inputs.items()}
