@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from grader.course.master import MasterCell
 from grader.errors import Refusal
-from grader.records import Cell
 
 PLACEHOLDER = "*Double-click this cell and write your answer here.*"
 NOTHING_TO_WRITE = "*There is nothing to write here: your code and figures are marked by hand.*"
@@ -20,7 +19,6 @@ _QUESTION = re.compile(
 SETTING = re.compile(r"<!-- *(id|about):([^<>\n]*)-->")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+\S")
-_ANY_HEADING = re.compile(r"^#{1,6} .+$", re.M)
 
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +", re.M)
 _POINTS = r"(?P<points>[-+]?\d*\.?\d+) *(?:points?|pts?|marks?)\b"
@@ -133,11 +131,6 @@ def find_questions(master: list[MasterCell]) -> dict[str, Written]:
     return questions
 
 
-def hand_marked_cells(master: list[MasterCell]) -> set[int]:
-    """The indices of the master's cells that belong to a hand-marked question."""
-    return {index for question in find_questions(master).values() for index in question.cells}
-
-
 def released_prose(master: list[MasterCell], questions: dict[str, Written], index: int) -> str:
     """A Markdown or raw cell as students get it, with a placeholder for each model answer."""
     cell = master[index]
@@ -224,47 +217,3 @@ def _rubric_items(rubric: str) -> Iterator[RubricItem]:
         text = re.sub(r"^−", "-", text)
         if item := _POINTS_FIRST.fullmatch(text) or _POINTS_LAST.fullmatch(text):
             yield RubricItem(float(item["points"]), item["text"])
-
-
-def find_answers(
-    questions: dict[str, Written], released: list[Cell], cells: list[Cell]
-) -> dict[str, str | None]:
-    """What stands between a question's heading and the next released one, less what was released.
-
-    Working on the joined text, not on cells, survives cells that were split, merged or retyped.
-    """
-    given = [cell.source.strip() for cell in released]
-    prose = "\n".join(cell.source for cell in released if cell.kind == "markdown")
-    headings = {heading.strip() for heading in _ANY_HEADING.findall(prose)}
-    text = "\n\n".join(_as_markdown(cell, given, headings) for cell in cells)
-    # A released cell may run on past the heading that ends the answer.
-    pieces = [old for cell in given if len(old := _ANY_HEADING.split(cell)[0].strip()) > 40]
-    marks = list(_ANY_HEADING.finditer(text))
-    answers: dict[str, str | None] = {}
-    for name, question in questions.items():
-        title = re.compile(rf"written question\W+{re.escape(question.title)}(?! \w)", re.I)
-        own = [mark for mark in marks if title.search(mark[0])]
-        parts = []
-        for mark in own:
-            ends = (
-                m.start() for m in marks if m.start() > mark.start() and m[0].strip() in headings
-            )
-            part = text[mark.end() : next(ends, len(text))]
-            for piece in [question.prompt, PLACEHOLDER, *pieces]:
-                part = part.replace(piece, "")
-            parts.append(part.strip())
-        answers[name] = "\n\n".join(filter(None, dict.fromkeys(parts))) if own else None
-    # An answer may have been written in the wrong place, so a blank is not known to be one.
-    placed = "\n\n".join(filter(None, answers.values()))
-    theirs = {cell.source.strip() for cell in cells if cell.kind != "code"} - set(given)
-    derivations = [text for text in theirs if len(text) > 60 or "$" in text]  # not just a name
-    if any(text[-20:] not in placed for text in derivations):
-        return {name: answer or None for name, answer in answers.items()}
-    return answers
-
-
-def _as_markdown(cell: Cell, given: list[str], headings: set[str]) -> str:
-    source = cell.source.strip()
-    if cell.kind != "code" or source.partition("\n")[0] in headings:
-        return source
-    return "" if not source or source in given else f"````\n{source}\n````"

@@ -166,3 +166,12 @@ def test_a_question_about_the_code_above_it_is_answered_by_that_code(edition, pr
     assert "return sum(values[:n]) / n" in answers(assignment, file)[WHY]
     file.replace("return sum(values[:n]) / n", "raise NotImplementedError")
     assert answers(assignment, file)[WHY] == ""
+
+
+def test_code_that_is_marked_by_hand_alone_is_blank_until_it_is_written(edition, stamped):
+    assignment = edition(counts=("code", marked("plt.hist(values)")))
+    file = File(assignment, stamped)
+    assert "counts" not in assignment.exercises and answers(assignment, file)[PLOT] == ""
+    file.append("counts", "\nplt.boxplot(values)")
+    assert "plt.boxplot(values)" in answers(assignment, file)[PLOT]
+    assert cells_to_draw(assignment, file.data) == [file.number("counts")]
