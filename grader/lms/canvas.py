@@ -5,6 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from grader.errors import Refusal
 from grader.intake.files import NOTEBOOK, File
 from grader.lms.base import LMS, Fields
 from grader.lms.feedback_notebook import as_notebook
@@ -66,10 +67,12 @@ class Canvas(LMS):
         # The row of maxima is no student's, wherever sorting has put it.
         others = set(range(roster.header + 1, len(table.rows))) - {s.row for s in roster.students}
         maxima = [row for row in sorted(others) if "pointspossible" in map(squash, table.rows[row])]
-        columns = [
-            replace(column, maximum=table.cell(maxima[0], column.index) if maxima else "")
-            for column in super().grade_columns(roster)
-        ]
+        columns = super().grade_columns(roster)
+        if columns and not maxima:
+            raise Refusal(
+                'The gradebook has lost its "Points Possible" row. Export it from Canvas again.'
+            )
+        columns = [replace(each, maximum=table.cell(maxima[0], each.index)) for each in columns]
         # A grading period's total, such as "Final Score (2027)", is out of "(read only)".
         return [column for column in columns if not (column.maximum or "").startswith("(")]
 

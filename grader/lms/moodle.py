@@ -1,7 +1,6 @@
 """Moodle: the zip from "Download all submissions", and the offline grading worksheet."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 from grader.errors import Refusal
@@ -12,6 +11,7 @@ from grader.lms.names import NAMES, spellings, squash
 from grader.lms.records import NUMBER, Column, Roster, Sender, Student
 
 PARTICIPANT = re.compile(r"([^\W\d_]\D*?)(\d+)")
+REQUIRED = {"identifier", "grade", "lastmodifiedgrade"}  # as by Moodle's own import
 # What a worksheet says in the commoner languages, squashed.
 STATUS = {"status", "statut", "estado", "estatus", "stato", "estat", "stan", "stav", "tila"}
 NO = {"no", "nein", "non", "não", "nee", "nej", "nei", "nie", "ne", "ei", "nem", "nu", "hayır"}
@@ -44,11 +44,21 @@ class Moodle(LMS):
         return file.path.endswith("onlinetext.html")
 
     def recognises(self, rows: list[list[str]]) -> bool:
-        return {"identifier", "grade", "lastmodifiedgrade"} <= set(self.keys(rows))
+        if set(self.keys(rows)) >= REQUIRED:
+            return True
+        columns = [set(column) for column in zip(*filter(any, rows[1:]))]
+        times = sum(_holds_times(cells, blank="-") for cells in columns)
+        if times >= 2 and any(map(_holds_participants, columns)):
+            # As a plain CSV file it would lose its times, and gain a column that Moodle ignores.
+            raise Refusal(
+                "This looks like a Moodle grading worksheet whose columns were moved or edited. "
+                "Download it again, and use it as it is."
+            )
+        return False
 
     def keys(self, rows: list[list[str]]) -> list[str]:
         keys = super().keys(rows)
-        if {"identifier", "grade", "lastmodifiedgrade"} <= set(keys):
+        if set(keys) >= REQUIRED:
             return keys
         english = _english_keys(keys, [row for row in rows[1:] if any(row) and row != rows[0]])
         return [english.get(column, key) for column, key in enumerate(keys)]
@@ -58,7 +68,7 @@ class Moodle(LMS):
         if student is None:
             return None
         # Such as "Submitted for grading - 2 days late - Extension granted until: DATE".
-        state, *remarks = fields.get("status", "").split(" - ")
+        state, *remarks = re.split(" [-–—] ", fields.get("status", ""))
         extension = next((remark for remark in remarks if CLOCK.search(remark)), "")
         time = read_time(fields.get("lastmodifiedsubmission", ""))
         for text in (fields.get("duedate", ""), extension):
@@ -127,18 +137,12 @@ def _english_keys(keys: list[str], rows: list[list[str]]) -> dict[int, str]:
     other ids], status, [opens, due, cut-off], [group, marker], grade, maximum or scale,
     [workflow], can be changed, time submitted, [online text], time graded, [comments].
     """
-    firsts = [PARTICIPANT.fullmatch(row[0]) for row in rows]
-    words = Counter(found[1] for found in firsts if found)
-    # "Teilnehmer/in9201" in every row, unlike student numbers such as "s9201".
-    if len(words) != 1 or len(word := min(words)) <= 2 or 2 * words[word] <= len(rows):
+    participants = [row for row in rows if PARTICIPANT.fullmatch(row[0])]
+    if 2 * len(participants) <= len(rows) or not _holds_participants({r[0] for r in participants}):
         return {}
-    rows = [row + [""] * (len(keys) - len(row)) for row, found in zip(rows, firsts) if found]
+    rows = [row + [""] * (len(keys) - len(row)) for row in participants]
     columns = [set(column) for column in zip(*rows)][: len(keys)]
-
-    def holds_times(column: int, blank: str) -> bool:
-        return all(cell == blank or CLOCK.search(cell) for cell in columns[column])
-
-    times = [i for i in range(4, len(columns)) if holds_times(i, blank="-")]
+    times = [i for i in range(4, len(columns)) if _holds_times(columns[i], blank="-")]
     # The maximum is the same number in every row, and a scale the same list of several lines.
     shared = [i for i in range(3, max(times, default=0)) if len(columns[i]) == 1]
     maxima = [i for i in shared if re.fullmatch(NUMBER, min(columns[i])) or "\n" in min(columns[i])]
@@ -162,6 +166,18 @@ def _english_keys(keys: list[str], rows: list[list[str]]) -> dict[int, str]:
     if status > 1 and not set(NAMES) & set(keys):
         english[1] = "name"
     english.setdefault(status, "status")
-    if status + 4 < maximum and all(holds_times(status + i, blank="") for i in (1, 2, 3)):
+    dates = columns[status + 1 : maximum - 1][:3]
+    if len(dates) == 3 and all(_holds_times(cells, blank="") for cells in dates):
         english[status + 2] = "duedate"
     return english
+
+
+def _holds_participants(cells: set[str]) -> bool:
+    """Whether all are like "Teilnehmer/in9201", and unlike student numbers such as "s9201"."""
+    words = {found[1] if (found := PARTICIPANT.fullmatch(cell)) else "" for cell in cells}
+    return len(words) == 1 and len(min(words)) > 2
+
+
+def _holds_times(cells: set[str], blank: str) -> bool:
+    """Whether each cell is `blank`, or has a year and ends in a time of day."""
+    return all(cell == blank or re.search(r"\d{4}", cell) and CLOCK.search(cell) for cell in cells)

@@ -79,4 +79,5 @@ def _decimal_mark(roster: Roster) -> str:
     for number in (*maxima, *_numbers(roster, columns)):
         if decimal := re.fullmatch(r"\d+([.,])\d{1,2}", number):
             return decimal[1]
-    return "," if roster.table.delimiter == ";" else "."
+    # Semicolons hint at a spreadsheet's language, but say nothing of what an LMS will read.
+    return "," if roster.table.delimiter == ";" and roster.lms.takes_new_columns else "."

@@ -8,6 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
+from grader.errors import Refusal
 from grader.intake.roster import parse_roster
 from grader.reports.columns import choose_column
 
@@ -72,3 +73,9 @@ def test_feedback_on_a_zip_is_a_zip():
 def test_feedback_is_not_returned_under_a_name_that_would_not_open():
     assert returned("w.pdf") is None
     assert returned("w.html") == ("holmida_LATE_71_9001_feedback.html", PAGE)
+
+
+def test_a_gradebook_without_its_maxima_is_refused():
+    roster = parse_roster(GRADEBOOK.replace("Points Possible", "").encode(), "the gradebook")
+    with pytest.raises(Refusal, match="Points Possible"):
+        choose_column(roster, "03_work", "Week 3", None)

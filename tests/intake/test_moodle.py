@@ -145,3 +145,22 @@ def test_no_word_names_two_months():
     for language in dates.LANGUAGES:
         for word, month in dates.months(language).items():
             assert seen.setdefault(word, month) == month, (language, word)
+
+
+def test_a_worksheet_that_cannot_be_read_by_position_is_not_taken_for_a_plain_roster():
+    text = io.StringIO()
+    csv.writer(text).writerows(row[::-1] for row in worksheet(GERMAN).table.rows)
+    with pytest.raises(Refusal, match="Moodle grading worksheet"):
+        parse_roster(text.getvalue().encode(), "the worksheet")
+
+
+def test_an_extension_survives_a_word_processors_dash():
+    text = "".join(worksheet(ENGLISH).table.lines).replace(" - ", " \N{EN DASH} ")
+    assert parse_roster(text.encode(), "").students[1].extension == may(11)
+
+
+def test_semicolons_alone_do_not_bring_a_decimal_comma_that_moodle_would_cut_at():
+    text = "Identifier;Grade;Maximum grade;Last modified (grade)\nParticipant 1;{};40;-\n"
+    roster = parse_roster(text.format("").encode(), "")
+    column = choose_column(roster, "03_work", "Week 3", None)
+    assert filled(roster, column, {1: 7.75}) == text.format("7.75").encode()
