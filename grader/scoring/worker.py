@@ -86,7 +86,8 @@ class Worker:
             self._secrets += [path for path in own if path not in self._secrets]
             self._launcher.hide(self._secrets)
             prove_confinement(self._launcher.start, self._secrets)
-            self._launcher.warm([c.source for c in assignment.released if c.kind == "code"])
+            released = [cell.source for cell in assignment.released if cell.kind == "code"]
+            self._launcher.warm(released, [each.ban for each in assignment.exercises.values()])
         kit: dict[str, Path | bytes] = {
             path.relative_to(solutions).as_posix(): path for path in assignment.released_data_files
         }

@@ -79,6 +79,23 @@ def test_a_refused_process_is_explained(run, code):
     assert "lets no code start a process" in note
 
 
+@pytest.mark.parametrize(
+    "body", ["import os; os.fork() or os._exit(0)", "open('left_at_home.csv')", "print(t'{x}')"]
+)
+def test_marks_lost_to_a_difference_are_in_doubt_and_explained(run, body):
+    found = run(f"def double(x):\n    {body}\n    return 2 * x").exercises["double"]
+    if found.score == 0 or "t'" not in body:  # Python 3.14 runs a t-string
+        assert found.doubt.kind == "machine"
+        assert found.doubt.detail in found.message
+
+
+def test_data_that_the_notebook_does_not_read_is_not_in_its_folder(run, tmp_path):
+    other = tiny_course.write(tmp_path)
+    (other.data_path / "exam.csv").write_text("secret")
+    listing = "import os; assert os.listdir('data') == ['sales.csv']"
+    assert is_clean(run(listing, ANSWER, assignment=other))
+
+
 def test_a_cell_in_another_language_is_explained(run):
     notes = run("%%bash\nls", "%load_ext rpy2.ipython", "%%R\nx <- 1", "%R x").notes
     assert ["runs Python only" in note for note in notes] == [True, True]
