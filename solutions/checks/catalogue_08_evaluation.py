@@ -1,8 +1,10 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy import integrate
 from sklearn import metrics, preprocessing
 
+from course_utils import LogisticRegression
 from grader.checks import mistake, right, wrong
 
 
@@ -796,3 +798,132 @@ def cost_threshold(cost_fp, cost_fn):
 @right("the root of the difference in expected cost")
 def cost_threshold(cost_fp, cost_fn):
     return np.roots([cost_fn + cost_fp, -cost_fp])[0]
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+def _risk(fitted_to, customers, columns=("balance", "student")):
+    model = LogisticRegression().fit(fitted_to[list(columns)], fitted_to["default"])
+    return model.predict_proba(customers[list(columns)])[:, 1]
+
+
+@mistake(
+    "fitted_to_next_year",
+    "Next year's risks are those of a model that has seen who defaults next year. The bank must "
+    "decide beforehand, so fit one model, to last year.",
+)
+def risks(last_year, next_year):
+    risk_last, risk_next = _risk(last_year, last_year), _risk(next_year, next_year)
+
+
+@mistake(
+    "probability_of_paying",
+    "These are the probabilities of paying. Which column of `predict_proba` belongs to class 1?",
+)
+def risks(last_year, next_year):
+    risk_last, risk_next = 1 - _risk(last_year, last_year), 1 - _risk(last_year, next_year)
+
+
+@mistake("student_left_out", "These risks depend on `balance` alone. Use `student` too.")
+def risks(last_year, next_year):
+    risk_last, risk_next = (_risk(last_year, year, ["balance"]) for year in (last_year, next_year))
+
+
+@right("from arrays, as lists")
+def risks(last_year, next_year):
+    model = LogisticRegression().fit(last_year.to_numpy()[:, :2], last_year["default"].to_numpy())
+    risk_last = [p for _, p in model.predict_proba(last_year.to_numpy()[:, :2])]
+    risk_next = [p for _, p in model.predict_proba(next_year.to_numpy()[:, :2])]
+
+
+def _losses(year, risk, thresholds, false_alarm, miss):
+    flagged = np.asarray(risk) > np.asarray(thresholds)[:, None]
+    return np.where(year["default"] == 1, miss * ~flagged, false_alarm * flagged).mean(axis=1)
+
+
+@mistake(
+    "costs_swapped",
+    "These losses charge a false alarm what a miss costs, and the other way round. Which cell of "
+    "the confusion matrix holds the misses? Revisit section 2.",
+)
+def loss_curves(last_year, next_year, risk_last, risk_next, thresholds, costs):
+    prices = costs["miss"], costs["false alarm"]
+    losses_last = _losses(last_year, risk_last, thresholds, *prices)
+    losses_next = _losses(next_year, risk_next, thresholds, *prices)
+
+
+@mistake(
+    "totals",
+    "These are each year's total losses. The years differ in size, so divide each by its number "
+    "of customers.",
+)
+def loss_curves(last_year, next_year, risk_last, risk_next, thresholds, costs):
+    prices = costs["false alarm"], costs["miss"]
+    losses_last = _losses(last_year, risk_last, thresholds, *prices) * len(last_year)
+    losses_next = _losses(next_year, risk_next, thresholds, *prices) * len(next_year)
+
+
+@mistake(
+    "lectures_costs",
+    "These are the losses at the lecture's costs, 100 and 900. Read your own from `costs`.",
+)
+def loss_curves(last_year, next_year, risk_last, risk_next, thresholds):
+    losses_last = _losses(last_year, risk_last, thresholds, 100, 900)
+    losses_next = _losses(next_year, risk_next, thresholds, 100, 900)
+
+
+@right("all thresholds at once, as series")
+def loss_curves(last_year, next_year, risk_last, risk_next, thresholds, costs):
+    prices = costs["false alarm"], costs["miss"]
+    losses_last = pd.Series(_losses(last_year, risk_last, thresholds, *prices), thresholds)
+    losses_next = pd.Series(_losses(next_year, risk_next, thresholds, *prices), thresholds)
+
+
+def _advice(costs, tuned):
+    derived = costs["false alarm"] / (costs["false alarm"] + costs["miss"])
+    return {"usual": 0.5, "derived": derived, "tuned": tuned}
+
+
+def _bills(advice, year, risk, costs):
+    losses = _losses(year, risk, list(advice.values()), costs["false alarm"], costs["miss"])
+    return dict(zip(advice, losses))
+
+
+@mistake(
+    "tuned_on_next_year",
+    "Your tuned threshold is the cheapest for next year, which nobody knows in advance. Choose it "
+    "by last year's losses.",
+)
+def bills(next_year, risk_next, thresholds, losses_next, costs):
+    advice = _advice(costs, thresholds[np.argmin(losses_next)])
+    bills = _bills(advice, next_year, risk_next, costs)
+
+
+@mistake(
+    "billed_for_last_year",
+    "These bills are last year's. Score each threshold on the customers who did not help to "
+    "choose it.",
+)
+def bills(last_year, risk_last, thresholds, losses_last, costs):
+    advice = _advice(costs, thresholds[np.argmin(losses_last)])
+    bills = _bills(advice, last_year, risk_last, costs)
+
+
+@right("the highest of any tied thresholds")
+def bills(next_year, risk_next, thresholds, losses_last, costs):
+    advice = _advice(costs, thresholds[np.isclose(losses_last, min(losses_last))].max())
+    bills = _bills(advice, next_year, risk_next, costs)
+
+
+@wrong("one year alone")
+def loss_plot(thresholds, losses_next, advice):
+    plt.plot(thresholds, losses_next)
+    plt.axvline(advice["derived"])
+
+
+@right("drawn by pandas")
+def loss_plot(thresholds, losses_last, losses_next, advice):
+    curves = pd.DataFrame({"last year": losses_last, "next year": losses_next}, index=thresholds)
+    curves.plot(xlabel="Threshold", ylabel="Dollars per customer")
+    plt.axvline(advice["derived"])

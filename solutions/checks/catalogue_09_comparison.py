@@ -1,5 +1,6 @@
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -681,3 +682,113 @@ def choose_k(X, y, candidates, folds):
 @right("a pandas series")
 def choose_k(X, y, candidates, folds):
     return pd.Series(_errors(X, y, candidates, folds), index=candidates).sort_index().idxmin()
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+def _contest(rounds, k):
+    models = {
+        "KNN": course_utils.KNN(k),
+        "naive Bayes": course_utils.NaiveBayes(),
+        "QDA": course_utils.QDA(),
+        "LDA": course_utils.LDA(),
+    }
+    return pd.DataFrame(
+        {
+            name: [1 - model.fit(X, y).score(X_new, y_new) for X, y, X_new, y_new in rounds]
+            for name, model in models.items()
+        }
+    )
+
+
+@mistake("accuracy", "These are the shares of test rows that are right. Count the misses.")
+def own_contest(rounds, pilot_k):
+    errors = 1 - _contest(rounds, pilot_k)
+
+
+@mistake(
+    "training_error",
+    "These are the errors on the training rows, which flatter the flexible methods. Score each "
+    "fit on its round's test rows.",
+)
+def own_contest(rounds, pilot_k):
+    errors = _contest([(X, y, X, y) for X, y, _, _ in rounds], pilot_k)
+
+
+@mistake(
+    "fitted_to_test_rows",
+    "These are the errors of models fitted to the test rows. Fit each to its round's training "
+    "rows.",
+)
+def own_contest(rounds, pilot_k):
+    errors = _contest([(X, y, X, y) for _, _, X, y in rounds], pilot_k)
+
+
+@mistake(
+    "pilot_k_unused",
+    "Three columns are right, but KNN's is that of `KNN()`, which picks a new k in each round. "
+    "Pass it `pilot_k`.",
+)
+def own_contest(rounds):
+    errors = _contest(rounds, None)
+
+
+@right("method by method, in another order")
+def own_contest(rounds, pilot_k):
+    errors = _contest(rounds, pilot_k)
+
+
+def _differences(errors, champion):
+    return errors.drop(columns=champion).sub(errors[champion], axis=0)
+
+
+@mistake(
+    "unpaired",
+    "The leads are right, but the standard errors treat the methods as if they had met different "
+    "samples. Subtract within each round first. Revisit section 5.",
+)
+def leads(errors, champion):
+    leads = _differences(errors, champion).mean()
+    lead_ses = np.hypot(errors.drop(columns=champion).sem(), errors[champion].sem())
+
+
+@mistake(
+    "standard_deviations",
+    "The leads are right, but beside them are the standard deviations of single differences. A "
+    "mean of twelve varies less. Revisit section 5.",
+)
+def leads(errors, champion):
+    leads, lead_ses = _differences(errors, champion).mean(), _differences(errors, champion).std()
+
+
+@mistake(
+    "divisor_n",
+    "The standard errors are 4% too small, as with a variance that divides by 12 and not 11. "
+    "NumPy's `std` does that unless you pass `ddof=1`.",
+)
+def leads(errors, champion):
+    differences = _differences(errors, champion)
+    leads, lead_ses = differences.mean(), differences.sem(ddof=0)
+
+
+@mistake("negated", "The leads have the wrong sign. Take the rival's error minus the champion's.")
+def leads(errors, champion):
+    leads, lead_ses = -_differences(errors, champion).mean(), _differences(errors, champion).sem()
+
+
+@right("dictionaries, with the champion's own zero")
+def leads(errors, champion):
+    leads = {name: np.mean(errors[name] - errors[champion]) for name in errors}
+    lead_ses = {name: (errors[name] - errors[champion]).sem() for name in errors}
+
+
+@wrong("bars of the means")
+def contest_plot(errors):
+    errors.mean().plot.bar(ylabel="Test error")
+
+
+@right("drawn by pandas")
+def contest_plot(errors):
+    errors.boxplot()
+    plt.ylabel("Test error")

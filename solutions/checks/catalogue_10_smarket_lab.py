@@ -1,5 +1,6 @@
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
@@ -564,3 +565,113 @@ def knn_forecast(train, test, predictors, k):
         distances = np.linalg.norm((known - day) / known.std(axis=0), axis=1)
         forecasts.append("Up" if ups[np.argsort(distances)[:k]].mean() > 0.5 else "Down")
     return forecasts
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+@mistake("a_year_late", "The weeks of 2005 are in the training frame. They are test weeks.")
+def weekly_split(weekly):
+    train_weeks, test_weeks = weekly.query("Year <= 2005"), weekly.query("Year > 2005")
+    baseline = _up(test_weeks).mean()
+
+
+@mistake(
+    "scored_on_training",
+    "The split is right, but `baseline` is the share of Up among the training weeks. Score the "
+    "trivial forecast on the test weeks. Revisit section 2.",
+)
+def weekly_split(weekly):
+    train_weeks, test_weeks = weekly.query("Year < 2005"), weekly.query("Year >= 2005")
+    baseline = _up(train_weeks).mean()
+
+
+@right("with a new index")
+def weekly_split(weekly):
+    train_weeks = weekly.query("Year < 2005")
+    test_weeks = weekly.query("Year >= 2005").reset_index(drop=True)
+    baseline = _up(test_weeks).mean()
+
+
+def _by_plan(plan, train, test):
+    model = _unpenalised() if plan["method"] == "logistic" else _discriminant(plan["method"])
+    return _chance_of_up(model, train, test, plan["predictors"])
+
+
+@mistake(
+    "probability_of_down",
+    "These are probabilities of Down. Which class does your library put first? Revisit section 3.",
+)
+def weekly_forecast(plan, train_weeks, test_weeks):
+    p_up = 1 - _by_plan(plan, train_weeks, test_weeks)
+    weekly_accuracy = np.mean((p_up > 0.5) == _up(test_weeks))
+
+
+@mistake(
+    "fitted_on_test",
+    "These come from a model fitted to the test weeks, so it has seen the answers. Fit it to "
+    "`train_weeks`.",
+)
+def weekly_forecast(plan, test_weeks):
+    p_up = _by_plan(plan, test_weeks, test_weeks)
+    weekly_accuracy = np.mean((p_up > 0.5) == _up(test_weeks))
+
+
+@right("as a series")
+def weekly_forecast(plan, train_weeks, test_weeks):
+    p_up = pd.Series(_by_plan(plan, train_weeks, test_weeks), index=test_weeks.index)
+    weekly_accuracy = (p_up.gt(0.5) == test_weeks["Direction"].eq("Up")).mean()
+
+
+def _duel(p_up, test_weeks):
+    """The number of disagreements with "always Up", and the number won."""
+    outcomes = test_weeks["Direction"][np.asarray(p_up) <= 0.5]
+    return len(outcomes), int((outcomes == "Down").sum())
+
+
+@mistake(
+    "own_score_left_out",
+    "The counts are right, but the p-value is the chance of more wins than yours. It must include "
+    "a score equal to yours. Revisit step 6.3.",
+)
+def luck_test(p_up, test_weeks):
+    disagreements, wins = _duel(p_up, test_weeks)
+    p_value = stats.binom.sf(wins, disagreements, 0.5)
+
+
+@mistake(
+    "two_sided",
+    "The counts are right, but the p-value counts both tails. Only a forecast that is better than "
+    "its rival interests us. Revisit step 6.1.",
+)
+def luck_test(p_up, test_weeks):
+    disagreements, wins = _duel(p_up, test_weeks)
+    p_value = stats.binomtest(wins, disagreements).pvalue if disagreements else 1
+
+
+@mistake(
+    "against_a_coin",
+    "These count all the test weeks, which is the test against a coin. Set aside the weeks on "
+    "which you too say Up. Revisit step 6.2.",
+)
+def luck_test(p_up, test_weeks):
+    disagreements, wins = len(test_weeks), np.sum((p_up > 0.5) == _up(test_weeks))
+    p_value = stats.binom.sf(wins - 1, disagreements, 0.5)
+
+
+@right("adding up the tail")
+def luck_test(p_up, test_weeks):
+    disagreements, wins = _duel(p_up, test_weeks)
+    p_value = stats.binom.pmf(range(wins, disagreements + 1), disagreements, 0.5).sum()
+
+
+@wrong("the running number of right weeks")
+def lead_plot(p_up, test_weeks):
+    running_lead = np.cumsum((p_up > 0.5) == _up(test_weeks))
+    plt.plot(running_lead)
+
+
+@right("a series, drawn in steps")
+def lead_plot(p_up, test_weeks):
+    running_lead = (_up(test_weeks).eq(p_up > 0.5).astype(int) - _up(test_weeks)).cumsum()
+    running_lead.plot(drawstyle="steps-post", xlabel="Week", ylabel="Lead")

@@ -1,21 +1,38 @@
 import numpy as np
 import pytest
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
-    "classify": {"points": 2, "ban": ["sklearn.binarize", "sklearn.Binarizer"]},
+    "classify": {
+        "points": 2,
+        "ban": ["sklearn.binarize", "sklearn.Binarizer"],
+        "promises": {
+            "there is one prediction for each row": "len(result) == len(proba)",
+            "every prediction is 0 or 1": "np.isin(result, [0, 1])",
+        },
+    },
     "confusion_matrix": {
         "points": 3,
         "ban": ["sklearn.confusion_matrix", "sklearn.multilabel_confusion_matrix"],
+        "promises": {"the four counts add up to n": "np.sum(result) == len(y_true)"},
     },
-    "rates": {"points": 3},
-    "accuracy_from_rates": {"choices": ["a", "b", "c", "d"]},
+    "rates": {
+        "points": 3,
+        "promises": {
+            "every rate lies between 0 and 1": "0 <= np.array(list(result.values())) <= 1"
+        },
+    },
+    "when_doing_nothing_is_more_accurate": {"choices": ["a", "b", "c", "d"]},
     "screening_a_rarer_class": {"choices": ["a", "b", "c", "d"]},
     "roc_curve": {
         "points": 4,
         "up_to": "curve",
         "ban": ["sklearn.roc_curve", "sklearn.det_curve"],
+        "promises": {
+            "the false positive rate never falls": "np.diff(result[0]) >= 0",
+            "the true positive rate never falls": "np.diff(result[1]) >= 0",
+        },
     },
     "auc": {
         "points": 2,
@@ -26,9 +43,18 @@ EXERCISES = {
             "scipy.trapezoid",
             "scipy.cumulative_trapezoid",
         ],
+        "promises": {"an area inside the unit square lies between 0 and 1": "0 <= result <= 1"},
     },
-    "halving_the_scores": {"choices": ["a", "b", "c", "d"]},
-    "cost_threshold": {"points": 2},
+    "squaring_the_probabilities": {"choices": ["a", "b", "c", "d"]},
+    "cost_threshold": {
+        "points": 2,
+        "promises": {"a threshold for a probability lies between 0 and 1": "0 <= result <= 1"},
+    },
+    "costs": {"choice": True, "points": 0},
+    "risks": {"points": 1, "floor": 1e-5},
+    "loss_curves": {"points": 2},
+    "bills": {"points": 2},
+    "loss_plot": {"points": 1},
 }
 
 
@@ -155,8 +181,10 @@ def test_rates_work_when_a_cell_is_zero(student, solution, rng):
         assert_same(student.rates(confusion), solution.rates(confusion))
 
 
-def test_accuracy_from_rates(student, solution):
-    assert_same(student.accuracy_from_rates, solution.accuracy_from_rates)
+def test_when_doing_nothing_is_more_accurate(student, solution):
+    assert_same(
+        student.when_doing_nothing_is_more_accurate, solution.when_doing_nothing_is_more_accurate
+    )
 
 
 # Scores lie either far apart or very close, so that fixed grids of any fineness trace the same
@@ -276,8 +304,8 @@ def test_auc_works_for_integer_arrays(student, solution):
     assert_same(student.auc(fpr, tpr), solution.auc(fpr, tpr))
 
 
-def test_halving_the_scores(student, solution):
-    assert_same(student.halving_the_scores, solution.halving_the_scores)
+def test_squaring_the_probabilities(student, solution):
+    assert_same(student.squaring_the_probabilities, solution.squaring_the_probabilities)
 
 
 @pytest.mark.public
@@ -308,3 +336,62 @@ def test_cost_threshold_works_for_very_unequal_whole_numbers(student, solution, 
 
 def test_screening_a_rarer_class(student, solution):
     assert_same(student.screening_a_rarer_class, solution.screening_a_rarer_class)
+
+
+# The investigation.
+
+
+@pytest.mark.public
+def test_costs_make_a_miss_much_dearer_than_a_false_alarm(student):
+    costs = student.costs
+    assert isinstance(costs, dict) and set(costs) == {"false alarm", "miss"}, (
+        'Use a dictionary with the keys "false alarm" and "miss".'
+    )
+    assert all(np.isreal(cost) and cost > 0 for cost in costs.values()), "Use positive numbers."
+    assert 5 <= costs["miss"] / costs["false alarm"] <= 40, "Make a miss 5 to 40 times as dear."
+
+
+@pytest.mark.public
+def test_risks_come_from_a_fit_to_last_year(student, solution):
+    assert_same(student.risk_last, solution.risk_last)
+    assert_same(student.risk_next, solution.risk_next)
+
+
+@pytest.mark.public
+def test_loss_curves_are_in_dollars_per_customer(student, solution):
+    assert_same(student.losses_last, solution.losses_last)
+    assert_same(student.losses_next, solution.losses_next)
+
+
+@pytest.mark.public
+def test_bills_follow_the_three_pieces_of_advice(student, solution):
+    advice, bills = dict(student.advice), dict(student.bills)
+    assert set(advice) == set(bills) == {"usual", "derived", "tuned"}, (
+        'Both dictionaries need the keys "usual", "derived" and "tuned".'
+    )
+    # Several thresholds may tie, so the tuned one is judged by its losses.
+    tuned = np.isclose(solution.thresholds, advice["tuned"])
+    assert tuned.any(), "The tuned threshold is one of the 50 `thresholds`, not its place or loss."
+    assert_same(advice["usual"], solution.advice["usual"])
+    assert_same(advice["derived"], solution.advice["derived"])
+    assert_same(solution.losses_last[tuned][0], solution.losses_last.min())
+    assert_same(bills["usual"], solution.bills["usual"])
+    assert_same(bills["derived"], solution.bills["derived"])
+    assert_same(bills["tuned"], solution.losses_next[tuned][0])
+
+
+@pytest.mark.public
+def test_loss_plot_shows_both_years(student):
+    figure = drawn(student)
+    assert figure.has_line(student.thresholds, student.losses_last), "Draw last year's losses."
+    assert figure.has_line(student.thresholds, student.losses_next), "Draw next year's losses."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_loss_plot_is_marked_and_labelled(student):
+    figure = drawn(student)
+    assert np.isclose(figure.vlines, student.advice["derived"], atol=0.001).any(), (
+        "Mark the derived threshold with an upright line."
+    )
+    assert figure.is_labelled, "Label both axes."

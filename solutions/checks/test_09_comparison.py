@@ -2,15 +2,23 @@ import numpy as np
 import pytest
 from inputs import gaussian_classes
 
-from grader.checks import assert_same
+from course_utils.simulation import DESIGN_LIMITS
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "lda_log_odds": {
         "points": 3,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+        "promises": {
+            "there is an intercept, and a slope for each predictor": "len(result) == X.shape[1] + 1"
+        },
     },
-    "what_lda_and_logistic_share": {"choices": ["a", "b", "c", "d"]},
-    "knn_predict": {"points": 4, "ban": ["sklearn.KNeighborsClassifier", "course_utils.KNN"]},
+    "slip_in_a_payers_balance": {"choices": ["a", "b", "c", "d"]},
+    "knn_predict": {
+        "points": 4,
+        "ban": ["sklearn.KNeighborsClassifier", "course_utils.KNN"],
+        "promises": {"every prediction is one of the training classes": "np.isin(result, y_train)"},
+    },
     "knn_cv_error": {
         "points": 3,
         "ban": [
@@ -20,13 +28,22 @@ EXERCISES = {
             "sklearn.validation_curve",
             "sklearn.GridSearchCV",
         ],
+        "promises": {"a share of the rows lies between 0 and 1": "0 <= result <= 1"},
     },
     "choose_k": {
         "points": 2,
         "ban": ["sklearn.GridSearchCV", "sklearn.RandomizedSearchCV", "course_utils.KNN"],
+        "promises": {"the result is one of the candidates": "np.isin(result, candidates)"},
     },
-    "why_not_training_error_for_k": {"choices": ["a", "b", "c", "d"]},
-    "method_for_a_winding_boundary": {"choices": ["a", "b", "c", "d"]},
+    "every_row_entered_twice": {"choices": ["a", "b", "c", "d"]},
+    "scenario_4_with_a_million_rows": {"choices": ["a", "b", "c", "d"]},
+    "champion": {"choice": True, "points": 0},
+    "settings": {"choice": True, "points": 0},
+    # A choice, so that round-off between tied candidates cannot cost the steps after it.
+    "pilot_k": {"choice": True, "points": 0},
+    "own_contest": {"points": 4},
+    "leads": {"points": 2},
+    "contest_plot": {"points": 1},
 }
 
 # None of these points is halfway between two others, so no neighbours tie.
@@ -103,8 +120,8 @@ def test_lda_log_odds_works_for_a_single_predictor(student, solution, rng):
     assert_same(student.lda_log_odds(X, y), solution.lda_log_odds(X, y))
 
 
-def test_what_lda_and_logistic_share(student, solution):
-    assert_same(student.what_lda_and_logistic_share, solution.what_lda_and_logistic_share)
+def test_slip_in_a_payers_balance(student, solution):
+    assert_same(student.slip_in_a_payers_balance, solution.slip_in_a_payers_balance)
 
 
 @pytest.mark.public
@@ -130,15 +147,29 @@ def test_knn_predict_with_three_predictors_four_classes_and_an_even_k(student, s
 
 @pytest.mark.public
 @pytest.mark.minor
-def test_knn_predict_with_one_integer_predictor_and_a_distance_of_zero(student, solution):
-    case = LINE[:4], np.array([1, 0, 1, 0]), np.array([[3], [6], [1]]), 1
+def test_knn_predict_with_one_predictor(student, solution):
+    case = LINE[:4] / 2, np.array([1, 0, 1, 0]), np.array([[1.4], [3.1], [0.6]]), 1
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_knn_predict_with_integers(student, solution):
+    case = LINE[:4] * [1, 2], np.array([1, 0, 1, 0]), np.array([[3, 5], [6, 14], [1, 3]]), 1
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_knn_predict_at_a_distance_of_zero(student, solution):
+    case = DIAGONAL[:4], np.array([1, 0, 1, 0]), DIAGONAL[[2, 1]], 1
     assert_same(student.knn_predict(*case), solution.knn_predict(*case))
 
 
 @pytest.mark.public
 @pytest.mark.minor
 def test_knn_predict_when_all_rows_vote(student, solution):
-    args = LINE[:3], np.array([0, 1, 1]), np.array([[0]]), 3
+    args = DIAGONAL[:3], np.array([0, 1, 1]), np.array([[0.2, 0.1]]), 3
     assert_same(student.knn_predict(*args), solution.knn_predict(*args))
 
 
@@ -283,9 +314,76 @@ def test_choose_k_takes_the_smallest_of_tied_candidates(student, solution, rng):
     assert_same(student.choose_k(*case), solution.choose_k(*case))
 
 
-def test_why_not_training_error_for_k(student, solution):
-    assert_same(student.why_not_training_error_for_k, solution.why_not_training_error_for_k)
+def test_every_row_entered_twice(student, solution):
+    assert_same(student.every_row_entered_twice, solution.every_row_entered_twice)
 
 
-def test_method_for_a_winding_boundary(student, solution):
-    assert_same(student.method_for_a_winding_boundary, solution.method_for_a_winding_boundary)
+def test_scenario_4_with_a_million_rows(student, solution):
+    assert_same(student.scenario_4_with_a_million_rows, solution.scenario_4_with_a_million_rows)
+
+
+# The investigation.
+
+METHODS = ["LDA", "QDA", "naive Bayes", "KNN"]
+
+
+@pytest.mark.public
+def test_champion_is_one_of_the_four(student):
+    assert student.champion in METHODS, 'Choose "LDA", "QDA", "naive Bayes" or "KNN".'
+
+
+@pytest.mark.public
+def test_settings_are_within_the_limits(student):
+    assert isinstance(student.settings, dict), 'Use a dictionary, such as {"n": 60}.'
+    for name, value in student.settings.items():
+        assert name in DESIGN_LIMITS, f"There is no dial called {name!r}."
+        least, most = DESIGN_LIMITS[name]
+        assert np.isreal(value) and least <= value <= most, f"Set {name} from {least} to {most}."
+        if name in ("n", "p"):
+            assert isinstance(value, int | np.integer), f"Set {name} to a whole number."
+
+
+@pytest.mark.public
+def test_pilot_k_is_one_of_the_candidates(student):
+    assert student.pilot_k in (1, 5, 15), "Choose among 1, 5 and 15."
+
+
+@pytest.mark.public
+def test_own_contest_scores_each_method_on_each_rounds_test_rows(student, solution):
+    assert set(student.errors) >= set(METHODS), f"`errors` needs the columns {METHODS}."
+    for method in METHODS:
+        assert_same(np.asarray(student.errors[method]), np.asarray(solution.errors[method]))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_own_contest_is_won_by_the_champion(student):
+    means = {method: np.mean(student.errors[method]) for method in METHODS}
+    champions = means.pop(student.champion)
+    rival = min(means, key=means.get)
+    assert means[rival] - champions > 0.01 - 1e-9, (
+        f"{student.champion} has a mean error of {champions:.3f}, and {rival} {means[rival]:.3f}. "
+        "It needs a lead of 0.01. Change `settings`, and run the cells again from there."
+    )
+
+
+@pytest.mark.public
+def test_leads_are_paired_within_rounds(student, solution):
+    rivals = [method for method in METHODS if method != solution.champion]
+    for name in ("leads", "lead_ses"):
+        theirs, right = dict(getattr(student, name)), dict(getattr(solution, name))
+        assert set(theirs) >= set(rivals), f"`{name}` needs an entry for each of {rivals}."
+        assert_same([theirs[rival] for rival in rivals], [right[rival] for rival in rivals])
+
+
+@pytest.mark.public
+def test_contest_plot_has_a_box_for_each_method(student):
+    boxes = sorted(drawn(student).boxes)
+    medians = sorted(np.median(student.errors[method]) for method in METHODS)
+    assert len(boxes) == 4 and np.allclose(boxes, medians), "Draw one box for each of the methods."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_contest_plot_is_labelled(student):
+    assert drawn(student).ylabel, "Label the vertical axis."

@@ -9,23 +9,55 @@ import numpy as np
 import pandas as pd
 import pytest
 from inputs import logistic_sample
+from scipy import stats
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
-    "split_by_year": {"points": 2, "up_to": "row order"},
-    "baseline_accuracy": {"points": 2},
+    "split_by_year": {
+        "points": 2,
+        "up_to": "row order",
+        "promises": {
+            "every day is in exactly one frame": "len(result[0]) + len(result[1]) == len(frame)"
+        },
+    },
+    "baseline_accuracy": {
+        "points": 2,
+        "promises": {"a share of the days lies between 0 and 1": "0 <= result <= 1"},
+    },
     # The floors admit any unpenalised solver at its default settings, and either divisor.
-    "logistic_forecast": {"points": 4, "floor": 0.005, "ban": ["course_utils.LogisticRegression"]},
+    "logistic_forecast": {
+        "points": 4,
+        "floor": 0.005,
+        "ban": ["course_utils.LogisticRegression"],
+        "promises": {
+            "there is one forecast for each test day": "len(result) == len(test)",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
+    },
     "discriminant_forecast": {
         "points": 3,
         "floor": 0.01,
         "ban": ["course_utils.LDA", "course_utils.QDA"],
+        "promises": {
+            "there is one forecast for each test day": "len(result) == len(test)",
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+        },
     },
-    "knn_forecast": {"points": 4, "ban": ["course_utils.KNN"]},
-    "why_not_split_days_at_random": {"choices": ["a", "b", "c", "d"]},
-    "where_the_scaler_learns": {"choices": ["a", "b", "c", "d"]},
-    "what_sixty_per_cent_shows": {"choices": ["a", "b", "c", "d"]},
+    "knn_forecast": {
+        "points": 4,
+        "ban": ["course_utils.KNN"],
+        "promises": {"there is one forecast for each test day": "len(result) == len(test)"},
+    },
+    "splitting_a_hospitals_scans": {"choices": ["a", "b", "c", "d"]},
+    "screening_before_the_split": {"choices": ["a", "b", "c", "d"]},
+    "same_lead_in_two_studies": {"choices": ["a", "b", "c", "d"]},
+    "weekly_split": {"points": 1},
+    "plan": {"choice": True, "points": 0},
+    # In the wild weeks of 2008, the two divisors move QDA's probabilities by up to 0.015.
+    "weekly_forecast": {"points": 2, "floor": 0.02},
+    "luck_test": {"points": 2},
+    "lead_plot": {"points": 1},
 }
 
 
@@ -305,13 +337,91 @@ def test_knn_forecast_works_for_one_day_and_one_integer_predictor(student, solut
     assert_same(student.knn_forecast(*given), solution.knn_forecast(*given))
 
 
-def test_why_not_split_days_at_random(student, solution):
-    assert_same(student.why_not_split_days_at_random, solution.why_not_split_days_at_random)
+def test_splitting_a_hospitals_scans(student, solution):
+    assert_same(student.splitting_a_hospitals_scans, solution.splitting_a_hospitals_scans)
 
 
-def test_where_the_scaler_learns(student, solution):
-    assert_same(student.where_the_scaler_learns, solution.where_the_scaler_learns)
+def test_screening_before_the_split(student, solution):
+    assert_same(student.screening_before_the_split, solution.screening_before_the_split)
 
 
-def test_what_sixty_per_cent_shows(student, solution):
-    assert_same(student.what_sixty_per_cent_shows, solution.what_sixty_per_cent_shows)
+def test_same_lead_in_two_studies(student, solution):
+    assert_same(student.same_lead_in_two_studies, solution.same_lead_in_two_studies)
+
+
+# The investigation. A solver or a divisor can tip a week across one half, so what follows from the
+# forecast is judged by the student's own probabilities.
+
+
+@pytest.mark.public
+def test_weekly_split_comes_at_2005(student, solution):
+    assert_same(student.train_weeks["Today"].to_numpy(), solution.train_weeks["Today"].to_numpy())
+    assert_same(student.test_weeks["Today"].to_numpy(), solution.test_weeks["Today"].to_numpy())
+    assert_same(student.baseline, solution.baseline)
+
+
+@pytest.mark.public
+def test_plan_names_a_method_and_some_lags(student):
+    plan, lags = student.plan, {"Lag1", "Lag2", "Lag3", "Lag4", "Lag5"}
+    assert isinstance(plan, dict) and set(plan) == {"method", "predictors"}, (
+        'Use a dictionary with the keys "method" and "predictors".'
+    )
+    assert plan["method"] in ("logistic", "lda", "qda"), 'Choose "logistic", "lda" or "qda".'
+    chosen = plan["predictors"]
+    assert isinstance(chosen, list) and chosen and len(lags & set(chosen)) == len(chosen), (
+        'The predictors are a list of one or more of "Lag1" to "Lag5", with no repeats.'
+    )
+
+
+def says_up(notebook):
+    return np.asarray(notebook.p_up) > 0.5
+
+
+def went_up(notebook):
+    return np.asarray(notebook.test_weeks["Direction"] == "Up")
+
+
+@pytest.mark.public
+def test_weekly_forecast_follows_the_plan(student, solution):
+    assert_same(np.asarray(student.p_up), solution.p_up)
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_weekly_forecast_is_scored_on_the_test_weeks(student):
+    assert np.isclose(student.weekly_accuracy, np.mean(says_up(student) == went_up(student))), (
+        "`weekly_accuracy` is the share of test weeks, from 0 to 1, that `p_up` gets right."
+    )
+
+
+@pytest.mark.public
+def test_luck_test_agrees_with_the_solution_on_the_same_forecasts(student, solution):
+    theirs = [student.disagreements, student.wins, student.p_value]
+    right = [solution.disagreements, solution.wins, solution.p_value]
+    if np.array_equal(says_up(student), says_up(solution)):
+        assert_same(theirs, right)
+
+
+def test_luck_test_counts_the_weeks_on_which_your_forecast_says_down(student):
+    won = ~went_up(student)[~says_up(student)]
+    right = [len(won), won.sum(), stats.binom.sf(won.sum() - 1, len(won), 0.5)]
+    assert_same([student.disagreements, student.wins, student.p_value], right)
+
+
+@pytest.mark.public
+def test_lead_plot_shows_the_running_lead(student):
+    lead, figure = np.asarray(student.running_lead), drawn(student)
+    gains = np.where(says_up(student), 0, np.where(went_up(student), -1, 1))
+    assert np.array_equal(np.diff(lead, prepend=0), gains), (
+        "`running_lead` has one number for each test week. It rises by 1 when you rightly say "
+        "Down, falls by 1 when you wrongly do, and otherwise stays as it is."
+    )
+    is_a_line = any(np.array_equal(line[:, 1], lead) for line in figure.lines)
+    # A forecast that always says Up has a level line.
+    assert is_a_line or (not lead.any() and 0 in figure.hlines), "Draw `running_lead` as a line."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_lead_plot_is_labelled(student):
+    assert drawn(student).is_labelled, "Label both axes."
