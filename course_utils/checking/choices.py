@@ -53,7 +53,7 @@ FAULTS = {
         _is_number, str, lambda v: not _is_number(v), "It must be one number, without quotes."
     ),
     "no text": Fault(
-        _is_text, lambda master: 1.5, lambda v: not _is_text(v), "It must be text, in quotes."
+        _is_text, lambda master: 15, lambda v: not _is_text(v), "It must be text, in quotes."
     ),
     "fraction": Fault(
         lambda master: type(master) is int,

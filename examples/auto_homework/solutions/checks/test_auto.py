@@ -205,4 +205,4 @@ def test_model_on_unseen_cars(student):
     cars = pd.read_csv(Path(__file__).with_name("unseen_cars.csv"))
     probabilities = student.model.predict_proba(cars[list(student.predictors)])
     auc = roc_auc_score(cars["mpg"] > 22.75, np.asarray(probabilities)[:, 1])
-    score((auc - 0.5) / (0.95 - 0.5), auc=auc)
+    score((auc - 0.5) / (0.9 - 0.5), auc=auc)

@@ -1,0 +1,223 @@
+"""The authors' worked example: an analysis of each student's own sample of the Auto data."""
+
+import json
+import shutil
+import zipfile
+
+import nbformat
+import pandas as pd
+import pytest
+from nbclient import NotebookClient
+
+from course_utils import own_sample
+from grader.authoring import made_up
+from grader.authoring.build import build
+from grader.authoring.kit import write_kit
+from grader.course import Course
+from grader.execution.session import Session
+from grader.records import Cell, Submission
+from tests.authoring.analyses import NUMPY, five_right_analyses, without_checks, worked
+from tests.conftest import ROOT
+from tests.scoring.helpers import lost
+
+HOMEWORK = Course(ROOT / "examples/auto_homework").assignment("auto")
+ANALYSES = five_right_analyses(HOMEWORK)
+MISTAKES = {entry.name: entry for entry in HOMEWORK.catalogue}
+
+
+@pytest.fixture
+def grade(pool):
+    return lambda cells, **more: pool.submit(HOMEWORK, Submission(cells, **more)).result()
+
+
+def variables_of(cells):
+    with Session(HOMEWORK, cells) as session:
+        return session.namespace
+
+
+@pytest.mark.parametrize("style", ANALYSES)
+def test_differently_written_right_analyses_earn_full_marks(grade, style):
+    result = grade(ANALYSES[style])
+    assert {each.status for each in result.exercises.values()} == {"correct"}, result
+    assert result.notes == []
+
+
+SLIPS = {
+    "mpg01": 'auto["mpg01"] = auto["mpg"] > 28',
+    "explore": "plt.hist(auto.weight)",
+    "predictors": 'predictors = ["wieght", "year"]',
+    "split": "train, test = auto[::2], auto[1::2]",
+    "lda": "lda_proba = np.zeros(len(test))",
+    "qda": "qda_proba = undefined_name",
+    "logistic": "logistic_proba = (",
+    "tuning": "cv_errors, best_k = [0.1] * 5, 99",
+    "knn": "knn_predicted = None",
+    "errors": 'errors = {"LDA": 0.5, "QDA": 0.4, "logistic": 0.3, "KNN": 0.6}',
+    "best_method": "best_method = max(errors, key=errors.get)",
+}
+
+
+@pytest.mark.parametrize("step", SLIPS)
+def test_a_slip_in_any_one_step_costs_that_step_only(grade, step):
+    assert list(lost(grade(worked(HOMEWORK, "ann", {step: SLIPS[step]})))) == [step]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", SLIPS)
+def test_so_it_does_without_the_check_lines(grade, step):
+    cells = without_checks(worked(HOMEWORK, "ann", {step: SLIPS[step]}))
+    assert list(lost(grade(cells))) == [step]
+
+
+def test_what_is_derived_from_a_slip_in_its_own_cell_follows_through(grade):
+    swapped = NUMPY["split"].replace("== 0", "== 1").replace("% 2))", "% 2 == 0))")
+    cells = worked(HOMEWORK, "ann", NUMPY | {"split": swapped, "mpg01": MISTAKES["mean"].source})
+    assert list(lost(grade(cells))) == ["mpg01", "split"]
+
+
+def test_tuning_on_the_test_rows_is_caught_and_named(grade):
+    result = grade(worked(HOMEWORK, "ann", {"tuning": MISTAKES["tuned_on_test"].source}))
+    assert lost(result) == {"tuning": "wrong"}
+    assert result.exercises["tuning"].mistake == "tuned_on_test"
+    assert "test cars" in result.exercises["tuning"].message
+
+
+def test_numbers_copied_from_a_student_with_another_id_earn_nothing(grade):
+    anns = variables_of(worked(HOMEWORK, "ann"))
+    typed = {
+        "lda": f"lda_proba = np.array({anns['lda_proba'].tolist()})",
+        "tuning": f"cv_errors = {list(map(float, anns['cv_errors']))}; best_k = {anns['best_k']}",
+        "errors": f"errors = { {name: float(rate) for name, rate in anns['errors'].items()} }",
+    }
+    ann, bob = (grade(worked(HOMEWORK, name, typed)) for name in (" Ann", "bob"))
+    assert (ann.student_id, bob.student_id) == ("ann", "bob")
+    assert lost(ann) == {}
+    assert [bob.exercises[name].score for name in typed] == [0, 0, 0]
+    # Or else each hand-in would tell whether a guess is right.
+    assert ann.exercises["tuning"].public_passed is bob.exercises["tuning"].public_passed is None
+
+
+def test_an_id_that_is_changed_after_the_work_does_not_hide_whose_data_it_was(grade):
+    cells = [*worked(HOMEWORK, "ann"), Cell("code", 'student_id = "bob"\ncheck("student_id")')]
+    assert grade(cells).student_id == "ann"
+
+
+@pytest.mark.parametrize(
+    ("choice", "words"),
+    [("auto[['weight', 'year']]", "holds a DataFrame"), ("['weight', 'name']", "cannot be run")],
+)
+def test_an_unusable_choice_is_explained_and_costs_that_step_alone(grade, choice, words):
+    result = grade(worked(HOMEWORK, "ann", {"predictors": f"predictors = {choice}"}))
+    assert list(lost(result)) == ["predictors"]
+    assert words in result.exercises["predictors"].public_message
+
+
+def test_cells_that_were_moved_are_put_back(grade):
+    cells = worked(HOMEWORK, "ann")
+    cells.append(cells.pop(HOMEWORK.exercises["mpg01"].cell))
+    result = grade(cells)
+    assert lost(result) == {} and "order" in result.notes[-1]
+
+
+def test_a_blank_earns_nothing_and_raises_nothing(grade):
+    result = grade(HOMEWORK.released)
+    assert {each.status for each in result.exercises.values()} == {"unanswered"}
+    assert (result.notes, result.student_id) == ([], None)
+
+
+def test_a_model_earns_by_its_score_on_rows_whose_labels_it_never_sees(grade):
+    spy = """class Spy:
+    def predict_proba(self, cars):
+        assert list(cars) == predictors
+        late = cars["year"].to_numpy() / 100
+        return np.c_[1 - late, late]
+model = Spy()"""
+    result = grade(worked(HOMEWORK, "ann", {"model": spy})).exercises["model"]
+    assert 0.55 < result.metrics["auc"] < 0.9
+    assert result.score == pytest.approx(2 * (result.metrics["auc"] - 0.5) / 0.4)
+    assert HOMEWORK.max_score == 18  # its two points are extra
+
+
+def test_a_figure_is_drawn_for_the_marker_only_when_asked(grade):
+    cells, number = worked(HOMEWORK, "ann"), HOMEWORK.exercises["explore"].cell + 1
+    assert grade(cells).figures == {}
+    (picture,) = grade(cells, draw=[number]).figures[number]
+    assert picture.startswith(b"\x89PNG") and len(picture) > 10_000
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("homework")
+    shutil.copytree(HOMEWORK.path.parent, root / "solutions")
+    course = Course(root)
+    build(course, course.assignment("auto"), check=False, execute=False)
+    return course
+
+
+def said_by_check(course, cells):
+    """Run All in a real kernel. Returns each check's state and words."""
+    notebook = nbformat.reads(made_up.as_file(cells).decode(), 4)
+    NotebookClient(notebook, resources={"metadata": {"path": course.root / "notebooks"}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [
+        (said["name"], said["state"], output.data["text/plain"])
+        for output in outputs
+        if (said := output.get("metadata", {}).get("check"))
+    ]
+
+
+@pytest.mark.slow
+def test_check_waits_on_a_blank_and_passes_every_right_analysis(built):
+    cells = [
+        *HOMEWORK.released,
+        *(c for style in ("statsmodels", "numpy", "pipelines") for c in ANALYSES[style]),
+    ]
+    said = said_by_check(built, [*cells, *ANALYSES["split cells"][:-1]])
+    count = len(HOMEWORK.exercises)
+    assert {state for _, state, _ in said[:count]} == {"open"}
+    assert [words for _, state, words in said[count:] if state not in ("passed", "answered")] == []
+    assert len(said) == 5 * count
+
+
+@pytest.mark.slow
+def test_check_names_mistakes_and_unusable_choices_and_tells_no_students_numbers(built):
+    cells = worked(HOMEWORK, "ann", {"tuning": MISTAKES["tuned_on_test"].source})
+    choices = ['["weight", "wieght"]', '["weight", "name"]', "auto", '"weight"', "[]"]
+    cells += [Cell("code", f'predictors = {choice}\ncheck("predictors")') for choice in choices]
+    said = said_by_check(built, cells)
+    words = {name: words for name, _, words in said[: -len(choices)]}
+    assert "errors on the test cars" in words["tuning"]
+    assert "uses `tuning`" in words["knn"]
+    right = variables_of(worked(HOMEWORK, "ann"))["cv_errors"]
+    assert not any(f"{rate:.6f}"[:-1] in words["tuning"] for rate in right)
+    wanted = ["'wieght' cannot be used", "'name' cannot be used", "DataFrame", "a list", "empty"]
+    for (_, state, words), phrase in zip(said[-len(choices) :], wanted):
+        assert state == "failed" and phrase in words
+
+
+@pytest.mark.slow
+def test_the_kit_holds_no_solution_unseen_row_or_value_of_the_masters(built, tmp_path):
+    write_kit(built, [built.assignment("auto")], tmp_path / "kit.zip")
+    with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
+        names = [name for name in kit.namelist() if "/course_utils/" not in name]
+        text = "".join(kit.read(name).decode() for name in names)
+    assert not any("unseen" in name for name in names) and "unseen_cars" not in text
+    for step in HOMEWORK.steps.values():
+        longest = max(HOMEWORK.master[step.cell].inside(step.regions[0]), key=len).strip()
+        assert longest not in text and json.dumps(longest)[1:-1] not in text
+    assert repr(float(variables_of(HOMEWORK.solution)["lda_proba"][0])) not in text
+
+
+def test_the_id_of_the_public_examples_is_nobodys(grade):
+    result = grade(worked(HOMEWORK, "Public-Example"))
+    assert result.student_id is None and "own student id" in result.exercises["student_id"].message
+
+
+def test_a_sample_depends_on_the_id_alone_and_never_changes():
+    numbers = pd.Series(range(1000))
+    assert own_sample(numbers, " AB1234 ", 3).tolist() == own_sample(numbers, "ab1234", 3).tolist()
+    assert (
+        own_sample(numbers, 17, 3).tolist()
+        == own_sample(numbers, "17", 3).tolist()
+        == [403, 638, 826]
+    )
