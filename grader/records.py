@@ -53,6 +53,7 @@ class ExerciseResult(Struct, frozen=True):
     explained_by: which kind of explanation the message gives, if any.
     behaviour: a digest that is equal for wrong answers that give the same public results.
     metrics: what scored checks measured, such as {"auc": 0.91}.
+    choice: the option that the student gave for a concept question, if it is one.
     """
 
     score: float
@@ -66,6 +67,7 @@ class ExerciseResult(Struct, frozen=True):
     explained_by: ExplainedBy | None = None
     behaviour: str = ""
     metrics: dict[str, float] = {}
+    choice: str | None = None
 
 
 class Result(Struct, frozen=True):

@@ -10,12 +10,15 @@ from collections.abc import Callable, Mapping, MappingView
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
+from importlib import import_module
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+FUNCTION = -1  # the number of a handle that holds the source of a function
 MAX_DEPTH = 32
 MAX_ITEMS = 2_000_000  # in one value, all its parts together
 _PLAIN_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
@@ -49,7 +52,21 @@ class Opaque:
         return f"<{self.kind} object>"
 
 
-def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> Tree:
+@dataclass(frozen=True)
+class Function:
+    """A function that a check passes, as source whose last line is an expression for it.
+
+    It travels as a handle, so that only a side which asks for it, with `runnable`, runs any code.
+    """
+
+    source: str
+
+    def __repr__(self) -> str:
+        last = self.source.rpartition("\n")[2]
+        return re.sub(r"__module__\('([\w.]+)'\)", r"\1", last)
+
+
+def encode(value: Any, keep: Callable[[Any], int | Function] = id, binary: bool = True) -> Tree:
     """`keep` numbers the objects that stay behind. Without `binary`, arrays are readable lists."""
     entries = 0
 
@@ -73,6 +90,8 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
             ]
 
         match value:
+            case Function():
+                return ["handle", FUNCTION, value.source]
             case tuple():
                 return ["tuple", *each(value)]
             case Mapping():
@@ -135,13 +154,30 @@ def encode(value: Any, keep: Callable[[Any], int] = id, binary: bool = True) -> 
                 return ["categorical", *each([value.codes, value.categories, value.ordered])]
             case pd.api.extensions.ExtensionArray():
                 return walk(value.to_numpy(), depth)
-        return ["handle", keep(value), type(value).__name__]
+        kept = keep(value)
+        is_function = isinstance(kept, Function)
+        return walk(kept, depth) if is_function else ["handle", kept, type(value).__name__]
 
     return walk(value, 0)
 
 
-def opaque(number: int, kind: str) -> Opaque:
-    return Opaque(kind)
+def opaque(number: int, kind: str) -> Opaque | Function:
+    """Resolve a handle to something that only names it."""
+    return Function(kind) if number == FUNCTION else Opaque(kind)
+
+
+def runnable(number: int, kind: str) -> Any:
+    """Like `opaque`, but define a function. For a check's arguments only, never for results."""
+    return _define(kind) if number == FUNCTION else Opaque(kind)
+
+
+@lru_cache(maxsize=256)  # and so an argument is seen to be the same after the call
+def _define(source: str) -> Any:
+    namespace: dict[str, Any] = {"nan": math.nan, "inf": math.inf}
+    namespace |= {"__module__": import_module, "__function__": _define, "__value__": decode}
+    definitions, _, expression = source.rpartition("\n")
+    exec(definitions, namespace)
+    return eval(expression, namespace)
 
 
 def decode(tree: Tree, fetch: Callable[[int, str], Any] = opaque) -> Any:

@@ -25,7 +25,7 @@ class Exercise(ExerciseOptions, frozen=True, kw_only=True):
     lines: the lines of the whole definition, or of the statements that hold the markers.
     is_variable: whether it is anything but a function or a class.
     parameters: those of a function.
-    explanation: that of a concept question.
+    answer, explanation: the right option of a concept question, and the reason for it.
     draws, prints: whether its checks read the figures that it draws, or the text that it prints.
 
     Only a step (see `is_step`) has these:
@@ -43,6 +43,7 @@ class Exercise(ExerciseOptions, frozen=True, kw_only=True):
     lines: range
     is_variable: bool
     parameters: list[str] = []
+    answer: str = ""
     explanation: str = ""
     draws: bool = False
     prints: bool = False
@@ -209,8 +210,15 @@ def _add(
         lines=range(start, stop),
         is_variable=not answer.is_definition,
         parameters=[argument.arg for argument in arguments],
+        answer=_literal(name, answer.nodes) if options.get("choices") else "",
         explanation=" ".join(comments) if options.get("choices") else "",
     )
+
+
+def _literal(name: str, nodes: list[ast.stmt]) -> str:
+    """The text that these statements assign to a name, if it is written out."""
+    values = [getattr(node, "value", None) for node in nodes if _name(node) == name]
+    return next((str(each.value) for each in values[::-1] if isinstance(each, ast.Constant)), "")
 
 
 def _misfit(exercise: Exercise) -> str | None:

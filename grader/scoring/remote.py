@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.checking.observe import Outcome
-from course_utils.checking.wire import Tree, WireError, decode, encode
+from course_utils.checking.wire import FUNCTION, Function, Tree, WireError, decode, encode
 from grader.course.exercises import Exercise
 from grader.execution.differences import NewerPython, NotRunHere, ProcessRefused
 from grader.execution.messages import (
@@ -25,6 +25,7 @@ from grader.execution.messages import (
     Selection,
 )
 from grader.execution.session import Session
+from grader.scoring.portable import source_of
 
 MAX_YIELDS = 10_000
 _ERRORS: dict[str, Any] = {
@@ -93,7 +94,9 @@ def is_data(tree: Tree) -> bool:
     """Whether a value crossed whole, leaving no object behind."""
     if not isinstance(tree, list):
         return True
-    return tree[:1] != ["handle"] and all(is_data(part) for part in tree if type(part) is list)
+    if tree[:1] == ["handle"]:
+        return tree[1:2] == [FUNCTION]
+    return all(is_data(part) for part in tree if type(part) is list)
 
 
 class Remote:
@@ -175,12 +178,12 @@ class Remote:
             return outcome.result.copy()  # much quicker than building it again
         return decode(outcome.value, lambda number, kind: Handle(self, number))
 
-    def _number(self, value: Any) -> int:
-        """The number under which an argument that is not data is known on the other side."""
+    def _number(self, value: Any) -> int | Function:
+        """An argument that is not data: its number on the other side, or its source."""
         if type(value) is Definition:
             value = value._handle()
         if type(value) is not Handle:
-            raise WireError(f"a check can pass data and functions, not a {type(value).__name__}")
+            return Function(source_of(value))
         if value._remote._caller is not self._caller:
             raise WireError("a check cannot pass an object of `solution` to `student`, or back")
         return value._number

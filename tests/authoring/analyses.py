@@ -74,7 +74,8 @@ cv_errors = pd.Series({
     != train.mpg01) for k in ks
 })
 best_k = cv_errors.idxmin()""",
-    "knn": "knn_predicted = high(make_pipeline(StandardScaler(), KNeighborsClassifier(best_k))) > 0.5",
+    "knn": """neighbours = make_pipeline(StandardScaler(), KNeighborsClassifier(best_k))
+knn_predicted = high(neighbours) > 0.5""",
     "errors": """results = [lda_proba, qda_proba, logistic_proba, knn_predicted]
 errors = {}
 for name, result in zip(["LDA", "QDA", "logistic", "KNN"], results):
