@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 _OUR_PACKAGES = {"course_utils", "grader"}
+_RESOLVED: dict[str, "_Target"] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +201,10 @@ def _call_names(targets: tuple[_Target, ...]) -> frozenset[str]:
 @lru_cache(maxsize=256)
 def _targets(ban: tuple[str, ...], modules_loaded: int) -> tuple[_Target, ...]:
     """What the names refer to. Nothing is imported: that would make `check` wait for seconds."""
-    return tuple(filter(None, map(_resolve, ban)))
+    for name in ban:
+        if name not in _RESOLVED and (target := _resolve(name)):
+            _RESOLVED[name] = target
+    return tuple(_RESOLVED[name] for name in ban if name in _RESOLVED)
 
 
 def _resolve(ban: str) -> _Target | None:
@@ -225,6 +229,8 @@ def _resolve(ban: str) -> _Target | None:
 
 def _module_with(package: str, name: str) -> ModuleType | None:
     """The loaded module of this package that has the name. The shallowest is the public one."""
+    if package.partition(".")[0] not in sys.modules:
+        return None
     inside = [each for each in list(sys.modules) if each.startswith(package)]
     for each in sorted(inside, key=lambda each: (each.count("."), each)):
         names = getattr(sys.modules[each], "__dict__", {})

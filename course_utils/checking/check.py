@@ -1,7 +1,6 @@
 """`check`: try an answer on the public examples and say what is wrong with it."""
 
 import inspect
-import linecache
 from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
@@ -11,29 +10,13 @@ from IPython.display import display
 from course_utils.checking.examples import ExampleSet, Released, released, this_notebook
 from course_utils.checking.history import cells_run
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
+from course_utils.checking.repair.search import Findings, search
 from course_utils.checking.report import ANSWERED, UNANSWERED, Report
-from course_utils.checking.review import form_problem, review
+from course_utils.checking.review import cell_source, form_problem, review
 from course_utils.checking.steps import Workbook, is_answered, try_checks
 
 # A step's variables may be reused later, so its last verdict stands until it is checked again.
 _STEP_VERDICTS = "__step_verdicts__"
-
-# NumPy's words for the commonest slips mean little to a beginner.
-_TIPS = {
-    "truth value of an array": "`if`, `and` and `or` take one value, not an array. For arrays use "
-    "`np.where`, `&` and `|`, with brackets round each comparison.",
-    "bitwise_xor": "A power is written `**`, not `^`.",
-    "matmul: Input operand": "In `A @ B`, the last axis of A must be as long as the first of B. "
-    "Print both shapes: is one transposed, or are they in the wrong order?",
-    "could not be broadcast": "Arithmetic entry by entry lines shapes up from the right. "
-    "Print both shapes: `v[:, None]` makes a vector into a column, and `@` is the matrix product.",
-    "must have same number of dimensions": "`v[:, None]` makes a vector into a column.",
-    "for -: 'int' and 'list'": "A list does no arithmetic entry by entry. Use `np.array`.",
-    "can't multiply sequence": "A list does no arithmetic entry by entry. Use `np.array`.",
-    "is not defined": "Check the spelling, and that a cell of this notebook which defines or "
-    "imports it has been run.",
-    "no attribute 'trapz'": "NumPy now calls it `np.trapezoid`.",
-}
 
 
 def check(answer: Any) -> None:
@@ -118,17 +101,21 @@ def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
     if callable(answer):
         namespace = {**namespace, name: answer}
     book = Workbook(namespace, cells_run(), notebook.cells).up_to_check(name)
-    report, step = _try(notebook, name, book), notebook.exercises[name].step
+    report, step = _try(notebook, name, book, is_asked=True), notebook.exercises[name].step
     if step:
         namespace.get(_STEP_VERDICTS, {})[name] = report
-    if report.state == "failed":
-        # A slip in what it builds on would be diagnosed as a different slip here.
-        used = step.needs if step else names_used(getattr(namespace[name], "__code__", None))
-        for other in notebook.exercises:
-            if other in used and other != name and not _standing(notebook, other, book).is_fine:
-                message = f"it uses `{other}`, which does not pass yet. Put that right first."
-                return Report("failed", name, message)
+    if report.state == "failed" and (other := _failing_helper(notebook, name, book)):
+        message = f"it uses `{other}`, which does not pass yet. Put that right first."
+        return Report("failed", name, message)
     return report
+
+
+def _failing_helper(notebook: Released, name: str, book: Workbook) -> str | None:
+    """A slip in what an exercise builds on would be diagnosed as a different slip in it."""
+    step = notebook.exercises[name].step
+    used = step.needs if step else names_used(getattr(book.namespace[name], "__code__", None))
+    others = (other for other in notebook.exercises if other in used and other != name)
+    return next((other for other in others if not _standing(notebook, other, book).is_fine), None)
 
 
 def _standing(notebook: Released, name: str, book: Workbook) -> Report:
@@ -140,7 +127,8 @@ def _standing(notebook: Released, name: str, book: Workbook) -> Report:
     return _try(notebook, name, book)
 
 
-def _try(notebook: Released, name: str, book: Workbook) -> Report:
+def _try(notebook: Released, name: str, book: Workbook, is_asked: bool = False) -> Report:
+    """`is_asked`: whether the student will read why it fails, which makes a search worthwhile."""
     example_set, answer = notebook.exercises[name], book.namespace.get(name)
     if example_set.step:
         return try_checks(example_set, book)
@@ -153,19 +141,16 @@ def _try(notebook: Released, name: str, book: Workbook) -> Report:
     if not callable(answer):
         return Report("failed", name, "this is no longer a function. Run its cell again.")
     earlier = list(takewhile(name.__ne__, notebook.exercises))
-    verdict = review(example_set, replay(example_set, answer, earlier))
+    outcomes = replay(example_set, answer, earlier)
+
+    def try_edits() -> Findings:
+        if not is_asked or _failing_helper(notebook, name, book):
+            return Findings()
+        return search(answer, example_set, outcomes, cell_source, earlier)
+
+    verdict = review(example_set, outcomes, try_edits)
     if verdict.passed and example_set.checks:
         return try_checks(example_set, book)
     if verdict.passed:
         return Report("passed", name, "passes all its public examples.")
-    advice = verdict.advice
-    if verdict.outcome and verdict.outcome.error and not verdict.mistake:
-        advice += _about_error(verdict.outcome)
-    return Report("failed", name, advice, verdict.example)
-
-
-def _about_error(outcome: Outcome) -> str:
-    """The line that raised, since cells show no line numbers, and what its error tends to mean."""
-    line = linecache.getline(outcome.file, outcome.line).strip()
-    tip = next((tip for words, tip in _TIPS.items() if words in outcome.detail), "")
-    return f"{f' That line is `{line}`.' if line else ''} {tip}".rstrip()
+    return Report("failed", name, verdict.advice, verdict.example)

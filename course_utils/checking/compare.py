@@ -1,7 +1,7 @@
 """Is this value the expected one? Both have been through `wire`, so both are plain data."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import IntEnum
 from typing import Any, Literal
@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 _LABELS = str | bytes | pd.Interval | pd.Period
+_NEAR = 0.01
 
 
 class Agreement(IntEnum):
-    """Ordered, so that a whole is the `min` of its parts."""
+    """How far two values agree. Ordered, so that a whole is the `min` of its parts."""
 
     DIFFERENT = 0
     MISSHAPEN = 1  # the right values, with an axis of length one too many or too few
@@ -22,13 +23,21 @@ class Agreement(IntEnum):
 
 @dataclass(frozen=True)
 class Rule:
-    """What counts as the same answer to one exercise."""
+    """What counts as the same answer to one exercise.
+
+    tolerance, floor: an entry may be off by `floor + tolerance * abs(expected)`.
+    up_to: a way in which right answers may differ among themselves.
+    choices: the options of a concept question.
+    any_overflow: whether NaN and the infinities all count as one value.
+    promises: what holds of every result, by the clause that says it (see `promises`).
+    """
 
     tolerance: float = 1e-6
     floor: float = 1e-9
     up_to: Literal["row constant", "scale", "curve", "row order"] | None = None
     choices: Sequence[str] = ()
-    any_overflow: bool = False  # NaN and the infinities all count as one value
+    any_overflow: bool = False
+    promises: Mapping[str, str] = field(default_factory=dict)
 
 
 def choice(answer: Any) -> str | None:
@@ -37,6 +46,7 @@ def choice(answer: Any) -> str | None:
 
 
 def compare(actual: Any, expected: Any, rule: Rule) -> Agreement:
+    """How far a value agrees with the expected one. A list may stand for an array, and so on."""
     if rule.choices and isinstance(expected, str):
         return _verdict(choice(actual) == choice(expected))
     if rule.up_to == "curve" and _same_curve(actual, expected, rule):
@@ -56,14 +66,51 @@ def compare(actual: Any, expected: Any, rule: Rule) -> Agreement:
             return _verdict(isinstance(actual, set | frozenset) and actual == expected)
         case None:
             return _verdict(actual is None)
-    wanted = None if isinstance(expected, tuple) else _array(expected)
+    wanted = None if isinstance(expected, tuple) else as_array(expected)
     if wanted is not None:
-        return _arrays(_array(actual), wanted, rule)
+        return _arrays(as_array(actual), wanted, rule)
     # A tuple, or a collection of things that make no array: part by part.
     parts, wanted_parts = _parts(actual), _parts(expected)
     if parts is None or wanted_parts is None or len(parts) != len(wanted_parts):
         return Agreement.DIFFERENT
     return _all(compare(*pair, rule) for pair in zip(parts, wanted_parts))
+
+
+def is_near(actual: Any, expected: Any, rule: Rule) -> bool:
+    """Whether a value is within about 1% of the expected one, or is that one rounded.
+
+    Where the author's own tolerance is already that loose, nothing outside it is near.
+    """
+    if max(rule.tolerance, rule.floor) >= _NEAR / 10:
+        return False
+    loose = replace(rule, tolerance=_NEAR, floor=max(rule.floor, _NEAR / 10 * _scale(expected)))
+    return compare(actual, expected, loose) != Agreement.DIFFERENT or is_rounded(
+        actual, expected, rule
+    )
+
+
+def is_rounded(actual: Any, expected: Any, rule: Rule) -> bool:
+    """Whether a value is the expected one with some parts rounded, to 2 places or more."""
+    if isinstance(expected, dict) and isinstance(actual, dict) and actual.keys() == expected.keys():
+        return all(is_rounded(actual[key], expected[key], rule) for key in expected)
+    if isinstance(expected, tuple) and len(parts := _parts(actual) or ()) == len(expected):
+        return all(is_rounded(*pair, rule) for pair in zip(parts, expected))
+    if compare(actual, expected, rule) != Agreement.DIFFERENT:
+        return True
+    wanted = as_array(expected)
+    if wanted is None or wanted.dtype.kind != "f":
+        return False
+    return any(
+        compare(actual, wanted.round(places), rule) != Agreement.DIFFERENT for places in range(2, 9)
+    )
+
+
+def _scale(value: Any) -> float:
+    """The size of a value's entries, at most 1. An entry near 0 is judged against the others."""
+    array = None if isinstance(value, tuple) else as_array(value)
+    if array is None or array.dtype.kind != "f":
+        return 0.0
+    return min(1.0, float(np.abs(array[np.isfinite(array)]).max(initial=0)))
 
 
 def _verdict(same: Any) -> Agreement:
@@ -89,13 +136,14 @@ def _parts(value: Any) -> list[Any] | None:
     return None
 
 
-def _array(value: Any) -> np.ndarray | None:
+def as_array(value: Any) -> np.ndarray | None:
     """The value as an array of numbers, of times or of labels (as objects), if it is one."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufcMm":
         return value
     try:
         array = np.asarray(value, dtype=object)
-        items = array.ravel().tolist()
+        # A list of arrays with no axis, as `np.cov` gives for one predictor, is a list of numbers.
+        items = [item[()] if type(item) is np.ndarray else item for item in array.ravel().tolist()]
         if all(isinstance(item, int | float | complex | np.number | np.bool_) for item in items):
             return np.array(items).reshape(array.shape)
         if all(isinstance(item, date | np.datetime64) or item is pd.NaT for item in items):
@@ -175,7 +223,7 @@ def _same_curve(actual: Any, expected: Any, rule: Rule) -> bool:
     """Two rising curves agree if they have the same ends and the same y at every x + y."""
     curves = []
     for value in (actual, expected):
-        points = _array(value)
+        points = as_array(value)
         if points is None or points.dtype.kind not in "biuf" or points.ndim != 2:
             return False
         if len(points) != 2 or not points.size or not np.isfinite(points).all():

@@ -31,6 +31,7 @@ class CheckContext:
 
     keep_going: whether `assert_same` only notes a difference, so that later ones are seen too.
     misshapen: whether some values were right but for an axis of length one.
+    forgives_near, near: whether values within about 1% are let through, and whether any were.
     share, metrics: what the check gave to `score`.
     """
 
@@ -40,6 +41,8 @@ class CheckContext:
     seed: str
     keep_going: bool = False
     misshapen: bool = False
+    forgives_near: bool = False
+    near: bool = False
     comparisons: list[Comparison] = field(default_factory=list)
     share: float | None = None
     metrics: dict[str, float] = field(default_factory=dict)
@@ -57,7 +60,7 @@ current: ContextVar[CheckContext | None] = ContextVar("context", default=None)
 
 def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
-    from course_utils.checking.compare import Agreement, Rule, compare
+    from course_utils.checking.compare import Agreement, Rule, compare, is_near
 
     __tracebackhide__ = True
     context = current.get() or CheckContext(None, None, Rule(), "")
@@ -66,6 +69,8 @@ def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     context.comparisons.append(Comparison(actual, expected, amended, rule, match == Agreement.SAME))
     if match == Agreement.MISSHAPEN and current.get():
         context.misshapen = True  # part credit, if the rest of the check holds
+    elif match != Agreement.SAME and context.forgives_near and is_near(actual, expected, amended):
+        context.near = True  # likewise
     elif match != Agreement.SAME and not context.keep_going:
         raise Mismatch(actual, expected)
 

@@ -76,9 +76,17 @@ def observe(
         )
     except BaseException as error:  # `exit()` and interrupts too
         file, line = place(error)
-        # A check knows the notebook's own exceptions only by what they derive from.
-        kind = next(each.__name__ for each in type(error).__mro__ if each.__module__ != "__main__")
-        return Outcome(None, kind, describe(error), file, line, False, watch.called)
+        return Outcome(None, error_name(error), describe(error), file, line, False, watch.called)
+
+
+def error_name(error: BaseException) -> str:
+    """The nearest type that a check can name: Python's, NumPy's two public ones, or our own."""
+    return next(
+        kind.__name__
+        for kind in type(error).__mro__
+        if kind.__module__.partition(".")[0] in ("builtins", "course_utils", "grader")
+        or kind in (np.linalg.LinAlgError, np.exceptions.AxisError)
+    )
 
 
 @contextmanager

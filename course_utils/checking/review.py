@@ -1,56 +1,110 @@
-"""From what an answer did on the examples to the name of its mistake, and words for it."""
+"""From what an answer did on the public examples to a verdict, and the best explanation of it.
 
-import textwrap
-from collections.abc import Sequence
+`check` and the grader both call `review`. The kinds of explanation are tried in the order of
+docs/feedback.md, and the first that has something true to say is given.
+"""
+
+import hashlib
+import linecache
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
-from course_utils.checking.compare import Agreement, Rule, choice, compare
-from course_utils.checking.examples import Example, ExampleSet, Mistake
+from course_utils.checking.compare import Agreement, choice, compare
+from course_utils.checking.examples import ExampleSet, Mistake
+from course_utils.checking.explain import relations
+from course_utils.checking.explain.cases import contrast
+from course_utils.checking.explain.errors import meaning
+from course_utils.checking.explain.form import form_fault
+from course_utils.checking.explain.mistakes import recognise, recognise_disguised
+from course_utils.checking.explain.place import look_at, marked, whole_line
+from course_utils.checking.explain.show import show_example, text_of
+from course_utils.checking.explain.values import all_numbers, could_be_chance, shape_text
 from course_utils.checking.observe import Outcome
-from course_utils.checking.wire import decode
+from course_utils.checking.promises import breach_on
+from course_utils.checking.repair.search import Findings, Place
+from course_utils.checking.repair.source import SourceOf
+from course_utils.checking.verdicts import fails_only_edges, failures, telling
+
+Kind = Literal["mistake", "error", "line", "relation", "property", "cases"]
 
 
 @dataclass(frozen=True)
 class Review:
+    """The verdict on an answer's public examples, with what to tell the student.
+
+    mistake: the catalogued mistake that the answer behaves like, perhaps in disguise.
+    symptom: the explanation, in sentences.
+    example: for a fixed-width font, the student's code with a place marked, if there is one, and
+        the first failing example in full.
+    outcome: what the answer did on that example.
+    explained_by: the kind of explanation, or None if there is only the example.
+    behaviour: a digest that is equal for answers that give the same public results.
+    hint: for an exception, the part of the explanation that follows its type and line.
+    """
+
     passed: bool
     mistake: Mistake | None = None
-    symptom: str = ""  # what went wrong, when no known mistake says it better
-    example: str = ""  # the first failing example, in full
-    outcome: Outcome | None = None  # on that example
+    symptom: str = ""
+    example: str = ""
+    outcome: Outcome | None = None
+    explained_by: Kind | None = None
+    behaviour: str = ""
+    hint: str = ""
 
     @property
     def advice(self) -> str:
-        return self.mistake.message if self.mistake else self.symptom
+        """What to tell the student first."""
+        return self.symptom or (self.mistake.message if self.mistake else "")
 
 
-def failures(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> list[tuple[Example, Outcome]]:
-    return [
-        (example, outcome)
-        for example, outcome in zip(example_set.examples, outcomes, strict=True)
-        if not _alike(outcome, example.right, example_set.rule) or outcome.mutated
-    ]
+@dataclass(frozen=True)
+class _Explanation:
+    kind: Kind | None
+    words: str
+    place: Place | None = None
+    mistake: Mistake | None = None
+    hint: str = ""
 
 
-def review(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Review:
-    """`outcomes` has one entry for each of the example_set's examples."""
-    failed = failures(example_set, outcomes)
-    if not failed:
+_NO_EXPLANATION = _Explanation(
+    None, "The result differs from the expected one. Try this example by hand."
+)
+
+
+def cell_source(file: str) -> str:
+    """The text of a cell that Jupyter has run."""
+    return "".join(linecache.getlines(file))
+
+
+def review(
+    example_set: ExampleSet,
+    outcomes: Sequence[Outcome],
+    search: Callable[[], Findings] = Findings,
+    source_of: SourceOf = cell_source,
+) -> Review:
+    """Judge an answer by its outcomes, one for each example, and explain any failure.
+
+    search: tries edits of the answer. It is costly, so it is called only if nothing else will do.
+    source_of: gives the text of the cell that an outcome or an edit refers to.
+    """
+    if not failures(example_set, outcomes):
         return Review(passed=True)
-
-    def mildness(pair: tuple[Example, Outcome]) -> tuple[bool, bool, Agreement]:
-        """Never say that the values are right while another example shows otherwise."""
-        example, outcome = pair
-        match = compare(outcome.result, example.right.result, example_set.rule)
-        return not outcome.banned, example.minor, Agreement.DIFFERENT if outcome.error else match
-
-    example, outcome = min(failed, key=mildness)
-    mistake = recognise(example_set, outcomes)
-    symptom, shown = _symptom(example_set, example, outcome), _show(example_set, example, outcome)
-    return Review(False, mistake, symptom, shown, outcome)
+    failure = _Failure(example_set, outcomes, search, source_of)
+    try:
+        found = failure.explanation()
+    except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError):
+        found = _NO_EXPLANATION  # a result may be anything at all, and the verdict must stand
+    shown = show_example(example_set, failure.example, failure.outcome)
+    if found.place and (code := marked(found.place, source_of(found.place.file))):
+        shown = f"{code}\n\n{shown}"
+    behaviour = _digest([outcomes[i] for i in failure.telling])
+    return Review(
+        False, found.mistake, found.words, shown, failure.outcome, found.kind, behaviour, found.hint
+    )
 
 
 def form_problem(example_set: ExampleSet, value: Any) -> str | None:
@@ -61,110 +115,212 @@ def form_problem(example_set: ExampleSet, value: Any) -> str | None:
     return None
 
 
-def _alike(outcome: Outcome, other: Outcome, rule: Rule) -> bool:
-    if outcome.banned or other.banned:
-        return bool(outcome.banned and other.banned)
-    if outcome.error or other.error:
-        return outcome.error == other.error
-    if other.mutated and not outcome.mutated:
-        return False
-    if outcome.value == other.value:
-        return True
-    return compare(outcome.result, other.result, rule) == Agreement.SAME
+class _Failure:
+    """One failing answer. Each `_by_` method gives an explanation of one kind, or None."""
 
+    def __init__(
+        self,
+        example_set: ExampleSet,
+        outcomes: Sequence[Outcome],
+        search: Callable[[], Findings],
+        source_of: SourceOf,
+    ) -> None:
+        self.example_set, self.outcomes = example_set, outcomes
+        self.search, self.source_of = search, source_of
+        self.failed = failures(example_set, outcomes)
+        self.telling = telling(example_set, outcomes)
+        shown = min(self.failed, key=self._mildness)
+        self.example, self.outcome = example_set.examples[shown], outcomes[shown]
+        self.agreement = self._mildness(shown)[-1]
+        self.only_edges = fails_only_edges(example_set, self.failed)
+        self.scope = "On every ordinary example"
+        if self.only_edges:
+            self.scope = "There"
+        elif len(self.telling) == 1:
+            self.scope = "On the example below"
 
-def recognise(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Mistake | None:
-    """The one known mistake that behaves like this on every example that matters."""
-    if any(outcome.banned for outcome in outcomes):
-        return next((m for m in example_set.mistakes if any(o.banned for o in m.outcomes)), None)
-    failed = failures(example_set, outcomes)
-    if not failed:
+    def _mildness(self, index: int) -> tuple[bool, bool, bool, Agreement]:
+        """Show the worst failure: never say that values are right while others are wrong."""
+        example, outcome = self.example_set.examples[index], self.outcomes[index]
+        agreement = compare(
+            outcome.result, example.right.result, self.example_set.rule_for(example)
+        )
+        if outcome.error:
+            agreement = Agreement.DIFFERENT
+        return not outcome.banned, example.minor, not outcome.error, agreement
+
+    @cached_property
+    def findings(self) -> Findings:
+        return self.search()
+
+    def explanation(self) -> _Explanation:
+        for attempt in (self._by_mistake, self._by_plain_fault):
+            if found := attempt():
+                return found
+        for attempt in (
+            self._by_error,
+            self._by_one_edit,
+            self._by_exact_relation,
+            self._by_two_slips,
+            self._by_loose_relation,
+            self._by_promise,
+            self._by_unused_argument,
+        ):
+            if found := attempt():
+                if self.only_edges and found.kind != "mistake":
+                    edges = contrast(self.example_set, self.failed)
+                    hint = f"{found.hint} {edges}".lstrip()
+                    return replace(found, words=f"{edges} {found.words}", hint=hint)
+                return found
+        if words := contrast(self.example_set, self.failed):
+            return _Explanation("cases", words)
+        if words := relations.direction(self.example_set, self.outcomes):
+            return _Explanation("relation", f"{self.scope}, {words}. Try this example by hand.")
+        return _NO_EXPLANATION
+
+    def _could_be_chance(self, outcomes: Sequence[Outcome]) -> bool:
+        return could_be_chance([outcomes[i].result for i in self.telling])
+
+    def _by_mistake(self) -> _Explanation | None:
+        words = ""
+        if mistake := recognise(self.example_set, self.outcomes):
+            words = mistake.message
+        elif not self.outcome.banned and (
+            disguised := recognise_disguised(self.example_set, self.outcomes)
+        ):
+            mistake, disguise = disguised
+            words = f"Apart from {disguise}, it behaves like a known mistake. {mistake.message}"
+        if not mistake:
+            return None
+        if not self.outcome.banned and self._could_be_chance(self.outcomes):
+            words = f"The results suggest a cause, though others could give them too. {words}"
+        return _Explanation("mistake", words, mistake=mistake)
+
+    def _by_plain_fault(self) -> _Explanation | None:
+        """Faults that need no search."""
+        outcome, right = self.outcome, self.example.right.result
+        if outcome.banned:
+            words = (
+                f"It calls {outcome.banned}, which does the whole job. Write the steps yourself."
+            )
+            return _Explanation("property", words)
+        if outcome.error == "NotImplementedError":
+            words = (
+                "It reached a `raise NotImplementedError` line. Delete that line once you answer."
+            )
+            return _Explanation("error", words)
+        if outcome.error:
+            return None
+        if outcome.result is None and right is not None:
+            words = (
+                "It returned nothing. Is the `return` missing? Printing a value does not return it."
+            )
+            return _Explanation("property", words)
+        subject = "On the ordinary examples the" if self._fails_an_edge_too() else "The"
+        if self.agreement == Agreement.SAME and outcome.mutated:
+            words = f"{subject} result is right, but it changed its arguments. Work on a copy."
+            return _Explanation("property", words)
+        if self.agreement == Agreement.MISSHAPEN:
+            shapes = f"the shape is {shape_text(outcome.result)} and should be {shape_text(right)}"
+            return _Explanation("relation", f"{subject} values are right, but {shapes}.")
         return None
-    # A negated answer that also overflows is first of all negated.
-    only_minor = all(example.minor for example, _ in failed)
-    telling = [
-        i for i, example in enumerate(example_set.examples) if only_minor or not example.minor
-    ]
-    if all(outcomes[i].error for i in telling):  # a crash alone identifies nothing
-        return None
-    rule = replace(example_set.rule, any_overflow=True)
-    fitting = [
-        mistake
-        for mistake in example_set.mistakes
-        if all(_alike(outcomes[i], mistake.outcomes[i], rule) for i in telling)
-    ]
-    if any(outcome.mutated for outcome in outcomes):
-        # Such an answer also fits any entry that merely returns the same values.
-        fitting = [m for m in fitting if any(o.mutated for o in m.outcomes)] or [
-            m
-            for m in fitting
-            if not all(_alike(m.outcomes[i], example_set.examples[i].right, rule) for i in telling)
-        ]
-    return fitting[0] if len({mistake.name for mistake in fitting}) == 1 else None
 
+    def _fails_an_edge_too(self) -> bool:
+        return any(self._mildness(i)[-1] == Agreement.DIFFERENT for i in self.failed)
 
-def _symptom(example_set: ExampleSet, example: Example, outcome: Outcome) -> str:
-    if outcome.banned:
-        return f"It calls {outcome.banned}, which does the whole job. Write the steps yourself."
-    if outcome.error == "NotImplementedError":
-        return "It reached a `raise NotImplementedError` line. Delete that line once you answer."
-    if outcome.error:
+    def _by_error(self) -> _Explanation | None:
+        outcome = self.outcome
+        if not outcome.error:
+            return None
+        place = whole_line(outcome.file, outcome.line, self.source_of(outcome.file))
         where = f" on line {outcome.line}" if outcome.line else ""
         why = f": {outcome.detail}" if outcome.error == "NameError" else ""
-        return f"It raised {outcome.error}{where}{why}."
-    actual, expected = outcome.result, example.right.result
-    if actual is None and expected is not None:
-        return "It returned nothing. Is the `return` missing? Printing a value does not return it."
-    match = compare(actual, expected, example_set.rule)
-    if match == Agreement.SAME:
-        return "The result is right, but it changed its arguments. Work on a copy."
-    shapes = f"the shape is {_shape(actual)} and should be {_shape(expected)}"
-    if match == Agreement.MISSHAPEN:
-        return f"The values are right, but {shapes}."
-    if isinstance(expected, np.ndarray) and _shape(actual) != _shape(expected):
-        return f"The result does not fit: {shapes}."
-    return "The result differs from the expected one. Try this example by hand."
+        hint = meaning(outcome.error, outcome.detail)
+        # The line that raises is often only where an earlier slip shows.
+        if edit := self._by_one_edit():
+            hint, place = f"{hint} {edit.words}".lstrip(), edit.place
+        words = f"It raised {outcome.error}{where}{why}. {hint}".rstrip()
+        return _Explanation("error", words, place, hint=hint)
+
+    def _by_one_edit(self) -> _Explanation | None:
+        if not (repair := self.findings.repair):
+            return None
+        if repair.slip in ("factor", "missing sign") and self._by_exact_relation():
+            return None  # a factor of the whole result could be put in anywhere
+        where = look_at(repair, self.source_of(repair.place.file))
+        still = failures(self.example_set, repair.outcomes)
+        if not still or (not self.only_edges and fails_only_edges(self.example_set, still)):
+            which = "the ordinary examples" if still else "all the public examples"
+            words = f"{where}: one small change there makes {which} pass."
+            if self._could_be_chance(repair.outcomes):
+                if len(self.failed) == 1 and repair.slip not in ("comparison", "axis", "order"):
+                    return None  # many an edit would flip one label
+                words += " That may be chance, so make sure that you see why."
+            return _Explanation("line", words, repair.place)
+        if repair.slip != "small constant" or self.outcome.error:
+            return None
+        if mistake := recognise(self.example_set, repair.outcomes):
+            words = "Apart from the size of the constant marked below, it behaves like a known"
+            return _Explanation(
+                "mistake", f"{words} mistake. {mistake.message}", repair.place, mistake
+            )
+        return None
+
+    def _by_exact_relation(self) -> _Explanation | None:
+        words = relations.exact_relation(self.example_set, self.outcomes)
+        return _Explanation("relation", f"{self.scope}, {words}.") if words else None
+
+    def _by_two_slips(self) -> _Explanation | None:
+        repair = self.findings.repair
+        if repair and not self._could_be_chance(repair.outcomes):
+            where = look_at(repair, self.source_of(repair.place.file))
+            start = f"There may be two slips. {where}. After one small change there,"
+            if mistake := recognise(self.example_set, repair.outcomes):
+                words = f"{start} it behaves like a known mistake. {mistake.message}"
+                return _Explanation("line", words, repair.place)
+            if relation := relations.exact_relation(self.example_set, repair.outcomes):
+                return _Explanation("line", f"{start} {relation}.", repair.place)
+        if found := relations.relation_to_mistake(self.example_set, self.outcomes):
+            words = f"There may be two slips. {self.scope}, {found[0]}."
+            return _Explanation(
+                "relation", f'{words} Of that mistake we would say: "{found[1].message}"'
+            )
+        return None
+
+    def _by_loose_relation(self) -> _Explanation | None:
+        words = relations.loose_relation(self.example_set, self.outcomes)
+        return _Explanation("relation", f"{self.scope}, {words}.") if words else None
+
+    def _by_promise(self) -> _Explanation | None:
+        if words := form_fault(
+            self.outcome.result, self.example.right.result, self.example_set.rule
+        ):
+            return _Explanation("property", words)
+        for index in self.failed:
+            example, outcome = self.example_set.examples[index], self.outcomes[index]
+            is_fit = not form_fault(outcome.result, example.right.result, self.example_set.rule)
+            if is_fit and (breach := breach_on(self.example_set, example, outcome)):
+                self.example, self.outcome = example, outcome
+                words = f"It breaks a promise: {breach.clause}. {breach.evidence}"
+                return _Explanation("property", words.rstrip())
+        return None
+
+    def _by_unused_argument(self) -> _Explanation | None:
+        unused = [f"`{name}`" for name in self.findings.unused if name.isidentifier()]
+        if not unused:
+            return None
+        return _Explanation("property", f"It never uses its argument {unused[0]}. Should it?")
 
 
-def _shape(value: Any) -> str:
-    if isinstance(value, tuple):
-        return " and ".join(_shape(part) for part in value[:4])
-    try:
-        return str(np.asarray(value, dtype=object).shape)  # text would be padded to its longest
-    except ValueError:
-        return "ragged"
-
-
-def _show(example_set: ExampleSet, example: Example, outcome: Outcome) -> str:
-    args, kwargs = decode(example.arguments)
-    names = [*example_set.parameters, *["argument"] * len(args)]
-    rows = [(name, _text(value)) for name, value in [*zip(names, args), *kwargs.items()]]
-    if outcome.error:
-        rows.append(("raised", f"{outcome.error}: {outcome.detail}"))
-    else:
-        rows.append(("returned", _text(outcome.result)))
-    rows.append(("expected", _text(example.right.result)))
-    width = max(len(name) for name, _ in rows) + 2
-    lines = [
-        f"{name:<{width}}" + textwrap.indent(text, " " * width).lstrip() for name, text in rows
-    ]
-    allowance = f" (up to {example_set.rule.up_to})" if example_set.rule.up_to else ""
-    return "\n".join([f"Example: {example_set.name} {example.about}{allowance}", *lines])
-
-
-def _text(value: Any) -> str:
-    match value:
-        case np.ndarray():
-            text = np.array2string(value, precision=6, separator=", ", threshold=200)
-        case pd.DataFrame() | pd.Series():
-            text = value.to_string(max_rows=30)
-        case tuple():
-            text = "(" + ",\n ".join(_text(part) for part in value[:20]) + ")"
-        case float():
-            text = f"{value:.8g}"
-        case _:
-            try:
-                text = repr(value)
-            except ValueError:  # Python refuses to print enormous integers
-                text = "a number too long to print"
-    return text if len(text) <= 2000 else text[:2000] + " ..."
+def _digest(outcomes: Sequence[Outcome]) -> str:
+    """Round-off must not split a group of answers, so five figures are kept."""
+    parts = []
+    for outcome in outcomes:
+        flat = all_numbers(outcome.result)
+        if flat is None:
+            value = text_of(outcome.result)
+        else:
+            flat = np.where(np.abs(flat) < 1e-9, 0, flat)[:1000]
+            value = shape_text(outcome.result) + " ".join(f"{number:.5g}" for number in flat)
+        parts.append((outcome.error, outcome.mutated, outcome.banned, value))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

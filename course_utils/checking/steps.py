@@ -12,6 +12,8 @@ from course_utils.checking import choices
 from course_utils.checking.compare import Agreement, compare
 from course_utils.checking.context import Comparison
 from course_utils.checking.examples import ExampleSet, PublicCheck, StepOutline
+from course_utils.checking.explain.relations import relation_between
+from course_utils.checking.explain.show import side_by_side
 from course_utils.checking.flow import call_of, flow_of
 from course_utils.checking.history import Code, fingerprint
 from course_utils.checking.likeness import behaves_like, the_only
@@ -167,8 +169,12 @@ def _failure(
     if state.error:
         message = f"when your code is run again{' on an example' * bool(given)}, {state.error}"
     elif differing:
-        message = f"it fails the check{about}. {_difference(differing)}"
-        if is_other_case:
+        message = f"it fails the check{about}. "
+        # On the student's own case, a relation would give the answer away.
+        values = differing.actual, differing.expected, differing.rule
+        relation = relation_between(*values, is_shown=True) if is_other_case else ""
+        message += relation or _difference(differing)
+        if is_other_case and not relation:
             message += " Your code was run again on an example: compute values, do not type them."
     elif isinstance(failed.error, Unset):
         message = f"`{failed.error}` has no value yet."
@@ -191,13 +197,14 @@ def _difference(comparison: Comparison) -> str:
 
 
 def _example(check: PublicCheck, given: dict[str, Any], differing: Comparison | None) -> str:
-    rows = list(given.items())
+    rows = [(name, _text(value)) for name, value in given.items()]
     if differing:
-        rows += [("yours", differing.actual), ("expected", differing.expected)]
+        mine, right = _text(differing.actual), _text(differing.expected)
+        in_full = side_by_side(differing.actual, differing.expected) if mine == right else None
+        rows += in_full or [("yours", mine), ("expected", right)]
     width = max(len(label) for label, _ in rows) + 2
     lines = [
-        f"{label:<{width}}" + textwrap.indent(_text(value), " " * width).lstrip()
-        for label, value in rows
+        f"{label:<{width}}" + textwrap.indent(text, " " * width).lstrip() for label, text in rows
     ]
     return "\n".join([f"Example: {check.about}".rstrip(": "), *lines])
 

@@ -21,7 +21,7 @@ from grader.execution.messages import CodeCell
 from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
-_OPTIONAL = {"amendments", "checks", "step"}
+_OPTIONAL = {"amendments", "checks", "promises", "step"}
 _PLOTTING = {"plt", "plots", "sns", RANDOM_STATE}  # calls change them, but they hold no answer
 
 

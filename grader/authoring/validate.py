@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from course_utils.checking.check import replay
+from course_utils.checking.explain.mistakes import recognise
 from course_utils.checking.review import review
 from course_utils.checking.steps import try_checks
 from grader.authoring import made_up
@@ -112,9 +113,10 @@ def _entry_problem(suite: CheckSuite, examples: PublicExamples, entry: Entry) ->
         passed, by_check, shown = report.is_fine, report.mistake, repr(report)
         can_be_named = any(check.solution for check in example_set.checks)
     else:
-        checked = review(example_set, replay(example_set, define(entry)))
+        outcomes = replay(example_set, define(entry))
+        checked, named = review(example_set, outcomes), recognise(example_set, outcomes)
         passed, shown = checked.passed, checked.example
-        by_check = checked.mistake.name if checked.mistake else None
+        by_check = named.name if named else None
         can_be_named = bool(example_set.examples)
     if entry.kind == "right":
         if result.status != "correct":
@@ -131,7 +133,8 @@ def _entry_problem(suite: CheckSuite, examples: PublicExamples, entry: Entry) ->
             f"is {how} by `check`. Add a public example that tells it from the solution "
             "and from the other entries, and on which it returns a value."
         )
-    if result.mistake != wanted:
+    # A `wrong` entry that `check` fails may well be a known mistake in disguise.
+    if result.mistake != wanted and (wanted or passed or example_set.step):
         return (
             f"is named {result.mistake} by the grader. "
             "Add a check whose `assert_same` tells it from the others."

@@ -15,6 +15,7 @@ class Entry(Struct, frozen=True):
 
     name: a mistake's name, or the description of another entry.
     source: code that answers the exercise, after the imports and helpers that it needs.
+    incidental: whether a mistake is no misunderstanding, so that a near miss by it earns half.
     """
 
     kind: Literal["mistake", "wrong", "right"]
@@ -23,6 +24,7 @@ class Entry(Struct, frozen=True):
     message: str
     where: str
     source: str
+    incidental: bool = False
 
 
 def read_catalogue(path: Path, steps: Collection[str] = ()) -> list[Entry]:
@@ -57,7 +59,8 @@ def read_catalogue(path: Path, steps: Collection[str] = ()) -> list[Entry]:
                     given = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
                     needed = [helper for helper in needed if not _defined(helper) & given]
                 source = "\n".join([*map(ast.unparse, needed), own])
-                entries.append(Entry(kind, node.name, name, words, where, source))  # type: ignore[arg-type]
+                incidental = "incidental=True" in map(ast.unparse, label.keywords)
+                entries.append(Entry(kind, node.name, name, words, where, source, incidental))  # type: ignore[arg-type]
             case ast.ImportFrom(module="grader.checks"):
                 pass
             case _:

@@ -10,9 +10,10 @@ from typing import Any
 
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.output import Output, Recorder, recording
+from course_utils.checking.repair.search import STEPS_IN_GRADER, Findings, search
 from course_utils.checking.wire import encode
 from grader.course.limits import Limits
-from grader.execution.alarm import Alarm
+from grader.execution.alarm import Alarm, OutOfTime
 from grader.execution.messages import (
     ARGUMENTS,
     CLASSES,
@@ -27,8 +28,10 @@ from grader.execution.messages import (
     Reply,
     Request,
     Run,
+    Search,
     Selection,
     Step,
+    filename,
 )
 from grader.execution.notebook_run import NotebookRun
 from grader.execution.pins import solution_of
@@ -61,6 +64,8 @@ class Kernel:
         with recording(run.watch_figures) if is_watched else nullcontext(Recorder()) as recorder:
             if isinstance(request, Run):
                 return self._notebook.run(announce, recorder)
+            if isinstance(request, Search):
+                return Reply(request.number, Outcome(), findings=self._search(request, recorder))
             outcome = self._call(request, recorder)
         return Reply(request.number, outcome, self._cause)
 
@@ -96,6 +101,22 @@ class Kernel:
         if call.arguments and exercise not in self._notebook.snapshots.plans:
             self._output = recorder.take()
         return replace(outcome, value=None, error=OUT_OF_TIME) if self.alarm.rang else outcome
+
+    def _search(self, request: Search, recorder: Recorder) -> Findings:
+        name, notebook = request.selection.exercise, self._notebook
+        sources = {filename(cell.source): cell.source for cell in notebook.request.cells}
+        with suppress(OutOfTime), self.alarm.armed():
+            if request.selection != self._selection:
+                self._select(request.selection, recorder)
+            return search(
+                self.namespace.get(name),
+                request.example_set,
+                request.outcomes,
+                lambda file: sources.get(file, ""),
+                list(takewhile(name.__ne__, notebook.answers.functions)),
+                STEPS_IN_GRADER,
+            )
+        return Findings()
 
     def _look_up(self, target: str | int, attribute: str | None) -> Any:
         if target == DRAWN:

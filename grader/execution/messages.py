@@ -4,7 +4,9 @@ import zlib
 
 from msgspec import Struct
 
+from course_utils.checking.examples import ExampleSet
 from course_utils.checking.observe import Outcome
+from course_utils.checking.repair.search import Findings
 from course_utils.checking.wire import Tree
 
 OUT_OF_TIME = "OutOfTime"
@@ -177,15 +179,25 @@ class Call(Struct, frozen=True, tag=True):
     seconds: float | None = None  # the exercise's own time limit
 
 
+class Search(Struct, frozen=True, tag=True):
+    """The request to try edits of an answer that has these outcomes on its public examples."""
+
+    number: int
+    selection: Selection
+    example_set: ExampleSet
+    outcomes: list[Outcome]
+
+
 class Reply(Struct, frozen=True, tag=True):
-    """The reply to `Call`."""
+    """The reply to `Call`, or with `findings` to `Search`."""
 
     number: int
     outcome: Outcome
     cause: Cause | None = None
+    findings: Findings | None = None
 
 
-Request = Run | Call
+Request = Run | Call | Search
 Response = Ready | Step | Ran | Reply
 
 

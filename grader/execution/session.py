@@ -11,7 +11,9 @@ from unittest.mock import Mock
 
 from msgspec.structs import replace
 
+from course_utils.checking.examples import ExampleSet
 from course_utils.checking.observe import Outcome
+from course_utils.checking.repair.search import Findings
 from course_utils.checking.wire import Tree, WireError
 from grader.course import Assignment
 from grader.execution.kernel import Kernel
@@ -28,6 +30,7 @@ from grader.execution.messages import (
     Reply,
     Request,
     Run,
+    Search,
     Selection,
     Step,
     StepPlan,
@@ -171,6 +174,27 @@ class Session:
             detail = f"stopped after {seconds or self.assignment.limits.step_seconds:g} s of CPU"
             return Outcome(None, OUT_OF_TIME, detail, reply.outcome.file, reply.outcome.line)
         return reply.outcome
+
+    def search(
+        self, selection: Selection, example_set: ExampleSet, outcomes: list[Outcome]
+    ) -> Findings:
+        """Try edits of an answer. What is found is shown, so no hidden call may have been made."""
+        if self._link is None:
+            return Findings()
+        try:
+            self._calls += 1
+            request = Search(self._calls, selection, example_set, outcomes)
+            reply = self._link.respond(request, lambda step: None)
+            if not isinstance(reply, Reply) or reply.number != request.number or not reply.findings:
+                raise Stopped(CRASH, _GARBLED)
+            repair = reply.findings.repair
+            # Reading a result raises if it is malformed.
+            if repair and len([each.result for each in repair.outcomes]) != len(outcomes):
+                raise Stopped(CRASH, _GARBLED)
+        except (Stopped, WireError):
+            self.close()
+            return Findings()
+        return reply.findings
 
     def close(self) -> None:
         """End the process. A later call would start another, and run the notebook again."""

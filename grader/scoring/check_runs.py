@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from course_utils.checking.examples import ExampleSet, Mistake
+from course_utils.checking.context import CheckContext
 from course_utils.checking.observe import Outcome
-from course_utils.checking.review import Review, failures, recognise, review
+from course_utils.checking.promises import Breach, bind, find_breach, in_form_of
+from course_utils.checking.wire import Tree
 from grader.errors import GraderFault
-from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
+from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.records import ExerciseStatus
 from grader.scoring.collection import Check
+from grader.scoring.diagnosis import is_misunderstanding
 from grader.scoring.remote import Caller, Raised, Remote
 from grader.scoring.solution import Solution
 from grader.scoring.suite import CheckSuite
@@ -24,6 +26,8 @@ class CheckRun:
     failed, error: the check that speaks for the loss, and what that raised.
     outcome: that of the call which ended the check, if one did.
     metrics: what scored checks measured.
+    misshapen, near: whether the values were right but for a spare axis, or to within about 1%.
+    breach: the promise that a result broke.
     """
 
     selection: Selection
@@ -33,6 +37,8 @@ class CheckRun:
     misshapen: bool = False
     error: BaseException | None = None
     metrics: dict[str, float] = field(default_factory=dict)
+    near: bool = False
+    breach: Breach | None = None
 
 
 def best_run(
@@ -99,13 +105,27 @@ def _gravity(check_run: CheckRun) -> tuple[bool, bool, float]:
 def _run_group(
     suite: CheckSuite, caller: Caller, selection: Selection, checks: list[Check], solution: Solution
 ) -> CheckRun:
-    """Checks that share their points: all of them, half, or none, times any scored share."""
+    """Checks that share their points: all of them, half, or none, times any scored share.
+
+    Half is for an answer that fails only minor checks, changes its arguments, has a spare axis,
+    or is a near miss and no catalogued misunderstanding. See docs/feedback.md.
+    """
     name, check_run = selection.exercise, CheckRun(selection, FULL)
-    student = Remote(caller, selection, suite.assignment.exercises)
+    exercises = suite.assignment.exercises
+    calls: list[tuple[str, Tree, Outcome]] = []
+    student = Remote(
+        caller, selection, exercises, lambda *call: calls.append(call), forgives_changes=True
+    )
+    first_near: Check | None = None
     shares: list[float] = []
     metrics: dict[str, float] = {}
     for check in checks:
         context = solution.check_context(name, suite.seed, student)
+        # One number, such as a step's error rate, may well come close by a wrong method.
+        context.forgives_near = not (
+            check.minor or exercises[name].is_variable or exercises[name].is_step
+        )
+        calls.clear()
         error = check.failure(context)
         if isinstance(error, MemoryError | OSError) and not isinstance(error, Raised):
             # The machine's doing, or that of a result such as a wrong path? Try the solution.
@@ -114,6 +134,10 @@ def _run_group(
             error = check.failure(context)
         metrics |= context.metrics
         shares += [] if context.share is None else [context.share]
+        if not error and (breach := _breach(suite, name, context, calls)):
+            check_run = CheckRun(selection, HALF if check.minor else NONE, check, breach=breach)
+            if not check.minor:
+                break
         if error:
             outcome = getattr(error, "outcome", None)
             forgivable = check.minor and not (outcome and outcome.banned)
@@ -124,35 +148,32 @@ def _run_group(
                 break
         if context.misshapen and check_run.credit == FULL:
             check_run = CheckRun(selection, HALF, check, misshapen=True)
+        if student._changed and check_run.credit == FULL:
+            check_run = CheckRun(selection, HALF, check, student._changed)
+        if context.near:
+            first_near = first_near or check
+    if first_near and check_run.credit != NONE:
+        credit = NONE if is_misunderstanding(suite, caller, selection) else HALF
+        check_run = CheckRun(selection, credit, first_near, near=True)
     share = sum(shares) / len(shares) if shares else 1
     return replace(check_run, credit=check_run.credit * share, metrics=metrics)
 
 
-def review_public(suite: CheckSuite, caller: Caller, selection: Selection) -> Review:
-    """Replay the public examples, just as `check` does."""
-    # Running the catalogue is put off until someone has made a mistake.
-    example_set = suite.example_set(selection.exercise, public=True, with_mistakes=False)
-    outcomes = _replay(example_set, caller, selection)
-    if not failures(example_set, outcomes):
-        return Review(passed=True)
-    return review(suite.example_set(selection.exercise, public=True), outcomes)
-
-
-def diagnose(suite: CheckSuite, caller: Caller, selection: Selection) -> Mistake | None:
-    """The known mistake that behaves like this answer on all the calls that the checks make."""
-    example_set = suite.example_set(selection.exercise, public=False)
-    return (
-        recognise(example_set, _replay(example_set, caller, selection))
-        if example_set.mistakes
-        else None
-    )
-
-
-def _replay(example_set: ExampleSet, caller: Caller, selection: Selection) -> list[Outcome]:
-    outcomes: list[Outcome] = []
-    for example in example_set.examples:
-        if outcomes and outcomes[-1].error in (OUT_OF_TIME, CRASH):
-            outcomes.append(outcomes[-1])  # once is enough
-        else:
-            outcomes.append(caller.call(selection, example_set.name, example.arguments))
-    return outcomes
+def _breach(
+    suite: CheckSuite, name: str, context: CheckContext, calls: list[tuple[str, Tree, Outcome]]
+) -> Breach | None:
+    """The first promise that one of a check's calls breaks."""
+    compared = context.comparisons
+    # The solution keeps every promise, so a result that was found equal to its own does too.
+    is_settled = len(compared) >= len(calls) and not any(each.rule.up_to for each in compared)
+    if not context.rule.promises or is_settled or context.near or context.misshapen:
+        return None
+    example_set = suite.example_set(name, public=False, with_mistakes=False)
+    model = example_set.examples[0].right.result if example_set.examples else None
+    for called, arguments, outcome in calls:
+        if called == name and not outcome.error:
+            names = bind(example_set.parameters, arguments)
+            names["result"] = in_form_of(outcome.result, model)
+            if breach := find_breach(context.rule, names):
+                return breach
+    return None

@@ -103,6 +103,7 @@ class Remote:
     """A notebook's globals, as a check sees them while one answer is selected.
 
     record: told of each plain call of an exercise, with its arguments and its outcome.
+    forgives_changes: whether a check goes on after the answer has changed its arguments.
     """
 
     def __init__(
@@ -111,8 +112,11 @@ class Remote:
         selection: Selection,
         exercises: dict[str, Exercise],
         record: Callable[[str, Tree, Outcome], None] | None = None,
+        forgives_changes: bool = False,
     ) -> None:
         self._caller, self._selection = caller, selection
+        self._forgives_changes = forgives_changes
+        self._changed: Outcome | None = None  # a call that changed its arguments, and was forgiven
         self._exercises, self._record = exercises, record
         self._exercise = exercises[selection.exercise]
         self._echo = False  # whether what a call prints is printed here too, for `capsys`
@@ -168,6 +172,8 @@ class Remote:
         # A step's model may do as it likes with the rows that a check gives it.
         may_change = self._exercise.in_place or self._exercise.is_step
         has_changed = outcome.mutated and not may_change
+        if has_changed and self._forgives_changes:
+            self._changed, has_changed = outcome, False
         if outcome.banned or has_changed or outcome.error in (OUT_OF_TIME, CRASH):
             raise Disqualified(outcome)
         if outcome.error:

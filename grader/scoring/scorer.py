@@ -4,6 +4,7 @@ Public examples come first, while the process has seen no hidden input that it c
 Follow-through comes last, so that no answer is graded once its solution is in the process.
 """
 
+import zlib
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -13,9 +14,10 @@ from course_utils.checking.review import Review, form_problem
 from grader.course.exercises import Exercise
 from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
-from grader.records import ExerciseResult, ExerciseStatus, Result
+from grader.records import ExerciseResult, ExerciseStatus, ExplainedBy, Result
 from grader.scoring import wording
-from grader.scoring.check_runs import FULL, best_run, diagnose, review_public, status_of
+from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
+from grader.scoring.diagnosis import diagnose, review_public, second_opinion
 from grader.scoring.doubts import doubt_for
 from grader.scoring.remote import Caller
 from grader.scoring.steps import Results, StepScorer
@@ -78,6 +80,11 @@ def _with_doubt(session: Session, exercise: Exercise, result: ExerciseResult) ->
     return replace(result, doubt=doubt, message=f"{first} {doubt.detail}{newline}{example}".strip())
 
 
+def _digest_of_check(check_run: CheckRun) -> str:
+    name = check_run.failed.item.originalname if check_run.failed else ""
+    return f"{zlib.crc32(name.encode()):08x}"
+
+
 def _pictures(session: Session) -> dict[int, list[bytes]]:
     """The figures that were drawn for a marker. They come from the student's process."""
     return {
@@ -95,6 +102,7 @@ class _Scorer:
         self.exercises = {n: e for n, e in suite.assignment.exercises.items() if not e.is_step}
         self.bindings = self.session.ran.bindings
         answered = [each for each in self.exercises.values() if self._versions(each)]
+        self._failing: set[str] = set()  # the exercises so far that fail their public examples
         self.public = {exercise.name: self._public_round(exercise) for exercise in answered}
 
     def hidden_round(self) -> Results:
@@ -135,6 +143,7 @@ class _Scorer:
             if verdict is None or verdict.passed:
                 return dict.fromkeys(versions[index:], (verdict, symptom)) | failed
             failed[version] = (verdict, symptom)
+        self._failing.add(exercise.name)
         return failed
 
     def _public(self, exercise: Exercise, version: Selection) -> Public:
@@ -145,23 +154,22 @@ class _Scorer:
             return (Review(False, symptom=problem), problem) if problem else (None, "")
         if not example_set.examples:
             return None, ""
-        verdict = review_public(self.suite, self.caller, version)
-        raised = verdict.outcome
-        if raised and raised.error and raised.error != "NotImplementedError" and not raised.banned:
-            return verdict, wording.public_error(self.session, raised)
-        return verdict, verdict.symptom
+        # No edit of this answer can make up for a slip in one that it calls.
+        is_tainted = self._failing.intersection(self.bindings[exercise.name].uses)
+        may_search = version.version == 0 and not is_tainted
+        verdict = review_public(self.suite, self.caller, version, may_search)
+        return verdict, wording.public_advice(self.session, verdict)
 
     def _hidden(self, exercise: Exercise, verdicts: dict[Selection, Public]) -> ExerciseResult:
         check_run = best_run(self.suite, self.caller, list(verdicts))
         public, symptom = verdicts[check_run.selection]
         example = public.example if public else ""
-        advice = public.mistake.message if public and public.mistake else symptom
         result = ExerciseResult(
             exercise.points * check_run.credit,
             exercise.points,
             status_of(check_run),
             public_passed=public.passed if public else None,
-            public_message=f"{advice}\n{example}".strip(),
+            public_message=f"{symptom}\n{example}".strip(),
             metrics=check_run.metrics,
         )
         if check_run.credit == FULL:
@@ -172,16 +180,35 @@ class _Scorer:
             value = self.caller.call(check_run.selection, exercise.name, None).result
             verdict = symptom or f'"{choice(value)}" is not the answer.'
             return replace(result, message=f"{verdict} {exercise.explanation}".strip())
-        mistake = None
+        return self._explained(result, check_run, public or Review(passed=True))
+
+    def _explained(
+        self, result: ExerciseResult, check_run: CheckRun, public: Review
+    ) -> ExerciseResult:
+        """A result that has lost marks, with the best explanation that there is."""
+        selection, mistake = check_run.selection, None
         if check_run.outcome is None or check_run.outcome.error != OUT_OF_TIME:
-            mistake = diagnose(self.suite, self.caller, check_run.selection)
-        if result.status == "delegated" and not symptom:
-            symptom = "It calls a function or class that this exercise bans."
-        advice = (
-            mistake.message if mistake else symptom or wording.failed_check(self.session, check_run)
+            mistake = diagnose(self.suite, self.caller, selection)
+        kind: ExplainedBy | None
+        if mistake:
+            advice, kind = mistake.message, "mistake"
+        elif not public.passed:
+            public = second_opinion(self.suite, self.caller, selection, public)
+            advice, kind = wording.public_advice(self.session, public), public.explained_by
+            mistake = public.mistake
+        elif result.status == "delegated":
+            advice, kind = "It calls a function or class that this exercise bans.", "property"
+        else:
+            advice = wording.failed_check(self.session, check_run)
+            kind = wording.kind_of_hidden_failure(check_run, bool(result.public_passed))
+        return replace(
+            result,
+            mistake=mistake.name if mistake else None,
+            message=f"{advice}\n{public.example}".strip(),
+            explained_by=kind,
+            # Answers that pass every public example are told apart by the check that they fail.
+            behaviour=public.behaviour or _digest_of_check(check_run),
         )
-        message = f"{advice}\n{example}".strip()
-        return replace(result, mistake=mistake.name if mistake else None, message=message)
 
     def _missing(self, exercise: Exercise) -> ExerciseResult:
         status: ExerciseStatus = "unanswered"

@@ -65,7 +65,13 @@ class Solution:
     def rule(self, name: str) -> Rule:
         """What counts as the same answer to this exercise."""
         exercise = self.assignment.exercises[name]
-        return Rule(exercise.tolerance, exercise.floor, exercise.up_to, exercise.choices)
+        return Rule(
+            exercise.tolerance,
+            exercise.floor,
+            exercise.up_to,
+            exercise.choices,
+            promises=exercise.promises,
+        )
 
     def check_context(self, name: str, seed: str, student: Remote | None = None) -> CheckContext:
         """The context for a check of this exercise. Without a student, the solution sits it."""

@@ -7,7 +7,9 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from course_utils.checking.context import Comparison
+from course_utils.checking.context import Comparison, Mismatch
+from course_utils.checking.explain.errors import meaning
+from course_utils.checking.explain.relations import relation_between
 from course_utils.checking.likeness import behaves_like, the_only
 from grader.course.exercises import Exercise
 from grader.execution.messages import END_OF_CELL, OUT_OF_TIME, Pin, Selection
@@ -150,6 +152,12 @@ class StepScorer:
             return replace(result, mistake=mistake[0], message=mistake[1], explained_by="mistake")
         is_told = check_run.failed.public and public_message
         words = public_message if is_told else wording.failed_check(self._session, check_run)
+        # Only after release: before it, a relation would give the right value away.
+        if check_run.failed.public and isinstance(check_run.error, Mismatch):
+            mine, right = check_run.error.args
+            rule = self._suite.solution.rule(step.name)
+            if relation := relation_between(mine, right, rule, is_shown=False):
+                words, result = f"{words} {relation}", replace(result, explained_by="relation")
         return replace(result, message=f"{words} {wording.scored(check_run)}".strip())
 
     def _missing(self, step: Exercise) -> ExerciseResult:
@@ -172,7 +180,10 @@ class StepScorer:
 
     def _error(self, step: Exercise) -> str:
         failures = wording.failures_of_step(self._session, step)
-        return wording.describe(self._session, failures[0]) if failures else ""
+        if not failures:
+            return ""
+        usually = meaning(failures[0].error, failures[0].detail)
+        return f"{wording.describe(self._session, failures[0])} {usually}".rstrip()
 
     def _error_status(self, step: Exercise) -> ExerciseStatus:
         first = wording.failures_of_step(self._session, step)[0]

@@ -11,6 +11,7 @@ from typing import Any
 from course_utils.checking.context import CheckContext, Comparison
 from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome, observe
+from course_utils.checking.promises import bind, find_breach
 from course_utils.checking.wire import Tree
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry
@@ -94,6 +95,24 @@ class CheckSuite:
         """Run the checks on the solution, noting each call."""
         return [(check, each) for check in self.checks[name] for each in self._calls(name, check)]
 
+    def _prove_promises(self, name: str, example: Example) -> None:
+        exercise = self.assignment.exercises[name]
+        if not exercise.promises:
+            return
+        names = bind(exercise.parameters, example.arguments) | {"result": example.right.result}
+        rule = self.solution.rule(name)
+        try:
+            breach = find_breach(rule, names, strict=True)
+            problem = breach and f'the solution to `{name}` breaks the promise "{breach.clause}"'
+        except Exception as error:  # an author's expression may raise anything
+            problem = f"a promise of `{name}` cannot be evaluated ({type(error).__name__}: {error})"
+        if problem and name not in self.unsound:
+            self.unsound.add(name)
+            self.assignment.slip(
+                f'{exercise.where}: {problem}, on the check "{example.about}". '
+                "Correct the promise in EXERCISES."
+            )
+
     def _calls(self, name: str, check: Check) -> list[Example]:
         exercise = self.assignment.exercises[name]
         calls: list[tuple[int, Example]] = []  # each with the number of comparisons before it
@@ -103,6 +122,7 @@ class CheckSuite:
             if called == name and plain and not (exercise.in_place or check.reads_output):
                 example = Example(check.about, check.minor, arguments, outcome.value)
                 calls.append((len(context.comparisons), example))
+                self._prove_promises(name, example)
 
         student = self.solution.as_student(name, record)
         context = self.solution.check_context(name, self.seed, student)

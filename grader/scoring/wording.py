@@ -4,11 +4,13 @@ import re
 
 from msgspec.structs import replace
 
+from course_utils.checking.explain.errors import meaning
 from course_utils.checking.observe import Outcome
+from course_utils.checking.review import Review
 from grader.course.exercises import Exercise
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, filename
 from grader.execution.session import Session
-from grader.records import ExerciseResult
+from grader.records import ExerciseResult, ExplainedBy
 from grader.scoring.check_runs import FULL, CheckRun
 from grader.scoring.remote import known_error
 
@@ -69,6 +71,14 @@ def not_found(session: Session, name: str) -> str:
     return sentence
 
 
+def public_advice(session: Session, verdict: Review) -> str:
+    """The explanation of a failed public example, with any exception placed in the notebook."""
+    raised = verdict.outcome
+    if verdict.explained_by == "error" and raised and raised.error != "NotImplementedError":
+        return f"{public_error(session, raised)} {verdict.hint}".rstrip()
+    return verdict.advice
+
+
 def public_error(session: Session, outcome: Outcome) -> str:
     """Where a public call failed, and the earlier failure behind a missing name."""
     lines = [hidden_error(session, outcome)]
@@ -101,11 +111,28 @@ def failed_check(session: Session, check_run: CheckRun) -> str:
     sentence = f"It fails a check{about}."
     if check_run.misshapen:
         return f"{sentence} The values are right, but their shape is not the one asked for."
+    if check_run.near:
+        return f"{sentence} The values are close to the right ones, but not close enough."
+    if check_run.breach:
+        return f"{sentence} It breaks a promise: {check_run.breach.clause}."
     if check_run.outcome and check_run.outcome.error:
-        return f"{sentence} {hidden_error(session, check_run.outcome)}"
+        usually = meaning(known_error(check_run.outcome.error))
+        return f"{sentence} {hidden_error(session, check_run.outcome)} {usually}".rstrip()
     if check_run.outcome and check_run.outcome.mutated:
         return f"{sentence} It changed its arguments. Work on a copy."
     return sentence
+
+
+def kind_of_hidden_failure(check_run: CheckRun, passed_public: bool) -> ExplainedBy | None:
+    """Which kind of explanation `failed_check` gives."""
+    outcome = check_run.outcome or Outcome()
+    if check_run.misshapen or check_run.near:
+        return "relation"
+    if outcome.error:
+        return "error"
+    if check_run.breach or outcome.mutated:
+        return "property"
+    return "cases" if passed_public and check_run.failed and check_run.failed.about else None
 
 
 def failed_public_check(session: Session, check_run: CheckRun) -> str:
@@ -133,7 +160,7 @@ def followed_through(
     is_tainted: whether it uses one of them, so that its own symptoms cannot be trusted.
     """
     listed, score = ", ".join(f"`{name}`" for name in slips), result.max_score * credit
-    unexplained = replace(result, mistake=None, explained_by=None)
+    unexplained = replace(result, mistake=None, explained_by=None, behaviour="")
     if credit == FULL:
         message = f"Right, given a right {listed}. That slip is not counted twice."
         return replace(unexplained, score=score, status="follow_through", message=message)

@@ -55,11 +55,11 @@ def test_check_says_what_happened_and_never_raises(run, answer, words):
         ("return sigmoid(X @ beta)", "Check the spelling"),
     ],
 )
-def test_check_quotes_the_line_that_raised_and_explains_a_common_error(run, tmp_path, line, tip):
+def test_check_marks_the_line_that_raised_and_explains_a_common_error(run, tmp_path, line, tip):
     cell = tmp_path / "cell.py"
     cell.write_text(gradient_that(line))
     reply = run(compile(cell.read_text(), cell, "exec"), "check(gradient)")
-    assert f"That line is `{line}`" in reply and tip in reply
+    assert f"  2      {line}\n" in reply and "^" in reply and tip in reply
 
 
 def test_a_caller_is_sent_back_to_its_wrong_helper(run):

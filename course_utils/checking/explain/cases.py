@@ -1,0 +1,69 @@
+"""Say what the examples that pass have in common, against those that fail."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from course_utils.checking.examples import ExampleSet
+from course_utils.checking.explain.values import listed
+from course_utils.checking.promises import named_arguments
+from course_utils.checking.verdicts import fails_only_edges
+
+_PREPOSITIONS = {"at", "by", "for", "from", "in", "near", "on", "when", "where", "with", "without"}
+
+
+def contrast(example_set: ExampleSet, failed: Sequence[int]) -> str | None:
+    """Sentences that set the passing examples against the failing ones, if there are both."""
+    examples = example_set.examples
+    wrong = list(dict.fromkeys(examples[i].about for i in failed))
+    if fails_only_edges(example_set, failed):
+        return f"It is right on every ordinary example, and wrong {_names(wrong) or 'at an edge'}."
+    passed = [index for index in range(len(examples)) if index not in failed]
+    right = list(dict.fromkeys(examples[i].about for i in passed if examples[i].about not in wrong))
+    sentences = []
+    if right and _names(wrong):
+        sentences.append(f"It is right {_names(right)}, but wrong {_names(wrong)}.")
+    if passed and (clue := _shared_feature(example_set, passed, failed)):
+        sentences.append(f"It may be a clue that it is right only where {clue}.")
+    return " ".join(sentences) or None
+
+
+def _names(abouts: Sequence[str]) -> str:
+    """An example is named after its check, and a name that does not fit the sentence is quoted."""
+    phrases = []
+    for about in filter(None, abouts):
+        first, _, rest = about.partition(" ")
+        if first == "of":
+            phrases.append(f"for {rest}")
+        else:
+            phrases.append(about if first in _PREPOSITIONS else f'on "{about}"')
+    if len(phrases) > 3:
+        phrases[2:] = [f"on {len(phrases) - 2} other examples"]
+    return listed(phrases)
+
+
+def _shared_feature(example_set: ExampleSet, passed: Sequence[int], failed: Sequence[int]) -> str:
+    """The one thing that is true of every example that passes, and of none that fails."""
+    features = [set(_features(named_arguments(example_set, e))) for e in example_set.examples]
+    shared = set.intersection(*(features[i] for i in passed)).difference(
+        *(features[i] for i in failed)
+    )
+    return shared.pop() if len(shared) == 1 else ""
+
+
+def _features(arguments: dict[str, Any]) -> Iterator[str]:
+    for name, value in arguments.items():
+        if isinstance(value, bool | int | float | str):
+            yield f"`{name}` is {value!r}"
+        elif isinstance(value, list):
+            yield f"`{name}` has length {len(value)}"
+        elif isinstance(value, np.ndarray) and value.ndim == 2:
+            yield f"`{name}` has {value.shape[1]} column{'s' * (value.shape[1] != 1)}"
+        elif isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind == "i":
+            counts = np.unique(value, return_counts=True)[1]
+            yield f"`{name}` has {len(counts)} different values"
+            if (np.diff(value) >= 0).all():
+                yield f"`{name}` is sorted"
+            if len(set(counts)) == 1 and counts[0] > 1:
+                yield f"every value in `{name}` is equally common"

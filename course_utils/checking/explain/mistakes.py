@@ -1,0 +1,100 @@
+"""Match an answer's results with those of the catalogued mistakes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from course_utils.checking.compare import Agreement, Rule, compare, is_rounded
+from course_utils.checking.examples import ExampleSet, Mistake
+from course_utils.checking.explain.values import all_numbers, numbers
+from course_utils.checking.observe import Outcome
+from course_utils.checking.verdicts import alike, failures, telling
+
+
+def recognise(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Mistake | None:
+    """The one known mistake that behaves like this on every example that matters."""
+    if any(outcome.banned for outcome in outcomes):
+        return next((m for m in example_set.mistakes if any(o.banned for o in m.outcomes)), None)
+    if not failures(example_set, outcomes):
+        return None
+    indices = telling(example_set, outcomes)
+    if all(outcomes[i].error for i in indices):  # a crash alone identifies nothing
+        return None
+    rule = replace(example_set.rule, any_overflow=True)
+    fitting = [
+        mistake
+        for mistake in example_set.mistakes
+        if all(alike(outcomes[i], mistake.outcomes[i], rule) for i in indices)
+        and not _only_seems_alike(example_set, mistake, outcomes, indices)
+    ]
+    if any(outcome.mutated for outcome in outcomes):
+        # Such an answer also fits any entry that merely returns the same values.
+        fitting = [m for m in fitting if any(o.mutated for o in m.outcomes)] or [
+            m for m in fitting if has_wrong_values(example_set, m, indices)
+        ]
+    return _the_only(fitting)
+
+
+def recognise_disguised(
+    example_set: ExampleSet, outcomes: Sequence[Outcome]
+) -> tuple[Mistake, str] | None:
+    """A known mistake that the answer matches but for its shape or rounding, and which of them."""
+    indices = telling(example_set, outcomes)
+    if any(outcomes[i].error for i in indices):
+        return None
+    rule = replace(example_set.rule, any_overflow=True)
+    disguises: dict[str, Callable[[Any, Any], bool]] = {
+        "the shape": lambda mine, other: compare(mine, other, rule) != Agreement.DIFFERENT,
+        "rounding": lambda mine, other: is_rounded(mine, other, rule),
+    }
+    for disguise, matches in disguises.items():
+        if all(matches(outcomes[i].result, example_set.examples[i].right.result) for i in indices):
+            return None  # the disguise is the whole fault
+        fitting = [
+            mistake
+            for mistake in example_set.mistakes
+            if all(matches(outcomes[i].result, mistake.outcomes[i].result) for i in indices)
+            and not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices)
+            and not _only_seems_alike(example_set, mistake, outcomes, indices)
+        ]
+        if mistake := _the_only(fitting):
+            return mistake, disguise
+    return None
+
+
+def has_wrong_values(example_set: ExampleSet, mistake: Mistake, indices: Sequence[int]) -> bool:
+    """Whether the mistake's results differ from the right ones on any of these examples."""
+    examples, rule = example_set.examples, example_set.rule
+    return not all(alike(mistake.outcomes[i], examples[i].right, rule) for i in indices)
+
+
+def _the_only(fitting: list[Mistake]) -> Mistake | None:
+    return fitting[0] if len({mistake.name for mistake in fitting}) == 1 else None
+
+
+def _only_seems_alike(
+    example_set: ExampleSet, mistake: Mistake, outcomes: Sequence[Outcome], indices: Sequence[int]
+) -> bool:
+    """Whether the match is owed to an allowance that was meant for right answers."""
+    pairs = [(outcomes[i].result, mistake.outcomes[i].result) for i in indices]
+    flat = [(all_numbers(mine), all_numbers(other)) for mine, other in pairs]
+    # A tiny result, such as the last step of a search, is not the zero that it started from.
+    if all(other is not None and not other.any() for _, other in flat):
+        return any(mine is not None and mine.any() for mine, _ in flat)
+    if example_set.rule.up_to != "row constant":
+        return False
+    # The rows of a transposed result are the columns, where a constant is a fault.
+    shapes = [
+        (np.shape(numbers(other)), np.shape(example_set.examples[i].right.result))  # type: ignore[arg-type]
+        for i, (_, other) in zip(indices, pairs)
+    ]
+    if all(shape == right_shape for shape, right_shape in shapes):
+        return False
+    is_transposed = all(shape == right_shape[::-1] for shape, right_shape in shapes)
+    rule: Rule = replace(example_set.rule, up_to="row constant" if is_transposed else None)
+    return any(
+        compare(np.transpose(mine), np.transpose(other), rule) == Agreement.DIFFERENT
+        for mine, other in pairs
+    )

@@ -1,0 +1,336 @@
+"""Say how an answer's results relate to the right ones, or to those of a known mistake.
+
+A relation is stated only if it holds on every ordinary example, so it is a fact about those.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_utils.checking.compare import Agreement, Rule, as_array, compare
+from course_utils.checking.examples import ExampleSet, Mistake
+from course_utils.checking.explain import arithmetic
+from course_utils.checking.explain.arithmetic import Pair
+from course_utils.checking.explain.mistakes import has_wrong_values
+from course_utils.checking.explain.values import could_be_chance, listed, numbers, shape_text
+from course_utils.checking.observe import Outcome
+from course_utils.checking.promises import named_arguments
+from course_utils.checking.verdicts import failures, telling
+
+RIGHT = "the right value"
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_LAYOUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "transposed": np.transpose,
+    "in reverse order": lambda array: array[::-1],
+    "with the columns in reverse order": lambda array: array[:, ::-1],
+    "with both rows and columns in reverse order": lambda array: array[::-1, ::-1],
+    "with its first axis last": lambda array: np.moveaxis(array, -1, 0),
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One example's result, the value that it is compared with, and the arguments by name."""
+
+    mine: Any
+    right: Any
+    arguments: dict[str, Any]
+
+
+def exact_relation(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
+    """A clause that gives the whole result from the right one, such as "it is 2 times ..."."""
+    found = _exact(comparisons(example_set, outcomes), example_set.rule)
+    return found and found.replace("{right}", RIGHT)
+
+
+def loose_relation(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
+    """A clause that says what the differences have in common, or which parts are right."""
+    found = relate(comparisons(example_set, outcomes), example_set.rule)
+    return found and found.replace("{right}", RIGHT)
+
+
+def relation_to_mistake(
+    example_set: ExampleSet, outcomes: Sequence[Outcome]
+) -> tuple[str, Mistake] | None:
+    """An exact relation to the results of just one known mistake."""
+    indices = telling(example_set, outcomes)
+    if could_be_chance([outcomes[i].result for i in indices]):
+        return None
+    found: dict[str, tuple[str, Mistake]] = {}
+    for mistake in example_set.mistakes:
+        if not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices):
+            against = comparisons(example_set, outcomes, mistake)
+            words = _exact(against, example_set.rule)
+            if words and has_wrong_values(example_set, mistake, indices):
+                words = words.replace("{right}", "the result of a known mistake")
+                found.setdefault(mistake.name, (words, mistake))
+    return next(iter(found.values())) if len(found) == 1 else None
+
+
+def direction(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
+    """A clause that says that the results are all too high, or all too low."""
+    pairs = _pairs(comparisons(example_set, outcomes))
+    if not pairs or example_set.rule.up_to or all((p.right % 1 == 0).all() for p in pairs):
+        return None  # class codes are neither high nor low
+    return arithmetic.direction(pairs)
+
+
+def relation_between(mine: Any, right: Any, rule: Rule, is_shown: bool) -> str:
+    """A sentence on how one value, such as a step's, relates to the right one. It may be empty.
+
+    is_shown: whether both are printed below it, so that it may quote their figures.
+    """
+    cases = [Comparison(mine, right, {})]
+    try:
+        found = relate(cases, rule) if is_shown else _exact(cases, rule)
+    except (ValueError, TypeError, LookupError, AttributeError):  # an object that is not data
+        return ""
+    return f"{found[0].upper()}{found[1:]}.".replace("{right}", RIGHT) if found else ""
+
+
+def comparisons(
+    example_set: ExampleSet, outcomes: Sequence[Outcome], mistake: Mistake | None = None
+) -> list[Comparison]:
+    """The ordinary examples, a failing one first; or the edges that fail, if only they do."""
+    examples, failed = example_set.examples, failures(example_set, outcomes)
+    indices = failed if all(examples[i].minor for i in failed) else telling(example_set, outcomes)
+    if any(outcomes[i].error for i in indices):
+        return []
+    return [
+        Comparison(
+            outcomes[i].result,
+            (mistake.outcomes[i] if mistake else examples[i].right).result,
+            named_arguments(example_set, examples[i]),
+        )
+        for i in sorted(
+            indices, key=lambda i: _verdict(outcomes[i], examples[i].right, example_set)
+        )
+    ]
+
+
+def _verdict(outcome: Outcome, right: Outcome, example_set: ExampleSet) -> Agreement:
+    return compare(outcome.result, right.result, example_set.rule)
+
+
+def relate(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    """The most telling relation that holds in all the cases, with `{right}` for the right value.
+
+    The first case is the one that the student is shown.
+    """
+    if not cases or _all_same(cases, rule):
+        return None
+    with np.errstate(all="ignore"):
+        return _exact(cases, rule) or _by_parts(cases, rule) or _loose(cases, rule)
+
+
+def _all_same(cases: Sequence[Comparison], rule: Rule) -> bool:
+    return all(compare(case.mine, case.right, rule) == Agreement.SAME for case in cases)
+
+
+def _changed(cases: Sequence[Comparison], change: Callable[[Any], Any]) -> list[Comparison]:
+    """The cases with each result rearranged. Empty if one of them cannot be."""
+    try:
+        return [replace(case, mine=change(case.mine)) for case in cases]
+    except (ValueError, IndexError, TypeError, KeyError):
+        return []
+
+
+def _pairs(cases: Sequence[Comparison]) -> list[Pair]:
+    """The cases as finite numbers. Empty if one of them is anything else."""
+    pairs = []
+    for case in cases:
+        mine, right = numbers(case.mine), numbers(case.right)
+        if mine is None or right is None or isinstance(case.right, tuple) or not right.size:
+            return []
+        if not (np.isfinite(mine).all() and np.isfinite(right).all()):
+            return []
+        if mine.squeeze().shape == right.squeeze().shape:
+            mine = mine.reshape(right.shape)
+        pairs.append(Pair(mine, right, case.arguments))
+    return pairs
+
+
+def _exact(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    if not cases or _all_same(cases, rule):
+        return None
+    with np.errstate(all="ignore"):
+        if isinstance(cases[0].right, tuple | dict):
+            return _exact_of_parts(cases, rule)
+        if words := _scaled(cases, rule):
+            return words
+        layouts = {
+            name: moved
+            for name, layout in _LAYOUTS.items()
+            if (moved := _changed(cases, lambda mine, f=layout: f(_table(mine))))  # type: ignore[misc]
+        }
+        for name, moved in layouts.items():
+            if _all_same(moved, rule):
+                return f"it is {{right}} {name}"
+        for name in ("transposed", "in reverse order"):
+            if words := _scaled(layouts.get(name, []), rule):
+                return f"it is {name}, and apart from that {words}"
+    return None
+
+
+def _table(value: Any) -> np.ndarray:
+    array = as_array(value)
+    if array is None or not array.ndim:
+        raise TypeError("not a table")
+    return array
+
+
+def _scaled(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    pairs = _pairs(cases)
+    if not pairs or rule.up_to in ("scale", "curve"):
+        return None
+    if rule.up_to == "row constant":
+        words = arithmetic.exact(_centred(pairs))
+        return words and f"{words}, apart from a constant in each row"
+    return arithmetic.exact(pairs)
+
+
+def _centred(pairs: list[Pair]) -> list[Pair]:
+    if any(pair.mine.shape != pair.right.shape or not pair.right.ndim for pair in pairs):
+        return pairs
+    return [
+        replace(p, mine=p.mine - p.mine[..., :1], right=p.right - p.right[..., :1]) for p in pairs
+    ]
+
+
+def _parts(cases: Sequence[Comparison]) -> dict[str, list[Comparison]]:
+    """Tuples, dicts and frames taken apart, by the name of each part. Empty if they do not fit."""
+    model = cases[0].right
+    keys: dict[str, Any] = {}
+    if isinstance(model, tuple):
+        keys = {f"the {word} value": index for index, word in zip(range(len(model)), _ORDINALS)}
+    elif isinstance(model, dict):
+        keys = {f"`{key}`": key for key in model}
+    elif isinstance(model, pd.DataFrame):
+        keys = {f"the column `{key}`": key for key in model}
+    try:
+        if any(np.ndim(c.mine) == 0 for c in cases if not isinstance(c.mine, tuple | list | dict)):
+            return {}
+        if any(len(case.mine) != len(case.right) for case in cases):
+            return {}
+        return {
+            name: [Comparison(case.mine[key], case.right[key], case.arguments) for case in cases]
+            for name, key in keys.items()
+        }
+    except (TypeError, KeyError, IndexError):
+        return {}
+
+
+def _exact_of_parts(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    parts = _parts(cases)
+    if not parts:
+        return None
+    if isinstance(cases[0].right, tuple):
+        swapped = _changed(cases, lambda mine: tuple(mine)[::-1])
+        if swapped and _all_same(swapped, rule):
+            return "it has the parts of {right} in reverse order"
+        backwards = _changed(cases, lambda mine: tuple(_table(part)[::-1] for part in mine))
+        if backwards and _all_same(backwards, rule):
+            return "it is {right} with each part in reverse order"
+    if rule.up_to == "curve":
+        return None
+    found = {_exact(each, rule) for each in parts.values()}
+    words = found.pop()
+    return f"in each of its parts, {words}" if words and not found else None
+
+
+def _by_parts(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    """Say which parts are right, and how the first wrong one relates to its own right value."""
+    if rule.up_to == "curve" or (
+        rule.up_to == "row order" and not isinstance(cases[0].right, tuple)
+    ):
+        return None
+    parts = _parts(cases)
+    wrong = [name for name, each in parts.items() if not _all_same(each, rule)]
+    if not wrong:
+        return None
+    details = [words for name in wrong[:2] if (words := _about_part(name, parts, rule))]
+    right = [name for name in parts if name not in wrong]
+    if right:
+        verdict = f"{listed(right)} {'are' if len(right) > 1 else 'is'} right"
+        verdict += f", but {listed(wrong)} {'are' if len(wrong) > 1 else 'is'} not"
+        details.insert(0, verdict)
+    return "; ".join(details) or None
+
+
+def _about_part(name: str, parts: dict[str, list[Comparison]], rule: Rule) -> str | None:
+    for other, others in parts.items():
+        crossed = [replace(case, right=each.right) for case, each in zip(parts[name], others)]
+        if other != name and _all_same(crossed, rule):
+            return f"{name} holds what {other} should"
+    # The example that is shown comes first, and a clause may quote its figures.
+    if _all_same(parts[name][:1], rule):
+        return None
+    words = relate(parts[name], rule)
+    return words and f"as for {name}, {words}"
+
+
+def _loose(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    first = cases[0]
+    if all(compare(case.mine, case.right, rule) != Agreement.DIFFERENT for case in cases):
+        shapes = f"the shape is {shape_text(first.mine)} and should be {shape_text(first.right)}"
+        return f"the values are right, but in the example below {shapes}"
+    if isinstance(first.right, pd.DataFrame):
+        return _of_frames(cases)
+    if words := next(_of_labels(cases), None):
+        return words
+    pairs = _pairs(cases)
+    if not pairs or rule.up_to in ("scale", "curve"):
+        return None
+    if any(pair.mine.shape != pair.right.shape for pair in pairs):
+        if all(arithmetic.same(pair.mine.ravel(), pair.right.ravel()) for pair in pairs):
+            return "it has the right entries, in another shape"
+        return arithmetic.of_other_shape(pairs)
+    if rule.up_to == "row constant":
+        gaps = [pair.mine - pair.right for pair in _centred(pairs)]
+        if any(len(gap) > 1 for gap in gaps) and all(np.allclose(gap, gap[:1]) for gap in gaps):
+            return (
+                "each column is off by an amount of its own, the same in every row: the fault is "
+                "in a term that does not change from row to row"
+            )
+        return None
+    return arithmetic.pattern(pairs) or arithmetic.evenly_off_in_twos(pairs)
+
+
+def _of_frames(cases: Sequence[Comparison]) -> str | None:
+    if not all(isinstance(case.mine, pd.DataFrame) for case in cases):
+        return None
+    mine, right = cases[0].mine, cases[0].right
+    if missing := [f"`{name}`" for name in right if name not in mine]:
+        return f"in the example below it lacks {listed(missing[:5])} among its columns"
+    if extra := [f"`{name}`" for name in mine if name not in right]:
+        return f"in the example below it has {listed(extra[:5])} among its columns, and should not"
+    if len(mine) != len(right):
+        return f"in the example below the number of rows is {len(mine)} and should be {len(right)}"
+    return None
+
+
+def _of_labels(cases: Sequence[Comparison]) -> Iterator[str]:
+    mine, right = as_array(cases[0].mine), as_array(cases[0].right)
+    if mine is None or right is None or mine.shape != right.shape:
+        return
+    if right.dtype.kind == "O" and mine.dtype.kind != "O":
+        yield "it holds numbers, where labels are wanted"
+    if right.dtype.kind != "O" and mine.dtype.kind == "O":
+        yield "it holds text, where numbers are wanted"
+    if right.dtype.kind in "biu" and mine.dtype.kind == "f" and (mine % 1 > 0).any():
+        yield "it holds fractions, where whole numbers are wanted"
+    if right.dtype.kind == "f" and (right % 1 > 0).any() and mine.dtype.kind in "biu":
+        yield "it holds whole numbers, where fractions are wanted"
+    if right.dtype.kind == mine.dtype.kind == "O":
+        if strange := sorted(set(map(str, mine.flat)) - set(map(str, right.flat))):
+            if strange[0].casefold() in {str(label).casefold() for label in right.flat}:
+                yield f'it has "{strange[0]}", with other capitals than are wanted'
+        elif all(
+            np.shape(c.mine) == np.shape(c.right) and (_table(c.mine) != _table(c.right)).all()
+            for c in cases
+            if np.ndim(c.right)
+        ):
+            yield "every label is wrong, as when two are exchanged"

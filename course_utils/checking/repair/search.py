@@ -1,0 +1,217 @@
+"""Try edits of a student's function, within a fixed number of steps, until one explains it."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course_utils.checking.compare import Agreement, compare
+from course_utils.checking.examples import ExampleSet
+from course_utils.checking.explain.mistakes import recognise
+from course_utils.checking.explain.relations import exact_relation
+from course_utils.checking.explain.values import all_numbers
+from course_utils.checking.observe import Outcome, observe
+from course_utils.checking.repair.edits import Edit, Editor, Slip
+from course_utils.checking.repair.sandbox import MAX_LAPS, Runaway, Sandbox, undisturbed
+from course_utils.checking.repair.source import Definition, Program, SourceOf, read_program
+from course_utils.checking.verdicts import alike, failures, telling
+from course_utils.checking.wire import decode
+
+# A student waits for one answer. A teacher waits for a whole class.
+STEPS_IN_CHECK = 400_000
+STEPS_IN_GRADER = 80_000
+
+# These can turn one slip into another by deleting it, so they count only if they put all right.
+_DELETIONS = ("extra term", "extra step")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of a cell. Lines count from 1 and columns are UTF-8 offsets, as in `ast`.
+
+    function_line: the line on which the function around it starts.
+    """
+
+    file: str
+    function_line: int
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Repair:
+    """An edit that helps. The edit itself is not kept, for the student is to find it.
+
+    slip: the kind of slip that the edit undoes.
+    outcomes: what the edited function does on each public example. If some are still wrong, they
+        are those of a known mistake, or are simply related to the right ones.
+    repeated: whether the edit was also made wherever the same expression recurs.
+    """
+
+    slip: Slip
+    place: Place
+    outcomes: list[Outcome]
+    repeated: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a search learnt: a helpful edit, and the parameters that the answer never reads."""
+
+    repair: Repair | None = None
+    unused: tuple[str, ...] = ()
+
+
+def search(
+    answer: Any,
+    example_set: ExampleSet,
+    outcomes: Sequence[Outcome],
+    source_of: SourceOf,
+    earlier: Collection[str] = (),
+    steps: int = STEPS_IN_CHECK,
+) -> Findings:
+    """Look for the likeliest edit that puts the answer right or, failing that, leaves one slip.
+
+    outcomes: what the answer does on each example as it stands.
+    earlier: the other exercises, which are left as they are. Any other helper may be edited.
+    """
+    # Whatever the student's code is or does, the worst result is that no place is found.
+    with undisturbed(), suppress(Exception, Runaway, SystemExit):
+        program = read_program(example_set.name, answer, source_of)
+        unused = _unused_parameters(program.definitions[0].tree, example_set)
+        return Findings(_Search(program, example_set, outcomes, steps).best_repair(earlier), unused)
+    return Findings()
+
+
+def _unused_parameters(function: ast.FunctionDef, example_set: ExampleSet) -> tuple[str, ...]:
+    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+    read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
+    read |= {ast.unparse(n.target) for n in ast.walk(function) if isinstance(n, ast.AugAssign)}
+    given = function.args.args[: len(example_set.parameters)]
+    return tuple(parameter.arg for parameter in given if parameter.arg not in read)
+
+
+class _Search:
+    def __init__(
+        self, program: Program, example_set: ExampleSet, outcomes: Sequence[Outcome], steps: int
+    ) -> None:
+        self.program, self.example_set, self.steps = program, example_set, steps
+        self.sandbox = Sandbox(program)
+        self.telling = telling(example_set, outcomes)
+        self.failed = failures(example_set, outcomes)
+        # Each edit is tried on one failing example first, and few get any further.
+        self.probe = next(i for i in self.telling if i in self.failed)
+        self.original = outcomes[self.probe]
+        self.arguments = decode(example_set.examples[self.probe].arguments)
+        self.expected = example_set.examples[self.probe].right.result
+        self.rule = example_set.rule_for(example_set.examples[self.probe])
+        self.right_numbers = all_numbers(self.expected)
+        known = (all_numbers(each.outcomes[self.probe].result) for each in example_set.mistakes)
+        self.known_numbers = [each for each in known if each is not None]
+        self.seen: set[bytes] = set()
+
+    def best_repair(self, earlier: Collection[str]) -> Repair | None:
+        if not self._copy_is_faithful():
+            return None
+        self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
+        halfway = None
+        for definition, edit in self._edits(earlier):
+            if self.sandbox.steps > self.steps:
+                break
+            try:
+                self.sandbox.edit(definition, edit.changes)
+                args, kwargs = copy.deepcopy(self.arguments)
+                value = self.sandbox.run(*args, **kwargs)
+                is_right = compare(value, self.expected, self.rule) == Agreement.SAME
+            except (Exception, Runaway):
+                continue
+            if is_right:
+                if (outcomes := self._outcomes_if_right()) is not None:
+                    return _repair(definition, edit, outcomes)
+            elif not halfway and edit.slip not in _DELETIONS and self._looks_familiar(value):
+                outcomes = self._outcomes()
+                if recognise(self.example_set, outcomes) or exact_relation(
+                    self.example_set, outcomes
+                ):
+                    halfway = _repair(definition, edit, outcomes)
+                    if edit.slip == "small constant":
+                        break
+        return halfway
+
+    def _copy_is_faithful(self) -> bool:
+        """A copy that behaves unlike the answer, as a random one does, proves nothing."""
+        outcome = self._observe(self.probe)
+        if (numbers := all_numbers(outcome.result)) is not None:
+            self.seen.add(numbers.tobytes())
+        return alike(outcome, self.original, self.example_set.rule)
+
+    def _edits(self, earlier: Collection[str]) -> Iterator[tuple[Definition, Edit]]:
+        answer, *helpers = self.program.definitions
+        editable = [answer, *(e for e in helpers if e.name not in earlier)]
+        parameters = [each.arg for each in answer.tree.args.args]
+        stages = []
+        for definition in editable:
+            values = self.sandbox.values_in(definition, self.arguments)
+            arguments = dict(zip(parameters, self.arguments[0])) if definition is answer else {}
+            stages.append(Editor(definition.tree, values, arguments).stages())
+        for stage in zip(*stages):
+            for definition, edits in zip(editable, stage):
+                for edit in edits:
+                    yield definition, edit
+
+    def _observe(self, index: int) -> Outcome:
+        arguments = self.example_set.examples[index].arguments
+        outcome = observe(self.sandbox.run, arguments, keep=lambda value: 0)
+        if outcome.error == "KeyboardInterrupt":
+            raise KeyboardInterrupt
+        return outcome
+
+    def _outcomes(self) -> list[Outcome]:
+        return [self._observe(index) for index in range(len(self.example_set.examples))]
+
+    def _outcomes_if_right(self) -> list[Outcome] | None:
+        """The edited function's outcomes, if it is right on every example that tells."""
+        outcomes = []
+        for index, example in enumerate(self.example_set.examples):
+            outcomes.append(outcome := self._observe(index))
+            was_right = index not in self.failed
+            if (index in self.telling or was_right) and not alike(
+                outcome, example.right, self.example_set.rule_for(example)
+            ):
+                return None
+        if failures(self.example_set, outcomes) == self.failed:  # it still changes its arguments
+            return None
+        return outcomes
+
+    def _looks_familiar(self, value: Any) -> bool:
+        """A quick test for a new result that is a mistake's, or a multiple of the right one."""
+        numbers = all_numbers(value)
+        if numbers is None or not numbers.any() or numbers.tobytes() in self.seen:
+            return False
+        self.seen.add(numbers.tobytes())
+        last = float(numbers[-1])
+        for known in self.known_numbers:
+            ends_alike = abs(known[-1] - last) <= 1e-6 * abs(last)  # far quicker than `allclose`
+            if ends_alike and len(known) == len(numbers) and np.allclose(known, numbers):
+                return True
+        right = self.right_numbers
+        if right is None or len(right) != len(numbers):
+            return False
+        sizes, right_sizes = np.sort(np.abs(numbers)), np.sort(np.abs(right))
+        if len(right) == 1:
+            ratio = max(sizes[0] / right_sizes[0], right_sizes[0] / sizes[0])
+            return bool(abs(ratio - np.round(ratio)) < 1e-6)
+        return bool(np.abs(sizes / sizes[-1] - right_sizes / right_sizes[-1]).max() < 1e-6)
+
+
+def _repair(definition: Definition, edit: Edit, outcomes: list[Outcome]) -> Repair:
+    node = edit.place
+    span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+    place = Place(definition.file, definition.tree.lineno, *span)
+    return Repair(edit.slip, place, outcomes, repeated=len(edit.changes) > 1)
