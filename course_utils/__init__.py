@@ -9,6 +9,7 @@ _HOMES = {
     "LDA": "models",
     "LogisticRegression": "models",
     "NaiveBayes": "models",
+    "PoissonRegression": "models",
     "QDA": "models",
     "check": "checking.check",
     "load_auto": "data",

@@ -1,8 +1,17 @@
-"""Reference classifiers with scikit-learn's interface and the book's (and R's) estimates."""
+"""Reference models with scikit-learn's interface and the book's (and R's) estimates."""
 
 from course_utils.models.discriminant import LDA, QDA
 from course_utils.models.logistic import LogisticRegression, SeparationWarning
 from course_utils.models.naive_bayes import NaiveBayes
 from course_utils.models.neighbours import KNN
+from course_utils.models.poisson import PoissonRegression
 
-__all__ = ["KNN", "LDA", "QDA", "LogisticRegression", "NaiveBayes", "SeparationWarning"]
+__all__ = [
+    "KNN",
+    "LDA",
+    "QDA",
+    "LogisticRegression",
+    "NaiveBayes",
+    "PoissonRegression",
+    "SeparationWarning",
+]

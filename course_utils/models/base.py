@@ -1,4 +1,4 @@
-"""What every classifier shares: reading X and y, and turning scores into predictions."""
+"""What the models share: reading X and y, and turning scores into predicted classes."""
 
 from collections.abc import Iterator
 from typing import Any, Self
@@ -19,14 +19,48 @@ def blocks(n: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK) for start in range(0, n, BLOCK))
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
-    """A classifier that gives each class a score: its log posterior, up to a constant.
+class Model(BaseEstimator):
+    """An estimator that reads its predictors from an array or a frame.
 
     X is an (n, p) array or frame. A frame's text and categorical columns become 0/1 columns, one
     for each level after the first, named as in R: `student` gives `studentYes`.
 
-    classes_: (K,) sorted labels. columns_: the names of the predictors, once coded.
-    levels_: the levels of each text or categorical column.
+    columns_: the names of the predictors, once coded. levels_: the levels of each text or
+    categorical column.
+    """
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted. Call fit(X, y) first.")
+
+    def _predictors(self, X: Any, fitting: bool) -> np.ndarray:
+        # scikit-learn's validation takes longer than a small fit, so plain arrays go round it.
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
+        same = fitting or (plain and X.shape[1] == self.n_features_in_)
+        if fitting:
+            self.levels_ = _levels(X) if isinstance(X, pd.DataFrame) else {}
+        if plain and same and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_: int = X.shape[1]
+        elif self.levels_ and isinstance(X, pd.DataFrame):
+            X = _indicators(validate_data(self, X, reset=fitting, skip_check_array=True), self)
+        else:
+            frame = X
+            X = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite=False)
+            if isinstance(frame, pd.DataFrame):
+                X = pd.DataFrame(X, columns=frame.columns, copy=False)
+        if fitting:
+            names = getattr(X, "columns", [f"x{j + 1}" for j in range(X.shape[1])])
+            self.columns_ = [str(name) for name in names]
+        return _finite(np.asarray(X), self.columns_)
+
+
+class Classifier(ClassifierMixin, Model):
+    """A classifier that gives each class a score: its log posterior, up to a constant.
+
+    classes_: (K,) sorted labels. `Model` says how X is read.
     """
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
@@ -59,34 +93,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             posteriors.append(odds / odds.sum(axis=0))
         return np.hstack(posteriors).T
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_fitted")
-
     def _score_blocks(self, X: ArrayLike) -> Iterator[np.ndarray]:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted. Call fit(X, y) first.")
+        self._require_fit()
         predictors = self._predictors(X, fitting=False)
         return (self._scores(predictors[rows]) for rows in blocks(len(predictors)))
-
-    def _predictors(self, X: Any, fitting: bool) -> np.ndarray:
-        # scikit-learn's validation takes longer than a small fit, so plain arrays go round it.
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
-        same = fitting or (plain and X.shape[1] == self.n_features_in_)
-        if fitting:
-            self.levels_ = _levels(X) if isinstance(X, pd.DataFrame) else {}
-        if plain and same and not hasattr(self, "feature_names_in_"):
-            self.n_features_in_: int = X.shape[1]
-        elif self.levels_ and isinstance(X, pd.DataFrame):
-            X = _indicators(validate_data(self, X, reset=fitting, skip_check_array=True), self)
-        else:
-            frame = X
-            X = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite=False)
-            if isinstance(frame, pd.DataFrame):
-                X = pd.DataFrame(X, columns=frame.columns, copy=False)
-        if fitting:
-            names = getattr(X, "columns", [f"x{j + 1}" for j in range(X.shape[1])])
-            self.columns_ = [str(name) for name in names]
-        return _finite(np.asarray(X), self.columns_)
 
 
 def _levels(frame: pd.DataFrame) -> dict[str, list]:
@@ -99,7 +109,7 @@ def _levels(frame: pd.DataFrame) -> dict[str, list]:
     return levels
 
 
-def _indicators(frame: pd.DataFrame, model: Classifier) -> pd.DataFrame:
+def _indicators(frame: pd.DataFrame, model: Model) -> pd.DataFrame:
     coded = []
     for name, column in frame.items():
         if name not in model.levels_:

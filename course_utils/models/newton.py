@@ -1,9 +1,10 @@
-"""Newton's method for the logistic likelihood, with two classes or more.
+"""Newton's method, and the logistic likelihood that it climbs, with two classes or more.
 
 Z is the (q, n) design, observations in columns, whitened so that Z Z' = n I. B is (K - 1, q): a
 row of log odds against class 0 for each other class. Y is (K - 1, n): true for the observed class.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
@@ -33,8 +34,15 @@ class Ascent:
 
 
 def maximise(Z: np.ndarray, Y: np.ndarray) -> Ascent:
-    """Climb from B = 0 to the maximum, or until it is plain that there is none."""
-    here = _start(Z, Y)
+    """Maximise the logistic likelihood, from B = 0."""
+    return climb(_start(Z, Y), lambda B: _evaluate(B, Z, Y), Z)
+
+
+def climb(here: Iterate, evaluate: Callable[[np.ndarray], Iterate], Z: np.ndarray) -> Ascent:
+    """Climb from `here` to the maximum, or until it is plain that there is none.
+
+    evaluate: gives the Iterate at any B. Its log-likelihood must be concave and negative.
+    """
     path = [here.B]
     for _ in range(MAX_STEPS):
         step = np.linalg.solve(here.information, here.score.ravel()).reshape(here.B.shape)
@@ -46,7 +54,7 @@ def maximise(Z: np.ndarray, Y: np.ndarray) -> Ascent:
         if decrement < FLAT and abs(step @ Z).max() > 0.1:
             return Ascent(np.array(path), here, step)
         floor = here.log_likelihood * (1 + 1e-10)  # leaves room for rounding
-        while (there := _evaluate(here.B + step, Z, Y)).log_likelihood < floor:
+        while (there := evaluate(here.B + step)).log_likelihood < floor:
             step /= 2
         here = there
         path.append(here.B)
