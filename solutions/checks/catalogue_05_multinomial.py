@@ -1,5 +1,6 @@
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
@@ -8,6 +9,7 @@ from sklearn.metrics import log_loss
 from sklearn.utils import extmath
 from statsmodels.stats import outliers_influence
 
+from course_utils import LogisticRegression
 from grader.checks import mistake, right, wrong
 
 
@@ -679,3 +681,131 @@ def separates(beta, X, y):
 @right("row by row, from the probabilities")
 def separates(beta, X, y):
     return all(p > 0.5 if label else p < 0.5 for p, label in zip(expit(X @ beta), y))
+
+
+# The investigation
+
+
+@mistake(
+    "all_cars",
+    "These are the factors among all 392 cars. The model is fitted to `train`, so measure them "
+    "there.",
+)
+def vifs(auto, predictors):
+    vifs = _inflation(auto[predictors].to_numpy())
+
+
+@mistake(
+    "test_cars",
+    "These are the factors among the test cars. The model is fitted to `train`, so measure them "
+    "there.",
+)
+def vifs(test, predictors):
+    vifs = _inflation(test[predictors].to_numpy())
+
+
+@right("a series, from the correlations")
+def vifs(train, predictors):
+    vifs = pd.Series(np.diag(np.linalg.inv(train[predictors].corr())), predictors)
+
+
+@mistake(
+    "fitted_to_test_cars",
+    "These coefficients are those of a fit to the test cars, so the test is no longer fair. Fit "
+    "to `train`.",
+)
+def car_probabilities(test, predictors):
+    car_B = LogisticRegression().fit(test[predictors], test["origin"]).beta_
+    car_proba = _softmax(sm.add_constant(test[predictors].to_numpy()) @ _full(car_B), axis=1)
+
+
+@mistake(
+    "fitted_to_all_cars",
+    "These coefficients are those of a fit to all 392 cars, which include the test cars. Fit to "
+    "`train`.",
+)
+def car_probabilities(auto, test, predictors):
+    car_B = LogisticRegression().fit(auto[predictors], auto["origin"]).beta_
+    car_proba = _softmax(sm.add_constant(test[predictors].to_numpy()) @ _full(car_B), axis=1)
+
+
+@mistake(
+    "training_cars_predicted",
+    "`car_proba` has a row for each of the 250 training cars. It is the test cars that need "
+    "predicting.",
+)
+def car_probabilities(train, predictors):
+    car_B = LogisticRegression().fit(train[predictors], train["origin"]).beta_
+    car_proba = _softmax(sm.add_constant(train[predictors].to_numpy()) @ _full(car_B), axis=1)
+
+
+@right("from the fitted model")
+def car_probabilities(train, test, predictors):
+    model = LogisticRegression().fit(train[predictors].to_numpy(), train["origin"].to_numpy())
+    car_B = model.beta_
+    car_proba = pd.DataFrame(model.predict_proba(test[predictors].to_numpy()), test.index)
+
+
+@mistake(
+    "share_of_predictions",
+    "`recognised` gives, of the cars *predicted* to come from each origin, the share that do. "
+    "Group the cars by their true origin instead.",
+)
+def recognition(test, car_proba):
+    truth, guess = test["origin"].to_numpy(), np.argmax(car_proba, axis=1)
+    accuracy, always_america = np.mean(guess == truth), np.mean(truth == 0)
+    recognised = [np.mean(truth[guess == k] == k) for k in range(3)]
+
+
+@mistake(
+    "share_of_all_cars",
+    "`recognised` adds up to the accuracy, as if each count were divided by all 142 cars. Divide "
+    "by the number of cars from that origin.",
+)
+def recognition(test, car_proba):
+    truth, guess = test["origin"].to_numpy(), np.argmax(car_proba, axis=1)
+    accuracy, always_america = np.mean(guess == truth), np.mean(truth == 0)
+    recognised = [np.mean((truth == k) & (guess == k)) for k in range(3)]
+
+
+@mistake(
+    "share_predicted_american",
+    "`always_america` is the share of cars that your model calls American. Always answering "
+    "America is right for those that truly are.",
+)
+def recognition(test, car_proba):
+    truth, guess = test["origin"].to_numpy(), np.argmax(car_proba, axis=1)
+    accuracy, always_america = np.mean(guess == truth), np.mean(guess == 0)
+    recognised = [np.mean(guess[truth == k] == k) for k in range(3)]
+
+
+@right("pandas")
+def recognition(test, car_proba):
+    is_right = test["origin"] == np.argmax(car_proba, axis=1)
+    accuracy, always_america = is_right.mean(), test["origin"].eq(0).mean()
+    recognised = is_right.groupby(test["origin"]).mean()
+
+
+@mistake(
+    "japan_as_baseline",
+    "These coefficients are against Japan. The codes are 0 for America, 1 for Europe and 2 for "
+    "Japan.",
+)
+def against_europe(car_B):
+    against_europe = (_full(car_B) - car_B[:, [1]])[:, :2]
+
+
+@right("by hand")
+def against_europe(car_B):
+    against_europe = np.column_stack([-car_B[:, 0], car_B[:, 1] - car_B[:, 0]])
+
+
+@wrong("the training cars")
+def car_figure(train, predictors):
+    plt.scatter(train["displacement"], train[predictors[1]], c=train["origin"])
+    plt.gca().set(xlabel="Displacement", ylabel=predictors[1])
+
+
+@right("pandas, in one call")
+def car_figure(test, predictors):
+    test.plot.scatter("displacement", predictors[1], c="origin", colormap="viridis")

@@ -1,5 +1,6 @@
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from numpy.linalg import det, inv, solve
@@ -68,6 +69,23 @@ def _scores(X, y, X_new, cov):
 
 def _gap(X, y):
     return X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)
+
+
+def _day_errors(train, test, hours):
+    """The error rates from the first hour, the second, and both."""
+    return np.array(
+        [
+            1
+            - LDA()
+            .fit(train[used].to_numpy(), train["working"])
+            .score(test[used].to_numpy(), test["working"])
+            for used in (hours[:1], hours[1:], hours)
+        ]
+    )
+
+
+def _correlation(cov):
+    return cov[0, 1] / np.sqrt(cov[0, 0] * cov[1, 1])
 
 
 # lda_threshold
@@ -1181,3 +1199,116 @@ def fisher_direction(X, y):
 @right("the slopes of least squares, which are parallel to it")
 def fisher_direction(X, y):
     return np.linalg.lstsq(X - X.mean(axis=0), y - y.mean())[0].tolist()
+
+
+# The investigation
+
+
+@mistake(
+    "training_errors",
+    "These are the error rates on the training days. Learn from `train`, and judge on `test`.",
+)
+def errors(train, hours):
+    errors = _day_errors(train, train, hours)
+
+
+@mistake(
+    "fitted_to_test_days",
+    "These are the error rates of a fit to the test days themselves. Learn from `train`, and "
+    "judge on `test`.",
+)
+def errors(test, hours):
+    errors = _day_errors(test, test, hours)
+
+
+@mistake(
+    "accuracies",
+    "These are the shares of the days that are classified rightly. An error rate is the share "
+    "that is not.",
+)
+def errors(train, test, hours):
+    errors = 1 - _day_errors(train, test, hours)
+
+
+@mistake(
+    "counts",
+    "These are numbers of days. Divide by the number of test days.",
+)
+def errors(train, test, hours):
+    errors = len(test) * _day_errors(train, test, hours)
+
+
+@right("a labelled series")
+def errors(train, test, hours):
+    errors = pd.Series(_day_errors(train, test, hours), ["rush", "midday", "both"])
+
+
+@mistake(
+    "overall_correlation",
+    "`within_correlation` is that of all the days together, which mixes in the gap between the "
+    "classes. Take it from the pooled covariance.",
+)
+def combination(train, hours):
+    X, y = train[hours].to_numpy(), train["working"].to_numpy()
+    weights = solve(_pooled(X, y), _gap(X, y))
+    within_correlation = np.corrcoef(X.T)[0, 1]
+    midday_weight = weights[1] / weights[0]
+
+
+@mistake(
+    "difference_of_means",
+    "`midday_weight` is that of the line from mean to mean. Fisher's direction also allows for "
+    "the spread. Revisit step 7.3.",
+)
+def combination(train, hours):
+    X, y = train[hours].to_numpy(), train["working"].to_numpy()
+    weights = _gap(X, y)
+    within_correlation = _correlation(_pooled(X, y))
+    midday_weight = weights[1] / weights[0]
+
+
+@mistake(
+    "not_scaled",
+    "`midday_weight` is the direction's second entry as it stands. First scale the direction so "
+    "that the rush hour's weight is 1.",
+)
+def combination(train, hours):
+    X, y = train[hours].to_numpy(), train["working"].to_numpy()
+    weights = solve(_pooled(X, y), _gap(X, y))
+    within_correlation = _correlation(_pooled(X, y))
+    midday_weight = weights[1]
+
+
+@mistake(
+    "ratio_inverted",
+    "`midday_weight` is the reciprocal of the right one. It is the rush hour whose weight should "
+    "be 1.",
+)
+def combination(train, hours):
+    X, y = train[hours].to_numpy(), train["working"].to_numpy()
+    weights = solve(_pooled(X, y), _gap(X, y))
+    within_correlation = _correlation(_pooled(X, y))
+    midday_weight = weights[0] / weights[1]
+
+
+@right("pandas, from the residuals")
+def combination(train, hours):
+    by_class = train.groupby("working")[hours]
+    residuals = train[hours] - by_class.transform("mean")
+    within_correlation = residuals.corr().iloc[0, 1]
+    rush, midday = solve(residuals.cov(), by_class.mean().diff().iloc[1])
+    midday_weight = midday / rush
+
+
+@wrong("the axes swapped")
+def day_figure(train, hours):
+    plt.scatter(train[hours[1]], train[hours[0]], c=train["working"])
+    plt.gca().set(xlabel="Midday", ylabel="Rush hour")
+
+
+@right("pyplot, class by class")
+def day_figure(train, hours):
+    for _, days in train.groupby("working"):
+        plt.plot(days[hours[0]], days[hours[1]], "o")
+    plt.xlabel("Rush hour")
+    plt.ylabel("Midday")

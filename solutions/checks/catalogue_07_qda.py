@@ -1,5 +1,6 @@
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from numpy.linalg import det, inv
@@ -49,6 +50,13 @@ def _delta(X, priors, means, covs):
 def _scores(X, y, X_new, covs):
     means = np.array([rows.mean(axis=0) for rows in _groups(X, y)])
     return _delta(X_new, np.bincount(y) / len(y), means, covs)
+
+
+def _error(train, test, measurements, covariances=_covs):
+    """The error rate on `test` of a fit to `train`, given how to estimate the covariances."""
+    X, y = train[measurements].to_numpy(), train["malignant"].to_numpy()
+    scores = _scores(X, y, test[measurements].to_numpy(), covariances(X, y))
+    return np.mean(scores.argmax(axis=1) != test["malignant"])
 
 
 # class_covariances
@@ -732,3 +740,91 @@ def category_shares(x, y, levels, alpha):
         ]
         for k in range(y.max() + 1)
     ]
+
+
+# The investigation
+
+
+@mistake(
+    "all_training_rows_scored",
+    "`qda_training` holds the errors on all 320 rows of `train`, most of which the small fits "
+    "never saw. Score each fit on its own `n` rows.",
+)
+def qda_curves(train, test, measurements, sizes):
+    qda_training = [_error(train[:n], train, measurements) for n in sizes]
+    qda_test = [_error(train[:n], test, measurements) for n in sizes]
+
+
+@mistake(
+    "size_ignored",
+    "Each curve is flat, at the errors of a fit to all 320 rows. Fit to the first `n` alone.",
+)
+def qda_curves(train, test, measurements, sizes):
+    qda_training = [_error(train, train, measurements) for n in sizes]
+    qda_test = [_error(train, test, measurements) for n in sizes]
+
+
+@mistake(
+    "test_rows_cut",
+    "`qda_test` holds the errors on the first `n` test rows. Every fit should face the whole of "
+    "`test`.",
+)
+def qda_curves(train, test, measurements, sizes):
+    qda_training = [_error(train[:n], train[:n], measurements) for n in sizes]
+    qda_test = [_error(train[:n], test[:n], measurements) for n in sizes]
+
+
+@mistake(
+    "accuracies",
+    "These are the shares that are classified rightly. An error rate is the share that is not.",
+)
+def qda_curves(train, test, measurements, sizes):
+    qda_training = [1 - _error(train[:n], train[:n], measurements) for n in sizes]
+    qda_test = [1 - _error(train[:n], test, measurements) for n in sizes]
+
+
+@right("series, from the course's QDA")
+def qda_curves(train, test, measurements, sizes):
+    qda_training, qda_test = pd.Series(0.0, sizes), pd.Series(0.0, sizes)
+    for n in sizes:
+        first = train.head(n)
+        model = QDA().fit(first[measurements], first["malignant"])
+        qda_training[n] = 1 - model.score(first[measurements], first["malignant"])
+        qda_test[n] = 1 - model.score(test[measurements], test["malignant"])
+
+
+@mistake(
+    "is_qda",
+    "These are QDA's errors. Naive Bayes hands the diagonal covariances to `qda_discriminants`. "
+    "Revisit step 6.2.",
+)
+def naive_test(train, test, measurements, sizes):
+    naive_test = [_error(train[:n], test, measurements) for n in sizes]
+
+
+@mistake(
+    "size_ignored",
+    "The curve is flat, at the error of a fit to all 320 rows. Fit to the first `n` alone.",
+)
+def naive_test(train, test, measurements, sizes):
+    naive_test = [
+        _error(train, test, measurements, lambda X, y: _diagonal(_covs(X, y))) for n in sizes
+    ]
+
+
+@right("the course's naive Bayes")
+def naive_test(train, test, measurements, sizes):
+    fits = [NaiveBayes().fit(train[measurements][:n], train["malignant"][:n]) for n in sizes]
+    naive_test = [1 - fit.score(test[measurements], test["malignant"]) for fit in fits]
+
+
+@wrong("the training errors left out")
+def learning_figure(sizes, qda_test, naive_test):
+    plt.plot(sizes, qda_test, sizes, naive_test)
+    plt.gca().set(xlabel="Training rows", ylabel="Error rate")
+
+
+@right("pandas, in percentages")
+def learning_figure(sizes, qda_training, qda_test, naive_test):
+    curves = {"QDA, training": qda_training, "QDA": qda_test, "naive Bayes": naive_test}
+    (100 * pd.DataFrame(curves, sizes)).plot(logx=True, xlabel="Training rows", ylabel="Error (%)")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import covariance
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "multinomial_proba": {
@@ -33,6 +33,12 @@ EXERCISES = {
     "size_of_the_coefficient_matrix": {"choices": ["a", "b", "c", "d"]},
     "when_one_twin_drifts": {"choices": ["a", "b", "c", "d"]},
     "separation_after_shuffling": {"choices": ["a", "b", "c", "d"]},
+    "predictors": {"choice": True, "points": 0},
+    "vifs": {"points": 1},
+    "car_probabilities": {"points": 2, "tolerance": 1e-4, "floor": 1e-6},
+    "recognition": {"points": 2},
+    "against_europe": {"points": 1, "tolerance": 1e-4, "floor": 1e-6},
+    "car_figure": {"points": 1},
 }
 
 B3 = np.array([[0.5, -1.0], [-1.0, 0.5]])
@@ -325,3 +331,49 @@ def test_when_one_twin_drifts(student, solution):
 
 def test_separation_after_shuffling(student, solution):
     assert_same(student.separation_after_shuffling, solution.separation_after_shuffling)
+
+
+# The investigation
+
+
+@pytest.mark.public
+def test_predictors_are_displacement_and_up_to_three_more(student):
+    chosen = student.predictors
+    allowed = {"weight", "horsepower", "mpg", "acceleration", "year"}
+    assert isinstance(chosen, list), "Give a list of names, in square brackets."
+    assert chosen[:1] == ["displacement"], 'Begin the list with "displacement".'
+    assert 2 <= len(chosen) <= 4, "Add one, two or three more predictors."
+    assert set(chosen[1:]) <= allowed, f"Choose the others from {sorted(allowed)}."
+    assert len(set(chosen)) == len(chosen), "Name each predictor once."
+
+
+@pytest.mark.public
+def test_vifs_of_the_training_cars(student, solution):
+    assert_same(np.asarray(student.vifs), solution.vifs)
+
+
+@pytest.mark.public
+def test_car_probabilities_come_from_a_fit_to_the_training_cars(student, solution):
+    assert_same(np.asarray(student.car_B), solution.car_B)
+    assert_same(np.asarray(student.car_proba), solution.car_proba)
+
+
+@pytest.mark.public
+def test_recognition_overall_and_by_origin(student, solution):
+    assert_same(np.asarray(student.recognised), solution.recognised)
+    assert_same(student.accuracy, solution.accuracy)
+    assert_same(student.always_america, solution.always_america)
+
+
+@pytest.mark.public
+def test_against_europe_has_columns_for_america_and_japan(student, solution):
+    assert_same(np.asarray(student.against_europe), solution.against_europe)
+
+
+@pytest.mark.public
+def test_car_figure_shows_every_test_car(student):
+    figure, cars = drawn(student), student.test
+    assert figure.has_points(cars["displacement"], cars[student.predictors[1]]), (
+        "Plot every test car, with displacement across and your second predictor up."
+    )
+    assert figure.is_labelled, "Label both axes."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import beside_boundaries, covariance, gaussian_classes, priors
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "lda_threshold": {"points": 3},
@@ -54,6 +54,10 @@ EXERCISES = {
     "threshold_with_half_the_variance": {"choices": ["a", "b", "c", "d"]},
     "what_bends_the_boundary": {"choices": ["a", "b", "c", "d"]},
     "lda_after_changing_units": {"choices": ["a", "b", "c", "d"]},
+    "hours": {"choice": True, "points": 0},
+    "errors": {"points": 2},
+    "combination": {"points": 2},
+    "day_figure": {"points": 1},
 }
 
 X_TWO = np.array([[4.0, 1.0], [0.0, 0.0], [6.0, 5.0], [2.0, 2.0], [8.0, 3.0]])
@@ -583,3 +587,34 @@ def test_what_bends_the_boundary(student, solution):
 
 def test_lda_after_changing_units(student, solution):
     assert_same(student.lda_after_changing_units, solution.lda_after_changing_units)
+
+
+# The investigation
+
+
+@pytest.mark.public
+def test_hours_are_a_rush_hour_and_a_midday_hour(student):
+    hours = student.hours
+    assert isinstance(hours, list) and len(hours) == 2, "Give a list of two integers."
+    assert hours[0] in (8, 17, 18), "The first hour must be 8, 17 or 18."
+    assert hours[1] in range(11, 16), "The second hour must be from 11 to 15."
+
+
+@pytest.mark.public
+def test_errors_of_each_hour_and_of_both(student, solution):
+    assert_same(np.asarray(student.errors), solution.errors)
+
+
+@pytest.mark.public
+def test_combination_gives_the_correlation_and_the_weight(student, solution):
+    assert_same(student.within_correlation, solution.within_correlation)
+    assert_same(student.midday_weight, solution.midday_weight)
+
+
+@pytest.mark.public
+def test_day_figure_shows_every_training_day(student):
+    figure, days, (rush, midday) = drawn(student), student.train, student.hours
+    assert figure.has_points(days[rush], days[midday]), (
+        "Plot every training day, with the rush hour across and the midday hour up."
+    )
+    assert figure.is_labelled, "Label both axes."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import beside_boundaries, covariance, gaussian_classes, priors
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "class_covariances": {
@@ -37,6 +37,10 @@ EXERCISES = {
     "qda_parameter_count": {"choices": ["a", "b", "c", "d"]},
     "when_lda_wins_on_new_rows": {"choices": ["a", "b", "c", "d"]},
     "evidence_counted_twice": {"choices": ["a", "b", "c", "d"]},
+    "measurements": {"choice": True, "points": 0},
+    "qda_curves": {"points": 2},
+    "naive_test": {"points": 2},
+    "learning_figure": {"points": 1},
 }
 
 X_TWO = np.array([[4.0, 1], [0, 0], [6, 5], [2, 1], [8, 3], [1, 2], [6, 3]])
@@ -409,3 +413,53 @@ def test_when_lda_wins_on_new_rows(student, solution):
 
 def test_evidence_counted_twice(student, solution):
     assert_same(student.evidence_counted_twice, solution.evidence_counted_twice)
+
+
+# The investigation
+
+
+@pytest.mark.public
+def test_measurements_are_eight_of_the_ten(student):
+    chosen = student.measurements
+    allowed = {
+        "radius",
+        "texture",
+        "perimeter",
+        "area",
+        "smoothness",
+        "compactness",
+        "concavity",
+        "concave_points",
+        "symmetry",
+        "fractal_dimension",
+    }
+    assert isinstance(chosen, list), "Give a list of names, in square brackets."
+    assert set(chosen) <= allowed, f"Choose from {sorted(allowed)}."
+    assert len(chosen) == len(set(chosen)) == 8, "Name eight different measurements."
+
+
+@pytest.mark.public
+def test_qda_curves_on_the_training_and_test_rows(student, solution):
+    assert_same(np.asarray(student.qda_training), solution.qda_training)
+    assert_same(np.asarray(student.qda_test), solution.qda_test)
+
+
+@pytest.mark.public
+def test_naive_test_at_each_size(student, solution):
+    assert_same(np.asarray(student.naive_test), solution.naive_test)
+
+
+@pytest.mark.public
+def test_learning_figure_shows_three_curves(student):
+    figure = drawn(student)
+    curves = {
+        "qda_training": student.qda_training,
+        "qda_test": student.qda_test,
+        "naive_test": student.naive_test,
+    }
+    for name, curve in curves.items():
+        # As shares or as percentages.
+        assert any(figure.has_line(student.sizes, unit * np.asarray(curve)) for unit in (1, 100)), (
+            f"Draw `{name}` as a line against `sizes`."
+        )
+    assert figure.is_labelled, "Label both axes."

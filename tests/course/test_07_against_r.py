@@ -42,3 +42,9 @@ def test_diagonal_covariances_give_r_naive_bayes_posteriors(solution, r, name, m
     model = values(qda["priors"]), values(qda["means"]), solution.naive_bayes_covariances(X, y)
     delta = solution.qda_discriminants(X_test[expected["rows"]], *model)
     assert_allclose(softmax(delta, axis=1), expected["proba"], rtol=0, atol=1e-10)
+
+
+def test_unsmoothed_shares_match_r_naive_bayes_table(solution, r):
+    (X, y, _, _), results = case("default", r)
+    expected = values(results["naive_bayes_student_categorical"]["tables"]["student"])
+    assert_allclose(solution.category_shares(X[:, 1].astype(int), y, 2, 0), expected, rtol=1e-10)
