@@ -800,7 +800,47 @@ def cost_threshold(cost_fp, cost_fn):
     return np.roots([cost_fn + cost_fp, -cost_fp])[0]
 
 
-# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+def _total_loss(y_true, proba, threshold, false_alarm, miss):
+    flagged = proba > threshold
+    return false_alarm * np.sum(flagged[y_true == 0]) + miss * np.sum(~flagged[y_true == 1])
+
+
+@mistake(
+    "costs_swapped",
+    "This charges a false alarm what a miss costs, and the other way round. Which cell of the "
+    "confusion matrix holds the misses? Revisit section 2.",
+)
+def loss_per_customer(y_true, proba, threshold, costs):
+    return _total_loss(y_true, proba, threshold, costs["miss"], costs["false alarm"]) / len(y_true)
+
+
+@mistake("total", "This is the total loss. Share it among the customers.")
+def loss_per_customer(y_true, proba, threshold, costs):
+    return _total_loss(y_true, proba, threshold, costs["false alarm"], costs["miss"])
+
+
+@mistake(
+    "rates_unweighted",
+    "This prices each class's error rate, as if the classes were of one size. Price the counts, "
+    "and divide by the number of customers. Revisit section 3.",
+)
+def loss_per_customer(y_true, proba, threshold, costs):
+    prices = np.array([costs["false alarm"], costs["miss"]]) / np.bincount(y_true)
+    return _total_loss(y_true, proba, threshold, *prices)
+
+
+@right("by masks")
+def loss_per_customer(y_true, proba, threshold, costs):
+    return _total_loss(y_true, proba, threshold, costs["false alarm"], costs["miss"]) / len(y_true)
+
+
+@right("the mean of each customer's own loss")
+def loss_per_customer(y_true, proba, threshold, costs):
+    prices = np.array([[0, costs["false alarm"]], [costs["miss"], 0]])
+    return prices[y_true, (proba > threshold).astype(int)].mean()
+
+
+# The investigation's steps. An entry's parameters are the notebook's variables.
 
 
 def _risk(fitted_to, customers, columns=("balance", "student")):
@@ -843,25 +883,12 @@ def _losses(year, risk, thresholds, false_alarm, miss):
 
 
 @mistake(
-    "costs_swapped",
-    "These losses charge a false alarm what a miss costs, and the other way round. Which cell of "
-    "the confusion matrix holds the misses? Revisit section 2.",
+    "one_year_twice",
+    "Both arrays hold last year's losses. Next year has its own outcomes and its own risks.",
 )
-def loss_curves(last_year, next_year, risk_last, risk_next, thresholds, costs):
-    prices = costs["miss"], costs["false alarm"]
-    losses_last = _losses(last_year, risk_last, thresholds, *prices)
-    losses_next = _losses(next_year, risk_next, thresholds, *prices)
-
-
-@mistake(
-    "totals",
-    "These are each year's total losses. The years differ in size, so divide each by its number "
-    "of customers.",
-)
-def loss_curves(last_year, next_year, risk_last, risk_next, thresholds, costs):
-    prices = costs["false alarm"], costs["miss"]
-    losses_last = _losses(last_year, risk_last, thresholds, *prices) * len(last_year)
-    losses_next = _losses(next_year, risk_next, thresholds, *prices) * len(next_year)
+def loss_curves(last_year, risk_last, thresholds, costs):
+    losses_last = _losses(last_year, risk_last, thresholds, costs["false alarm"], costs["miss"])
+    losses_next = losses_last
 
 
 @mistake(

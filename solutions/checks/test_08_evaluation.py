@@ -52,7 +52,8 @@ EXERCISES = {
     },
     "costs": {"choice": True, "points": 0},
     "risks": {"points": 1, "floor": 1e-5},
-    "loss_curves": {"points": 2},
+    "loss_per_customer": {"points": 1, "promises": {"a loss is never negative": "result >= 0"}},
+    "loss_curves": {"points": 1},
     "bills": {"points": 2},
     "loss_plot": {"points": 1},
 }
@@ -355,6 +356,34 @@ def test_costs_make_a_miss_much_dearer_than_a_false_alarm(student):
 def test_risks_come_from_a_fit_to_last_year(student, solution):
     assert_same(student.risk_last, solution.risk_last)
     assert_same(student.risk_next, solution.risk_next)
+
+
+@pytest.mark.public
+def test_loss_per_customer_of_seven_customers(student, solution):
+    y_true, proba = np.array([0, 1, 0, 0, 1, 0, 1]), np.array([0.3, 0.1, 0.7, 0.05, 0.6, 0.4, 0.25])
+    for threshold, false_alarm, miss in [(0.2, 10, 70), (0.45, 3, 20)]:
+        given = y_true, proba, threshold, {"false alarm": false_alarm, "miss": miss}
+        assert_same(student.loss_per_customer(*given), solution.loss_per_customer(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_loss_per_customer_when_no_one_is_above_the_threshold(student, solution):
+    given = np.array([1, 0, 0]), np.array([0.5, 0.1, 0.2]), 0.5, {"false alarm": 2, "miss": 9}
+    assert_same(student.loss_per_customer(*given), solution.loss_per_customer(*given))
+
+
+def test_loss_per_customer_works_for_hundreds_of_customers(student, solution, rng):
+    costs = {"miss": rng.uniform(500, 900), "false alarm": rng.uniform(20, 90)}
+    given = labels(rng, 260, 40), rng.random(300), rng.uniform(0.1, 0.3), costs
+    assert_same(student.loss_per_customer(*given), solution.loss_per_customer(*given))
+
+
+@pytest.mark.minor
+def test_loss_per_customer_works_when_no_one_is_flagged(student, solution, rng):
+    proba = rng.random(12)
+    given = labels(rng, 8, 4), proba, proba.max(), {"false alarm": 30, "miss": 400}
+    assert_same(student.loss_per_customer(*given), solution.loss_per_customer(*given))
 
 
 @pytest.mark.public

@@ -355,9 +355,18 @@ def test_same_lead_in_two_studies(student, solution):
 
 @pytest.mark.public
 def test_weekly_split_comes_at_2005(student, solution):
-    assert_same(student.train_weeks["Today"].to_numpy(), solution.train_weeks["Today"].to_numpy())
-    assert_same(student.test_weeks["Today"].to_numpy(), solution.test_weeks["Today"].to_numpy())
+    assert_same(np.sort(student.train_weeks["Today"]), np.sort(solution.train_weeks["Today"]))
+    assert_same(np.sort(student.test_weeks["Today"]), np.sort(solution.test_weeks["Today"]))
     assert_same(student.baseline, solution.baseline)
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_weekly_split_keeps_the_test_weeks_in_order_of_date(student):
+    returns = student.test_weeks["Today"].to_numpy()
+    assert np.array_equal(returns, student.weekly["Today"].to_numpy()[-len(returns) :]), (
+        "Keep the test weeks in the order that they have in `weekly`: you will plot them in time."
+    )
 
 
 @pytest.mark.public
