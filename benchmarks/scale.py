@@ -11,6 +11,7 @@ from benchmarks.classes import CORES, COURSE, grade, make_class
 from benchmarks.site import serving, token
 from benchmarks.table import Bound, Row
 from grader.course import Assignment
+from grader.gradebook import Gradebook, sessions
 from grader.web.access import COOKIE
 
 
@@ -36,7 +37,8 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
 
 
 def _open_pages(assignment: Assignment, grading: Path) -> Iterator[tuple[str, float]]:
-    secret = token(grading, "staff", "benchmark")
+    with Gradebook(grading) as book:
+        secret = sessions.begin(book, token(grading, "staff", "benchmark"))
     with serving(grading) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page()

@@ -67,5 +67,5 @@ def _with_doubt(name: str, exercise: ExerciseResult, saved: Inspection) -> Exerc
     return replace(
         exercise,
         doubt=Doubt("machine", f"{detail} {symptom}"),
-        message=f"{detail} {advice}\n{exercise.message}",
+        message=f"{detail} {advice} {exercise.message}",
     )

@@ -17,6 +17,7 @@ from grader.gradebook import (
     gradings,
     history,
     notebooks,
+    rubrics,
 )
 from grader.gradebook.gradings import Grading
 from grader.inspection import renamed_questions
@@ -109,6 +110,7 @@ def publish(book: Gradebook, plan: Plan, grading: Grading) -> list[Change] | Non
         if plan.cause == VERSIONS:
             _note_moves(book, plan.shown, grading)
         gradings.publish(book, grading, renamed_questions(old, plan.assignment) if old else {})
+        rubrics.follow_master(book, plan.assignment)
 
         changes = []
         for person, (student, identity, score) in _scores(book, name).items():

@@ -15,7 +15,15 @@ def main() -> None:
 for command in (
     *(authoring.build, authoring.init, gradescope.gradescope),
     *(grade.grade, grade.demo, grade.adopt, status.status, export.export, export.match),
-    *(staff.mark, staff.override, staff.extend, staff.decide, staff.drop, staff.release),
+    *(
+        staff.mark,
+        staff.override,
+        staff.extend,
+        staff.decide,
+        staff.drop,
+        staff.release,
+        staff.group,
+    ),
     *(site.serve, site.token_commands),
 ):
     main.add_command(command)

@@ -6,8 +6,10 @@ import click
 
 from grader.cli import options, terminal
 from grader.cli.opening import opened
-from grader.gradebook import enrolment, people
+from grader.errors import Refusal
+from grader.gradebook import enrolment
 from grader.gradebook.identities import FILE
+from grader.intake.roster import read_roster
 from grader.reports import views
 from grader.text import count, line
 
@@ -39,8 +41,10 @@ def export(
     """Fill in your LMS's gradebook, ready to upload."""
     from grader.reports import export as exporting
 
+    if to.exists() and to.samefile(into):
+        raise Refusal(f"--to would overwrite {into}, your copy of the old grades. Name a new file.")
     with opened(directory) as book:
-        done = exporting.export(book, notebook, into, to, column, auto_only)
+        done = exporting.export(book, notebook, read_roster(into), to, column, auto_only)
     scale = f", out of {done.column.maximum}" if done.column.maximum else ""
     click.echo(line(f'Wrote {count(done.written, "grade")} in "{done.column.title}"{scale}: {to}'))
     click.echo(line(f"Feedback: {done.feedback}"))
@@ -68,20 +72,27 @@ def export(
 
 @click.command()
 @click.argument("student")
-@click.argument("roster_id", required=False)
+@click.argument("roster_ids", metavar="[ROSTER_ID]...", nargs=-1)
 @click.option("--nobody", is_flag=True, help="They have no row, and their grade goes nowhere.")
 @click.option("--notebook", help="Whose download it was, if Moodle gave the number to two people.")
+@options.author
 @options.directory
 def match(
-    student: str, roster_id: str | None, nobody: bool, notebook: str | None, directory: Path
+    student: str,
+    roster_ids: tuple[str, ...],
+    nobody: bool,
+    notebook: str | None,
+    author: str,
+    directory: Path,
 ) -> None:
-    """Say which row of the roster a student is, where a name cannot tell."""
-    if nobody == bool(roster_id):
+    """Say which row of the roster a student is, where a name cannot tell, or which a group is."""
+    if nobody == bool(roster_ids):
         raise click.UsageError("Give either ROSTER_ID or --nobody.")
     with opened(directory) as book:
-        name = notebook and book.notebook_name(notebook)
-        sender = enrolment.tell(book, student, roster_id or "", name)
-        row = people.student(book, sender.person, sender.notebook)
+        with book.transaction():
+            senders = enrolment.meant_by(book, student, notebook and book.notebook_name(notebook))
+            for sender in senders:
+                enrolment.tell(book, sender.id, roster_ids, author=author)
         views.write(book)
-    reach = "for this file" if sender.source == FILE else f"for {sender.notebook or 'all work'}"
-    terminal.say(f"{student} is {row.name if roster_id else 'nobody'} on the roster, {reach}.")
+    reach = "this file" if sender.source == FILE else sender.notebook or "all work under that id"
+    terminal.say(f"{student} is {', '.join(roster_ids) or 'nobody'} on the roster, for {reach}.")

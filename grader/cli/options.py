@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import getpass
 from pathlib import Path
 
 import click
@@ -29,4 +30,10 @@ unconfined = click.option(
     "--unconfined",
     is_flag=True,
     help="Run students' code with your own rights. Only for code that you trust.",
+)
+author = click.option(
+    "--marker",
+    "author",
+    default=getpass.getuser,
+    help="Your name, for the history.  [default: your login]",
 )

@@ -47,7 +47,10 @@ def token_commands() -> None:
     """Issue and revoke the tokens that open the site."""
 
 
-staff_option = click.option("--staff", is_flag=True, help="NAME is a marker, not a student.")
+staff_option = click.option("--staff", "role", flag_value="staff", help="NAME may do everything.")
+marker_option = click.option(
+    "--marker", "role", flag_value="marker", help="NAME may mark and answer requests."
+)
 
 
 @token_commands.command("roster")
@@ -87,21 +90,23 @@ def from_roster(roster_path: Path, to: Path, directory: Path) -> None:
 @token_commands.command()
 @click.argument("name")
 @staff_option
+@marker_option
 @options.directory
-def issue(name: str, staff: bool, directory: Path) -> None:
+def issue(name: str, role: tokens.Role | None, directory: Path) -> None:
     """Print a new token for one person. Their old one stops working."""
-    with opened(directory, create=staff) as book:
-        click.echo(tokens.issue(book, _user(book, name, staff)))
+    with opened(directory, create=bool(role)) as book:
+        click.echo(tokens.issue(book, _user(book, name, role)))
 
 
 @token_commands.command()
 @click.argument("name")
 @staff_option
+@marker_option
 @options.directory
-def revoke(name: str, staff: bool, directory: Path) -> None:
+def revoke(name: str, role: tokens.Role | None, directory: Path) -> None:
     """Shut one person out, at once. Their work is kept."""
     with opened(directory) as book:
-        user = _user(book, name, staff)
+        user = _user(book, name, role)
         if not tokens.revoke(book, user):
             raise Refusal(f"{user.name} holds no {user.role} token. See `grader tokens list`.")
     click.echo(line(f"Revoked the token of {user.name}."))
@@ -116,10 +121,7 @@ def list_holders(directory: Path) -> None:
             click.echo(f"{user.role:8}{line(user.name)}")
 
 
-def _user(book: Gradebook, name: str, staff: bool) -> tokens.User:
-    if staff:
-        return tokens.User("staff", line(name))
-    student = people.student(book, people.find(book, name, ""), "")
-    if student.roster_id is None:
-        raise Refusal(f"{student} is not on the roster. Add them, and run `grader tokens roster`.")
-    return tokens.User("student", student.roster_id)
+def _user(book: Gradebook, name: str, role: tokens.Role | None) -> tokens.User:
+    if role:
+        return tokens.User(role, line(name))
+    return tokens.User("student", people.roster_id(book, name))

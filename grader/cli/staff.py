@@ -1,6 +1,5 @@
 """The commands by which staff decide things. Each brings the reports up to date."""
 
-import getpass
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,21 +9,16 @@ import click
 from grader.cli import options, terminal
 from grader.cli.opening import opened
 from grader.errors import Refusal
-from grader.gradebook import Grade, Gradebook, class_grades, grade_of, staff
+from grader.gradebook import Grade, Gradebook, class_grades, grade_of, groups, people, staff
 from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL
 from grader.reports import pages, views
+from grader.reports.pages import HIDES_FEEDBACK
 from grader.text import count
 
 notebook = click.argument("notebook")
 student = click.argument("student")
 reason = click.option("--reason", default="", help="Why. It is kept with the change.")
 undo = click.option("--undo", is_flag=True, help="Take it back.")
-author = click.option(
-    "--marker",
-    "author",
-    default=getpass.getuser,
-    help="Your name, for the history.  [default: your login]",
-)
 
 
 @contextmanager
@@ -61,7 +55,7 @@ def _in_brief(grade: Grade) -> str:
 @click.argument("question")
 @click.argument("points", type=float)
 @click.option("--comment", help="For the student, in Markdown.  [default: as it was]")
-@author
+@options.author
 @options.directory
 def mark(
     notebook: str,
@@ -96,7 +90,7 @@ def mark(
 @click.argument("value", type=float, required=False)
 @reason
 @undo
-@author
+@options.author
 @options.directory
 def override(
     notebook: str,
@@ -129,7 +123,7 @@ def override(
 @click.argument("until", required=False)
 @reason
 @undo
-@author
+@options.author
 @options.directory
 def extend(
     notebook: str,
@@ -146,6 +140,8 @@ def extend(
     with _regarding(directory, notebook, student) as (book, grade):
         assert grade.notebook
         staff.extend(book, grade.student.person, grade.notebook.name, until, reason, author=author)
+        if until and grade.notebook.released:
+            terminal.say(HIDES_FEEDBACK, "yellow")
 
 
 @click.command()
@@ -154,7 +150,7 @@ def extend(
 @click.argument("flag")
 @click.option("--all", "everyone", is_flag=True, help="For everyone who has this flag open.")
 @reason
-@author
+@options.author
 @options.directory
 def decide(
     notebook: str,
@@ -190,7 +186,7 @@ def decide(
 @click.argument("part")
 @reason
 @undo
-@author
+@options.author
 @options.directory
 def drop(notebook: str, part: str, reason: str, undo: bool, author: str, directory: Path) -> None:
     """Take an exercise or a written question out of everyone's score and maximum."""
@@ -201,8 +197,29 @@ def drop(notebook: str, part: str, reason: str, undo: bool, author: str, directo
 
 @click.command()
 @notebook
+@click.argument("students", metavar="STUDENT...", nargs=-1, required=True)
 @undo
-@author
+@options.author
+@options.directory
+def group(
+    notebook: str, students: tuple[str, ...], undo: bool, author: str, directory: Path
+) -> None:
+    """Let what any of these students hands in count for all of them."""
+    with _changing(directory, notebook) as (book, name):
+        members = [people.find(book, student, name) for student in students]
+        if undo:
+            groups.dissolve(book, name, members[0], author=author)
+        else:
+            groups.form(book, name, members, author=author)
+        grades = [grade_of(book, person, name) for person in members]
+    for grade in grades:
+        terminal.say(_in_brief(grade))
+
+
+@click.command()
+@notebook
+@undo
+@options.author
 @options.directory
 def release(notebook: str, undo: bool, author: str, directory: Path) -> None:
     """Let students see their scores and feedback on the site."""

@@ -8,7 +8,16 @@ import click
 from grader.cli import options, terminal
 from grader.cli.opening import opened
 from grader.cli.terminal import out_of, say, table
-from grader.gradebook import Grade, Gradebook, attempts, grade_of, gradings, history, notebooks
+from grader.gradebook import (
+    Attempt,
+    Grade,
+    Gradebook,
+    attempts,
+    grade_of,
+    gradings,
+    history,
+    notebooks,
+)
 from grader.gradebook.grades import unplaced
 from grader.reports import overview, pages
 from grader.text import count, number, printable
@@ -63,6 +72,8 @@ def _one_student(book: Gradebook, grade: Grade) -> None:
         f"Total {out_of(grade.total, grade.max_total)}; "
         f"exercises {out_of(grade.auto, grade.max_auto)}."
     )
+    if grade.group:
+        say(f"In a group with {', '.join(map(str, grade.group))}.")
     if grade.deadline:
         late = f"{count(grade.days_late, 'day')} late, which costs {number(grade.late_percent)}%"
         say(f"Due {pages.when(grade.deadline)}{f'; {late}' if grade.days_late else ''}.")
@@ -70,7 +81,7 @@ def _one_student(book: Gradebook, grade: Grade) -> None:
         say("")
         rows = (
             (
-                f"{each.id}{' (counts)' if each == grade.attempt else ''}",
+                f"{each.id}{_standing(each, grade)}",
                 pages.when(each.time) if each.time else "-",
                 each.file,
                 number(each.result.score) if each.result else each.status,
@@ -89,9 +100,15 @@ def _one_student(book: Gradebook, grade: Grade) -> None:
     say("")
     for flag in grade.flags:
         say(f"Flag {flag.kind} ({'decided' if flag.decision else 'open'}): {flag.detail}", "yellow")
-    for event in history.about(book, grade.student.person, notebook):
+    for event in history.about(book, grade.people, notebook):
         author = f", {event.author}" if event.author else ""
         say(f"{pages.when(event.at)}{author}: {event.text}")
+
+
+def _standing(attempt: Attempt, grade: Grade) -> str:
+    if attempt == grade.attempt:
+        return " (counts)"
+    return " (held)" if attempt.held else ""
 
 
 def _written_answers(book: Gradebook, grade: Grade) -> None:

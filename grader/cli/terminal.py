@@ -97,13 +97,13 @@ def course(book: Gradebook) -> None:
 
 def loose_ends(book: Gradebook) -> None:
     """Ask whose work is whose, and tell of any download that is partly read."""
-    questions = linking.questions(book)
+    questions = list(dict.fromkeys(each.question for each in linking.unplaced(book)))
     for question in questions[:LISTED]:
         say(question, "yellow")
     if unsaid := questions[LISTED:]:
         say(f"... and {len(unsaid)} more. Is this the right roster?", "yellow")
-    if advice := downloads.advice(book):
-        say(advice, "yellow")
+    if problem := downloads.problem(book):
+        say(f"{problem} {downloads.REMEDY}", "yellow")
 
 
 def report(directory: Path) -> None:

@@ -16,7 +16,7 @@ OF_OTHERS = """attempts other JOIN identities sender
 WITH_RESULTS = f"""
     SELECT a.id, i.person, a.identity, i.label, i.source, a.download, a.file, a.sha256, a.work,
            a.size, a.time, a.marked_late, a.draft, a.status, a.reason, a.blank, a.notebook,
-           a.meant_for, a.stray, r.result, r.inspection, r.is_empty, r.moved_from,
+           a.meant_for, a.stray, a.held, r.result, r.inspection, r.is_empty, r.moved_from,
            EXISTS (SELECT 1 FROM {OF_OTHERS} WHERE other.sha256 = a.sha256)
            OR EXISTS (SELECT 1 FROM results twin CROSS JOIN {OF_OTHERS} WHERE other.work = twin.work
                       AND twin.grading = r.grading AND twin.fingerprint = r.fingerprint)
@@ -103,6 +103,7 @@ def from_row(book: Gradebook, row: Row) -> Attempt:
         notebook=row["notebook"],
         meant_for=row["meant_for"],
         stray=bool(row["stray"]),
+        held=row["held"],
         result=result,
         inspection=inspection,
         moved_from=row["moved_from"],

@@ -26,6 +26,7 @@ def eligible(attempts: list[Attempt], notebook: Notebook) -> list[Attempt]:
     there is no grade to change, so it is shown.
     """
     own = [attempt for attempt in attempts if attempt.notebook == notebook.name]
+    own = [attempt for attempt in own if not attempt.held]
     own = [attempt for attempt in own if not attempt.stray] or ([] if notebook.is_set else own)
     return [attempt for attempt in own if not attempt.blank] or own
 

@@ -2,6 +2,8 @@
 
 from grader.gradebook.book import Gradebook
 
+REMEDY = "Give it to `grader grade` again, or run `grader grade --forget-partial` to do without it."
+
 
 def partly_read(book: Gradebook) -> list[str]:
     """The paths of the downloads that are being read, or whose reading was interrupted."""
@@ -15,15 +17,10 @@ def may_be_unread(book: Gradebook, notebook: str) -> bool:
     return bool(book.value(query, notebook))
 
 
-def advice(book: Gradebook) -> str:
+def problem(book: Gradebook) -> str:
     """What to tell staff about them, or "" if there are none."""
-    paths = partly_read(book)
-    if not paths:
-        return ""
-    return (
-        f"The download {', '.join(paths)} is only partly read, so none of it counts yet. "
-        "Give it to `grader grade` again, or run `grader grade --forget-partial` to do without it."
-    )
+    paths = ", ".join(partly_read(book))
+    return paths and f"The download {paths} is only partly read, so none of it counts yet."
 
 
 def begin(book: Gradebook, path: str, first_file: str) -> None:

@@ -28,6 +28,7 @@ def store(book: Database, assignment: Assignment) -> str:
     """Keep this edition unless it is kept already, and return its id."""
     id = identify(assignment)
     if not book.value("SELECT 1 FROM editions WHERE id = ?", id):
+        _ = assignment.released, assignment.written  # a master with a slip is refused, not kept
         root = assignment.path.parents[1]
         with book.transaction():
             files = {

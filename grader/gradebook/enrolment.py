@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
 from grader.errors import Refusal
-from grader.gradebook import identities, linking, notebooks, tokens
+from grader.gradebook import groups, history, identities, linking, notebooks, tokens
 from grader.gradebook.book import Gradebook
 from grader.gradebook.identities import FILE, ROSTER, WORKSHEET, Identity
 from grader.intake.matching import match
@@ -30,15 +31,21 @@ def enrol(book: Gradebook, content: bytes, notebook: str | None = None) -> None:
         linking.relink(book)
 
 
-def tell(book: Gradebook, sender: str, roster_id: str, notebook: str | None = None) -> Identity:
-    """Record that the work of `sender` is that of a roster's row or, with "", of no row."""
+def tell(book: Gradebook, identity: int, roster_ids: Sequence[str], *, author: str) -> None:
+    """Record whose the work under an id is: a roster's row, several as a group, or nobody's."""
     with book.transaction():
-        meant = _meant_by(book, sender, notebook)
-        for each in meant:
-            update = "UPDATE identities SET told = ?, person = id WHERE id = ?"
-            book.execute(update, roster_id, each.id)
-        linking.relink(book)
-    return identities.everyone(book)[meant[-1].id]
+        update = "UPDATE identities SET told = ?, person = id WHERE id = ? AND NOT listed"
+        members = []
+        for roster_id in reversed(roster_ids or [""]):  # the work itself stays with the first
+            book.execute(update, roster_id, identity)
+            linking.relink(book)
+            members.append(book.value("SELECT person FROM identities WHERE id = ?", identity))
+        query = "SELECT DISTINCT coalesce(meant_for, notebook) FROM attempts WHERE identity = ?"
+        for notebook in filter(None, book.column(query, identity)):
+            event = f"Matched to {', '.join(roster_ids) or 'nobody'}."
+            history.log(book, identity, notebook, author, event)
+            if len(members) > 1:
+                groups.form(book, notebook, members[::-1], author=author)
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -118,8 +125,8 @@ def _enrol_worksheet(book: Gradebook, worksheet: Roster, sha256: str, notebook: 
 
 def _list(book: Gradebook, source: str, row: Student, notebook: str) -> int:
     id = identities.ensure(book, source, row.id, row.name, notebook)
-    update = "UPDATE identities SET listed = 1, told = NULL, email = ? WHERE id = ?"
-    book.execute(update, row.email, id)
+    update = "UPDATE identities SET listed = 1, told = NULL, email = ?, other_ids = ? WHERE id = ?"
+    book.execute(update, row.email, " ".join(row.other_ids), id)
     return id
 
 
@@ -142,7 +149,7 @@ def _notebook_of(book: Gradebook, worksheet: Roster) -> str:
     return fitting[0]
 
 
-def _meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:
+def meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:
     """The identities that `grader match SENDER` is about."""
     everyone = [
         each

@@ -7,7 +7,7 @@ import tomllib
 import msgspec
 
 from grader.course import Assignment
-from grader.gradebook import editions, gradings
+from grader.gradebook import editions, gradings, rubrics
 from grader.gradebook.book import Gradebook
 
 LIMITS = {
@@ -24,6 +24,7 @@ def recover_edition(book: Gradebook, assignment: Assignment) -> None:
     grading = gradings.published(book, assignment.name)
     if grading.edition is None and grading.format1_version == _version(assignment):
         gradings.set_edition(book, grading, editions.store(book, assignment))
+        rubrics.follow_master(book, assignment)
 
 
 def _version(assignment: Assignment) -> str:

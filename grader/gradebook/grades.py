@@ -1,12 +1,13 @@
 """Derive each student's grade from attempts, results and staff decisions. Every view uses this."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime
 from sqlite3 import Row
 
 from msgspec.structs import replace
 
-from grader.gradebook import attempts, choice, downloads, flags, notebooks, people, queries
+from grader.gradebook import attempts, choice, downloads, flags, groups, notebooks, people, queries
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import (
     DAYS_LATE,
@@ -17,6 +18,8 @@ from grader.gradebook.records import (
     Mark,
     Notebook,
     Override,
+    Request,
+    RubricItem,
     Status,
     Student,
     WrittenAnswer,
@@ -27,12 +30,19 @@ def class_grades(book: Gradebook, notebook: str | None = None) -> Iterator[Grade
     """The class's grades as of one moment: for a notebook, or for all that have any work."""
     with book.transaction(write=False):
         for each in [notebooks.get(book, notebook)] if notebook else notebooks.with_work(book):
-            rows = queries.rows_by_person(book, each.name)
+            teams = groups.of_notebook(book, each.name)
+            rows = queries.rows_by_person(book, each.name, teams)
+            rubric = queries.rubric_items(book, each.name)
             expected = people.expected(book, each.name) if each.is_set else set()
-            for student in people.students(book, each):
-                theirs = rows.pop(student.person, None) or queries.PersonRows()
-                if theirs.attempts or theirs.overrides or student.person in expected:
-                    yield _derive(book, each, student, theirs)
+            students = {student.person: student for student in people.students(book, each)}
+            fellows = {person: team for team in teams for person in team}
+            for person, student in students.items():
+                theirs = rows.pop(person, None) or queries.PersonRows()
+                if theirs.attempts or theirs.overrides or person in expected:
+                    group = [
+                        students[other] for other in fellows.get(person, ()) if other != person
+                    ]
+                    yield _derive(book, each, rubric, student, group, theirs)
         if notebook is None:
             yield from unplaced(book)
 
@@ -44,9 +54,17 @@ def grade_of(book: Gradebook, student: str | int, notebook: str) -> Grade:
     """
     with book.transaction(write=False):
         person = student if isinstance(student, int) else people.find(book, student, notebook)
-        rows = queries.rows_by_person(book, notebook, person)[person]
-        who = people.student(book, person, notebook)
-        return _derive(book, notebooks.get(book, notebook), who, rows)
+        team = next(
+            (each for each in groups.of_notebook(book, notebook) if person in each), [person]
+        )
+        return _derive(
+            book,
+            notebooks.get(book, notebook),
+            queries.rubric_items(book, notebook),
+            people.student(book, person, notebook),
+            [people.student(book, other, notebook) for other in team if other != person],
+            queries.rows_by_person(book, notebook, [team], only=team)[person],
+        )
 
 
 def unplaced(book: Gradebook) -> Iterator[Grade]:
@@ -63,13 +81,18 @@ def unplaced(book: Gradebook) -> Iterator[Grade]:
 
 
 def _derive(
-    book: Gradebook, notebook: Notebook, student: Student, rows: queries.PersonRows
+    book: Gradebook,
+    notebook: Notebook,
+    rubric: dict[int, RubricItem],
+    student: Student,
+    group: list[Student],
+    rows: queries.PersonRows,
 ) -> Grade:
     theirs = [attempts.from_row(book, row) for row in rows.attempts]
     overrides = {row["part"]: _override(row) for row in rows.overrides}
     attempt = choice.counting(theirs, notebook, overrides)
-    if theirs:
-        student = replace(student, id=(attempt or theirs[-1]).label)
+    if own := [each for each in (*theirs, attempt) if each and each.person == student.person]:
+        student = replace(student, id=own[-1].label)
 
     deadline, extension = _deadline(book, notebook, attempt, rows.extensions)
     if DAYS_LATE in overrides:
@@ -80,15 +103,18 @@ def _derive(
     status, reason = (
         (attempt.status, attempt.reason) if attempt else _absence(book, notebook, theirs)
     )
+    marks = {row["question"]: _mark(row, rubric) for row in rows.marks}
     grade = Grade(
         student=student,
         notebook=notebook,
         status=status,
+        group=group,
         reason=reason,
         attempt=attempt,
         attempts=theirs,
         overrides=overrides,
-        written=_written(notebook, attempt, theirs, rows.marks),
+        written=_written(notebook, attempt, theirs, marks),
+        requests={row["part"]: Request(**row) for row in rows.requests},
         deadline=deadline,
         extension=extension,
         days_late=days_late,
@@ -133,17 +159,18 @@ def _absence(book: Gradebook, notebook: Notebook, theirs: list[Attempt]) -> tupl
     if not theirs:
         return "missing", "Nothing was handed in."
     last = theirs[-1]
+    if last.held:
+        return "missing", f"{last.file} came after the notebook was closed, so it does not count."
     if last.notebook == notebook.name:
         return "missing", f"{last.file} was handed in as {last.meant_for}, so it does not count."
     return "missing", f"{last.file} is work for another notebook: {last.notebook}."
 
 
 def _written(
-    notebook: Notebook, attempt: Attempt | None, theirs: list[Attempt], rows: list[Row]
+    notebook: Notebook, attempt: Attempt | None, theirs: list[Attempt], marks: dict[str, Mark]
 ) -> dict[str, WrittenAnswer]:
     if attempt is None or attempt.result is None:
         return {}
-    marks = {row["question"]: _mark(row) for row in rows}
     by_id = {each.id: each for each in theirs}
     written = {}
     for name, question in notebook.written.items():
@@ -156,7 +183,13 @@ def _written(
     return written
 
 
-def _mark(row: Row) -> Mark:
+def _mark(row: Row, rubric: dict[int, RubricItem]) -> Mark:
     return Mark(
-        row["id"], row["attempt"], row["points"], row["out_of"], row["comment"], row["marker"]
+        revision=row["id"],
+        attempt=row["attempt"],
+        items=[rubric[id] for id in json.loads(row["items"])],
+        adjustment=row["points"],
+        out_of=row["out_of"],
+        comment=row["comment"],
+        marker=row["marker"],
     )

@@ -116,7 +116,11 @@ def publish(book: Gradebook, grading: Grading, renamed: dict[str, str]) -> None:
             names,
             grading.notebook,
         )
-        for table, column in (("dropped", "part"), ("comments", "question")):
+        for table, column in (
+            ("dropped", "part"),
+            ("rubric_items", "question"),
+            ("requests", "part"),
+        ):
             book.execute(
                 f"UPDATE OR REPLACE {table} SET {column} = {new_name.format(column)} "
                 "WHERE notebook = ?2",

@@ -1,5 +1,6 @@
 """The record of who decided what, and when."""
 
+import json
 from datetime import UTC, datetime
 
 from msgspec import Struct
@@ -28,12 +29,14 @@ def log(book: Gradebook, identity: int | None, notebook: str, author: str, text:
     )
 
 
-def about(book: Gradebook, person: int, notebook: str) -> list[Event]:
-    """All that concerns one person's grade for a notebook, oldest first."""
+def about(book: Gradebook, people: list[int], notebook: str) -> list[Event]:
+    """All that concerns the grade of a person or a group for a notebook, oldest first."""
     query = """SELECT h.at, h.author, h.event
                FROM history h LEFT JOIN identities i ON i.id = h.identity
-               WHERE h.notebook = ? AND (h.identity IS NULL OR i.person = ?) ORDER BY h.id"""
+               WHERE h.notebook = ?
+               AND (h.identity IS NULL OR i.person IN (SELECT value FROM json_each(?)))
+               ORDER BY h.id"""
     return [
         Event(book.policy.local(row["at"], notebook), row["author"], row["event"])
-        for row in book.rows(query, notebook, person)
+        for row in book.rows(query, notebook, json.dumps(people))
     ]

@@ -76,11 +76,12 @@ def of_sender(book: Database, sender: Sender, notebook: str, own_file: str | Non
     notebook: what the download is for.
     own_file: the file's SHA-256, if its name is all that names the sender.
     """
-    if lms.named(sender.lms).per_assignment:
-        # A group can have a student's number, so there the name is part of the id.
-        return ensure(book, sender.lms, sender.id, sender.name, notebook, squash(sender.name))
     if sender.lms:
-        return ensure(book, sender.lms, sender.id, sender.name)
+        system = lms.named(sender.lms)
+        # A group can have a student's number, so there the name is part of the id.
+        scope = squash(sender.name) if system.private_ids else ""
+        only_for = notebook if system.per_assignment else ""
+        return ensure(book, sender.lms, sender.id, sender.name, only_for, scope)
     if own_file:
         return ensure(book, FILE, sender.id, sender.name, scope=own_file)
     return ensure(book, FOLDER, sender.id, sender.name)

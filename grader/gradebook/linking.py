@@ -28,11 +28,11 @@ def relink(book: Database) -> None:
                 book.execute(update, *new, each.id)
 
 
-def questions(book: Database) -> list[str]:
-    """What only staff can say about whose work is whose."""
-    query = """SELECT DISTINCT question FROM identities
-               WHERE question != '' AND id IN (SELECT identity FROM attempts) ORDER BY question"""
-    return book.column(query)
+def unplaced(book: Database) -> list[Identity]:
+    """The ids with work of which only staff can say whose it is."""
+    query = f"""{identities.SELECT}
+                WHERE question != '' AND id IN (SELECT identity FROM attempts) ORDER BY label"""
+    return [Identity(**row) for row in book.rows(query)]
 
 
 class _Linker:
@@ -134,6 +134,8 @@ class _Linker:
             self._link(sender, before.id)
         elif row:
             self._link(sender, row.id)
+        elif before.source == ROSTER and before.listed and not _is_namesake(sender, before, found):
+            self._link(sender, before.id)  # the roster has changed their name since
         else:
             self.questions[sender.id] = found.question
 
@@ -144,12 +146,21 @@ class _Linker:
             named_by_teacher = each.source in (FILE, FOLDER)
             if each.told is not None or lms.named(each.sender.lms).per_assignment:
                 continue
-            if not named_by_teacher and each.source != WORKSHEET and not each.scope:
+            if (
+                not named_by_teacher
+                and each.source != WORKSHEET
+                and (each.sender.lms or not each.scope)
+            ):
                 holders.setdefault(each.given_id, each.id)
             elif named_by_teacher and each.id not in self.links:
                 self._link(each, holder := holders.setdefault(each.given_id, each.id))
                 if holder in self.links:
                     self.questions.pop(each.id, None)
+
+
+def _is_namesake(sender: Identity, row: Identity, found: Match) -> bool:
+    """Whether only a name tied the sender to the row, and that name now fits someone else too."""
+    return sender.given_id != row.given_id and any(c.id == row.given_id for c in found.candidates)
 
 
 def _appearing_once(ids: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from sqlite3 import Row
 import msgspec
 
 from grader.course import Assignment
-from grader.gradebook import editions
+from grader.gradebook import editions, rubrics
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Notebook, Outline, Question
 
@@ -57,7 +57,7 @@ def introduce(book: Gradebook, name: str) -> None:
     """Store the notebook with its present edition, unless it is stored already."""
     with book.transaction():
         if not book.value("SELECT 1 FROM notebooks WHERE name = ?", name):
-            assignment = book.course.assignment(name)
+            assignment = own_edition(book, name) or book.course.assignment(name)
             grading = book.insert(
                 "gradings",
                 notebook=name,
@@ -65,6 +65,7 @@ def introduce(book: Gradebook, name: str) -> None:
                 outline=msgspec.json.encode(outline_of(assignment)),
             )
             book.insert("notebooks", name=name, grading=grading)
+            rubrics.follow_master(book, assignment)
 
 
 def declare_set(book: Gradebook, name: str) -> None:

@@ -30,10 +30,23 @@ def students(book: Gradebook, notebook: Notebook) -> list[Student]:
     return [_student(row) for row in book.rows(query, notebook.name, notebook.is_set)]
 
 
+def everyone(book: Gradebook) -> list[Student]:
+    """Every person, in order of id."""
+    return [_student(row) for row in book.rows(f"{PEOPLE} ORDER BY label", "")]
+
+
 def student(book: Gradebook, person: int, notebook: str) -> Student:
     """One person, as this notebook's list shows them."""
     [row] = book.rows(f"{PEOPLE} AND p.id = ?2", notebook, person)
     return _student(row)
+
+
+def search_terms(book: Gradebook) -> dict[int, str]:
+    """For each person, all the names and ids under which they are known."""
+    query = """SELECT person,
+                      group_concat(name || ' ' || given_id || ' ' || other_ids, ' ') AS terms
+               FROM identities GROUP BY person"""
+    return {row["person"]: row["terms"] for row in book.rows(query)}
 
 
 def expected(book: Gradebook, notebook: str) -> set[int]:
@@ -46,6 +59,14 @@ def on_roster(book: Gradebook, roster_id: str) -> int | None:
     """The person who has this id on the roster. No other source's id is looked at."""
     query = "SELECT person FROM identities WHERE source = ? AND notebook = '' AND scope = ''"
     return book.value(f"{query} AND given_id = ?", ROSTER, roster_id)
+
+
+def roster_id(book: Gradebook, id_or_name: str) -> str:
+    """The id on the roster of the person whom staff mean."""
+    found = student(book, find(book, id_or_name, ""), "")
+    if found.roster_id is None:
+        raise Refusal(f"{found} is not on the roster. Add them to it first.")
+    return found.roster_id
 
 
 def find(book: Gradebook, id_or_name: str, notebook: str) -> int:
@@ -73,7 +94,7 @@ def find(book: Gradebook, id_or_name: str, notebook: str) -> int:
             f"Moodle numbers students afresh for each assignment, and {id_or_name} is known "
             f"only from another. Grade the download for {notebook} first."
         )
-    raise Refusal(f"There is no student {id_or_name!r}. Use an id from grades.csv.")
+    raise Refusal(f"There is no student {id_or_name!r}. Use an id from the list of the class.")
 
 
 def _student(row: Row) -> Student:

@@ -9,6 +9,8 @@ from grader.records import Inspection, Result
 from grader.text import person
 
 Status = Literal["graded", "pending", "unreadable", "unrecognised", "missing"]
+# Why an upload does not count: the student has yet to confirm it, chose not to, or was too late.
+Held = Literal["asked", "declined", "closed"]
 
 # What staff can override besides an exercise. No Python name starts with @.
 TOTAL, DAYS_LATE, ATTEMPT = "@total", "@days late", "@attempt"
@@ -129,21 +131,37 @@ class Attempt(Struct, frozen=True, kw_only=True):
     notebook: str | None  # what it is
     meant_for: str | None  # what it was handed in as
     stray: bool  # it came in a download for another notebook
+    held: Held | None
     result: Result | None
     inspection: Inspection  # with a digest in place of each written answer
     moved_from: float | None  # its score before other software versions changed it
     has_twin: bool  # another person's work has its bytes, its fingerprint or its student id
 
 
+class RubricItem(Struct, frozen=True):
+    """Something that a marker can tick. A retired one is no longer offered, but still counts."""
+
+    id: int
+    text: str
+    points: float
+    retired: bool = False
+
+
 class Mark(Struct, frozen=True):
-    """The points and comment that a marker gave to the answer in one attempt."""
+    """What a marker gave to the answer in one attempt."""
 
     revision: int  # a later mark has a higher one
     attempt: int
-    points: float
+    items: list[RubricItem]  # at their present worth
+    adjustment: float  # the whole mark, if no item is ticked
     out_of: float
     comment: str
     marker: str
+
+    @property
+    def points(self) -> float:
+        """The items' points and the adjustment together."""
+        return max(0, round(self.adjustment + sum(item.points for item in self.items), 6))
 
 
 class WrittenAnswer(Struct, frozen=True):
@@ -187,6 +205,18 @@ class Extension(Struct, frozen=True):
     author: str
 
 
+class Request(Struct, frozen=True):
+    """A student's query about one `part` of a notebook. `reply` is None while it waits."""
+
+    id: int
+    person: int
+    notebook: str
+    part: str
+    text: str
+    reply: str | None
+    replied_by: str | None
+
+
 class Flag(Struct, frozen=True):
     """Something that a person should look at before a grade is exported.
 
@@ -214,12 +244,14 @@ class Grade(Struct, frozen=True, kw_only=True):
     student: Student
     notebook: Notebook | None  # None for files that nothing ties to a notebook
     status: Status
+    group: list[Student] = []  # the others for whom the same hand-ins count
     reason: str = ""  # why there is no score
     attempt: Attempt | None = None  # the one that counts
     attempts: list[Attempt] = []  # all that are this notebook or were handed in as it
     overrides: dict[str, Override] = {}
     written: dict[str, WrittenAnswer] = {}  # dropped questions left out
     flags: list[Flag] = []
+    requests: dict[str, Request] = {}  # by part
     deadline: datetime | None = None  # the student's own, if extended
     extension: Extension | None = None  # only one that ends after the class's deadline
     days_late: int = 0
@@ -230,6 +262,11 @@ class Grade(Struct, frozen=True, kw_only=True):
     def result(self) -> Result | None:
         """What the checks gave the attempt that counts."""
         return self.attempt.result if self.attempt else None
+
+    @property
+    def people(self) -> list[int]:
+        """The student and the rest of their group."""
+        return [each.person for each in (self.student, *self.group)]
 
     @property
     def late(self) -> bool:
@@ -250,6 +287,15 @@ class Grade(Struct, frozen=True, kw_only=True):
         if TOTAL in self.overrides:
             return []
         return [name for name, answer in self.written.items() if answer.score is None]
+
+    @property
+    def to_mark(self) -> list[str]:
+        """The questions that wait for a marker. A group's wait only under whoever sent them."""
+        if TOTAL in self.overrides and not self.group:
+            return []
+        if self.attempt is None or self.attempt.person != self.student.person:
+            return []
+        return [name for name, each in self.written.items() if each.score is None or each.changed]
 
     @property
     def marks(self) -> float | None:
@@ -298,6 +344,15 @@ class Grade(Struct, frozen=True, kw_only=True):
         if TOTAL in self.overrides and self.max_total:
             return round((self.total or 0) * self.max_auto / self.max_total, 4)
         return None if self.auto is None else round(self.auto * (1 - self.late_percent / 100), 4)
+
+    def points_for(self, part: str) -> float | None:
+        """The points that count for one exercise or question."""
+        if part in self.written:
+            return self.written[part].score
+        exercise = self.result.exercises.get(part) if self.result else None
+        if exercise and part in self.overrides:
+            return min(self.overrides[part].value, exercise.max_score)
+        return exercise.score if exercise else None
 
     def extension_is_running(self, now: datetime) -> bool:
         """Whether the student may still hand in, and so must not yet see the answers."""

@@ -16,6 +16,7 @@ CREATE TABLE identities (
     given_id TEXT NOT NULL,
     name TEXT NOT NULL,
     email TEXT NOT NULL DEFAULT '',
+    other_ids TEXT NOT NULL DEFAULT '',  -- such as a login, for staff to search by
     listed INTEGER NOT NULL DEFAULT 0,  -- on the present roster or worksheet
     told TEXT,  -- the roster id that staff gave for it, or empty for nobody
     person INTEGER REFERENCES identities,  -- the identity that stands for the whole person
@@ -75,7 +76,8 @@ CREATE TABLE attempts (
     notebook TEXT,  -- what the file is
     meant_for TEXT,  -- what it was handed in as, where that is known
     sets INTEGER NOT NULL DEFAULT 0,  -- its download shows that meant_for was set
-    stray INTEGER NOT NULL DEFAULT 0  -- it counts only if staff say so
+    stray INTEGER NOT NULL DEFAULT 0,  -- it counts only if staff say so
+    held TEXT CHECK (held IN ('asked', 'declined', 'closed'))  -- why an upload does not count
 );
 CREATE INDEX attempts_by_identity ON attempts (identity);
 CREATE INDEX attempts_by_file ON attempts (sha256);
@@ -121,12 +123,45 @@ CREATE TABLE marks (
     id INTEGER PRIMARY KEY,
     attempt INTEGER NOT NULL REFERENCES attempts,
     question TEXT NOT NULL,
-    points REAL NOT NULL,
+    points REAL NOT NULL,  -- besides those of its rubric items
+    items TEXT NOT NULL DEFAULT '[]',  -- their ids, as JSON
     out_of REAL NOT NULL,
     comment TEXT NOT NULL,
     marker TEXT NOT NULL
 );
 CREATE INDEX marks_by_attempt ON marks (attempt);
+
+CREATE TABLE rubric_items (
+    id INTEGER PRIMARY KEY,
+    notebook TEXT NOT NULL,
+    question TEXT NOT NULL,
+    text TEXT NOT NULL,
+    points REAL NOT NULL,
+    retired INTEGER NOT NULL DEFAULT 0,
+    -- As the master last had it. NULL if it is not the master's.
+    position INTEGER,
+    master_text TEXT,
+    master_points REAL
+);
+
+CREATE TABLE group_members (
+    notebook TEXT NOT NULL,
+    identity INTEGER NOT NULL REFERENCES identities,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (notebook, identity)
+);
+
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    identity INTEGER NOT NULL REFERENCES identities,
+    notebook TEXT NOT NULL,
+    part TEXT NOT NULL,
+    text TEXT NOT NULL,
+    reply TEXT,
+    replied_by TEXT,
+    replied_at TEXT
+);
+CREATE INDEX requests_by_identity ON requests (identity, notebook);
 
 CREATE TABLE overrides (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -182,17 +217,15 @@ CREATE TABLE history (
 
 CREATE TABLE tokens (
     hash TEXT PRIMARY KEY,
-    role TEXT NOT NULL CHECK (role IN ('student', 'staff')),
+    role TEXT NOT NULL CHECK (role IN ('student', 'marker', 'staff')),
     name TEXT NOT NULL,  -- a student's id on the roster, or a label for a member of staff
     issued TEXT NOT NULL,
     revoked TEXT
 );
 
-CREATE TABLE comments (
-    id INTEGER PRIMARY KEY,
-    notebook TEXT NOT NULL,
-    question TEXT NOT NULL,
-    text TEXT NOT NULL,
-    points REAL,
-    UNIQUE (notebook, question, text)
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    token TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE,
+    began TEXT NOT NULL
 );
+CREATE INDEX sessions_by_token ON sessions (token);

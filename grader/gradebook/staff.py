@@ -3,10 +3,12 @@
 A student is given as for `grade_of`: by any of their ids, their name, or the person's number.
 """
 
+import json
+from collections.abc import Collection
 from datetime import datetime
 
 from grader.errors import Refusal
-from grader.gradebook import attempts, history, notebooks, people
+from grader.gradebook import attempts, history, notebooks, people, rubrics
 from grader.gradebook.book import Gradebook
 from grader.gradebook.flags.overtaken import work_seen
 from grader.gradebook.grades import grade_of
@@ -16,11 +18,15 @@ from grader.text import printable
 THEIRS = "notebook = ? AND identity IN (SELECT id FROM identities WHERE person = ?)"
 
 
-class Conflict(Refusal):
+class Stale(Refusal):
+    """Something has changed since its author looked, so a decision was not saved."""
+
+
+class Conflict(Stale):
     """Someone else marked the answer meanwhile. Nothing was saved."""
 
     def __init__(self, theirs: Mark) -> None:
-        super().__init__(f"{theirs.marker} has meanwhile given this answer {theirs.points:g}.")
+        super().__init__(f"{theirs.marker} has given this answer {theirs.points:g}.")
         self.theirs = theirs
 
 
@@ -31,10 +37,14 @@ def mark(
     points: float,
     comment: str = "",
     *,
+    items: Collection[int] = (),
     author: str,
     revision: int,
 ) -> None:
-    """Mark an answer, provided that its mark is still at the `revision` that the author saw."""
+    """Mark an answer, provided that its mark is still at the `revision` that the author saw.
+
+    points: given besides those of the rubric `items` that are ticked. It may then be negative.
+    """
     with book.transaction():
         seen = attempts.get(book, attempt)
         if not (seen.result and seen.notebook):
@@ -43,14 +53,14 @@ def mark(
         if question not in written:
             raise Refusal(f"{question} is not among the questions: {', '.join(written) or 'none'}.")
         most, old, comment = written[question].max_score, written[question].mark, printable(comment)
-        _within(points, most, question)
+        ticked = [i for i in rubrics.items(book, seen.notebook, question) if i.id in items]
+        if len(ticked) != len(set(items)):
+            raise Refusal("An item that was ticked is not in this question's rubric.")
+        total = round(points + sum(item.points for item in ticked), 6)
+        _within(total, most, question)
         if old:
-            if (old.points, old.out_of, old.comment, old.attempt) == (
-                points,
-                most,
-                comment,
-                attempt,
-            ):
+            new = Mark(old.revision, attempt, ticked, points, most, comment, old.marker)
+            if new == old:
                 return
             if old.revision != revision:
                 raise Conflict(old)
@@ -59,11 +69,12 @@ def mark(
             attempt=attempt,
             question=question,
             points=points,
+            items=json.dumps([item.id for item in ticked]),
             out_of=most,
             comment=comment,
             marker=author,
         )
-        event = f"Gave {question} {points:g}. {comment}"
+        event = " ".join([f"Gave {question} {total:g}.", *(i.text for i in ticked), comment])
         history.log(book, seen.identity, seen.notebook, author, event)
 
 
@@ -86,7 +97,8 @@ def override(
         elif part not in grade.overrides:
             raise Refusal(f"{grade.student.id} has no override of {name} to undo.")
         delete = f"DELETE FROM overrides WHERE {THEIRS} AND part = ?"
-        book.execute(delete, notebook, grade.student.person, part)
+        for person in [grade.student.person] if part == TOTAL else grade.people:
+            book.execute(delete, notebook, person, part)
         if value is None:
             history.log(book, _anchor(grade), notebook, author, f"Override of {name} undone.")
             return
@@ -120,7 +132,8 @@ def extend(
         notebooks.introduce(book, notebook)
         person = student if isinstance(student, int) else people.find(book, student, notebook)
         delete = f"DELETE FROM extensions WHERE {THEIRS} AND origin = 'staff'"
-        had_one = book.execute(delete, notebook, person).rowcount > 0
+        team = grade_of(book, person, notebook).people
+        had_one = sum(book.execute(delete, notebook, each).rowcount for each in team) > 0
         if until is None:
             if not had_one:
                 raise Refusal("Staff gave no extension to undo. One from the LMS is undone there.")
@@ -190,9 +203,10 @@ def release(book: Gradebook, notebook: str, released: bool = True, *, author: st
 
 
 def _anchor(grade: Grade) -> int:
-    """The identity that a decision about this grade hangs on: that of the work, if there is any."""
-    attempt = grade.attempt or next(reversed(grade.attempts), None)
-    return attempt.identity if attempt else grade.student.person
+    """The identity that a decision about this grade hangs on: that of their work, if any."""
+    person = grade.student.person
+    own = [each for each in (*grade.attempts, grade.attempt) if each and each.person == person]
+    return own[-1].identity if own else person
 
 
 def _allowed(grade: Grade, part: str, value: float) -> None:

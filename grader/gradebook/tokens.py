@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from grader.gradebook.book import Gradebook
 
-Role = Literal["student", "staff"]
+Role = Literal["student", "marker", "staff"]  # a marker can mark and answer requests only
+REVOKE = "UPDATE tokens SET revoked = ? WHERE role = ? AND name = ? AND revoked IS NULL"
 
 
 class User(Struct, frozen=True):
@@ -28,15 +29,16 @@ def issue(book: Gradebook, user: User) -> str:
     """Give the user a token in place of any that they had. It cannot be read back later."""
     token = new()
     with book.transaction():
-        revoke(book, user)
-        book.insert("tokens", hash=_hash(token), role=user.role, name=user.name, issued=_now())
+        # One name on the team has one token, or its marks would not say whose they are.
+        for role in ["student"] if user.role == "student" else ["marker", "staff"]:
+            book.execute(REVOKE, _now(), role, user.name)
+        book.insert("tokens", hash=digest(token), role=user.role, name=user.name, issued=_now())
     return token
 
 
 def revoke(book: Gradebook, user: User) -> bool:
     """End the user's token. Returns False if they had none."""
-    update = "UPDATE tokens SET revoked = ? WHERE role = ? AND name = ? AND revoked IS NULL"
-    return book.execute(update, _now(), user.role, user.name).rowcount > 0
+    return book.execute(REVOKE, _now(), user.role, user.name).rowcount > 0
 
 
 def retire(book: Gradebook, user: User) -> None:
@@ -47,7 +49,7 @@ def retire(book: Gradebook, user: User) -> None:
 def holder(book: Gradebook, token: str) -> User | None:
     """Whose token this is, if it is valid."""
     query = "SELECT role, name FROM tokens WHERE hash = ? AND revoked IS NULL"
-    return next((User(**row) for row in book.rows(query, _hash(token))), None)
+    return next((User(**row) for row in book.rows(query, digest(token))), None)
 
 
 def holders(book: Gradebook) -> list[User]:
@@ -61,7 +63,8 @@ def ever_issued(book: Gradebook, role: Role) -> set[str]:
     return set(book.column("SELECT name FROM tokens WHERE role = ?", role))
 
 
-def _hash(token: str) -> str:
+def digest(token: str) -> str:
+    """What is stored in place of a secret."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -176,10 +176,12 @@ class _LimitedDecoder(json.JSONDecoder):
 
 def _parse(data: bytes) -> _Notebook:
     check_size(len(data))
+    # One stray byte in a comment must not cost a student their whole notebook.
+    text = data.decode(json.detect_encoding(data), "replace").strip("\ufeff\0\x1a \t\r\n")
     try:
         # msgspec's own parser rejects NaN and lone surrogates, and Jupyter saves both.
-        notebook = msgspec.convert(json.loads(data, cls=_LimitedDecoder, strict=False), _Notebook)
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        notebook = msgspec.convert(json.loads(text, cls=_LimitedDecoder, strict=False), _Notebook)
+    except json.JSONDecodeError as error:
         raise Unreadable(f"{_why_not_json(data, error)} {NEXT_STEP}") from None
     except (msgspec.ValidationError, ValueError, RecursionError):
         notebook = _Notebook()
@@ -188,7 +190,7 @@ def _parse(data: bytes) -> _Notebook:
     return notebook
 
 
-def _why_not_json(data: bytes, error: json.JSONDecodeError | UnicodeDecodeError) -> str:
+def _why_not_json(data: bytes, error: json.JSONDecodeError) -> str:
     start = data.lstrip(b"\xef\xbb\xbf\0 \t\r\n")[:4000]
     if not start:
         return "The file is empty."
@@ -199,16 +201,10 @@ def _why_not_json(data: bytes, error: json.JSONDecodeError | UnicodeDecodeError)
         return "The file is something else, not a notebook."
     if b"\n<<<<<<< " in data:
         return "The file holds an unresolved Git merge conflict."
-    cut_short = "The file is cut short, as by an interrupted save or upload."
-    if isinstance(error, UnicodeDecodeError):
-        if error.end == len(error.object):
-            return cut_short
-        line = error.object.count(b"\n", 0, error.start) + 1
-        return f"Line {line} of the file is not in UTF-8, as if a text editor had saved it."
     # Longer than any one token that a cut can leave unfinished, such as "-Infinit".
     near_end = len(error.doc) - error.pos < 10 and error.msg != "Extra data"
     if near_end or error.msg.startswith("Unterminated string"):
-        return cut_short
+        return "The file is cut short, as by an interrupted save or upload."
     return f"The file is damaged at line {error.lineno}."
 
 

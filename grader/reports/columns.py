@@ -8,6 +8,15 @@ from grader.lms.names import squash
 from grader.lms.records import NUMBER, Column, Roster
 
 
+class WhichColumn(Refusal):
+    """The teacher must say which of the headings in `choices` is the notebook's."""
+
+    def __init__(self, cause: str, choices: list[str]) -> None:
+        listed = "".join(f"\n  {heading}" for heading in choices)
+        super().__init__(f"{cause} Give --column one of:{listed}")
+        self.choices = choices
+
+
 def choose_column(
     roster: Roster, notebook: str, title: str, wanted: str | None, others: Iterable[str] = ()
 ) -> Column:
@@ -36,9 +45,8 @@ def choose_column(
             "The gradebook has no column for grades. Create the assignment in your LMS, "
             "with a number of points, and download the gradebook again."
         )
-    choices = "".join(f"\n  {column.heading}" for column in columns)
     cause = f'"{wanted}" names no single column.' if wanted else f"Which column is {notebook}?"
-    raise Refusal(f"{cause} Give --column one of:{choices}")
+    raise WhichColumn(cause, [column.heading for column in columns])
 
 
 def filled(roster: Roster, column: Column, grades: dict[int, float]) -> bytes:

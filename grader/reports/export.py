@@ -1,9 +1,11 @@
 """Fill in the gradebook that a teacher downloaded, and pack the feedback to go back with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader import lms, regrading
@@ -12,7 +14,6 @@ from grader.gradebook import Attempt, Grade, Gradebook, class_grades, downloads,
 from grader.gradebook.identities import lms_name
 from grader.gradebook.records import TOTAL
 from grader.intake.matching import Match
-from grader.intake.roster import read_roster
 from grader.lms.records import Column, Roster, Student
 from grader.reports import feedback, pages
 from grader.reports.columns import choose_column, filled
@@ -20,6 +21,30 @@ from grader.reports.rows import find_rows
 from grader.text import count, line, person
 
 LISTED = 20
+
+
+Remedy = Literal["read", "grade", "settle", "match"]
+COMMANDS: dict[Remedy, str] = {
+    "read": downloads.REMEDY,
+    "grade": "Run `grader grade` first.",
+    "settle": "Mark and decide these in `grader serve`, or leave them aside with --auto-only.",
+    "match": "",  # each question ends with its own command
+}
+
+
+class Blocked(Refusal):
+    """The grades cannot be exported yet. The site offers the remedy in its own way.
+
+    problem: what is in the way, without any command.
+    unplaced: for the remedy "match", each grade with the rows that it may belong in.
+    """
+
+    def __init__(
+        self, problem: str, remedy: Remedy, unplaced: Sequence[tuple[Grade, Match]] = ()
+    ) -> None:
+        questions = listing([found.question for _, found in unplaced])
+        super().__init__(f"{problem}{questions}\n{COMMANDS[remedy]}".strip())
+        self.problem, self.remedy, self.unplaced = problem, remedy, unplaced
 
 
 @dataclass(frozen=True)
@@ -45,15 +70,18 @@ class Exported:
 
 
 def export(
-    book: Gradebook, notebook: str, into: Path, to: Path, column_name: str | None, auto_only: bool
+    book: Gradebook,
+    notebook: str,
+    roster: Roster,
+    to: Path,
+    column_name: str | None,
+    auto_only: bool,
 ) -> Exported:
-    """Write `into` again as `to` with one notebook's grades, and a zip of feedback beside it."""
+    """Write `roster` as `to` with one notebook's grades, and a zip of feedback beside it."""
     name = book.notebook_name(notebook)
-    if to.exists() and to.samefile(into):
-        raise Refusal(f"--to would overwrite {into}, your copy of the old grades. Name a new file.")
     if not to.parent.is_dir():
         raise Refusal(f"There is no folder {to.parent} to write {to.name} in.")
-    roster, title = read_roster(into), notebooks.get(book, name).outline.title
+    title = notebooks.get(book, name).outline.title
     column = choose_column(
         roster, name, title, column_name, book.course.assignments.keys() - {name}
     )
@@ -96,15 +124,15 @@ def listing(lines: list[str]) -> str:
 
 def _final_grades(book: Gradebook, notebook: str, auto_only: bool) -> list[Grade]:
     """The grades of all who handed something in or were given a total. Refuses unless final."""
-    if advice := downloads.advice(book):
-        raise Refusal(advice)
+    if problem := downloads.problem(book):
+        raise Blocked(problem, "read")
     if regrading.is_out_of_date(book, notebook):
-        raise Refusal(f"The checks of {notebook} have changed. Run `grader grade` first.")
+        raise Blocked(f"The checks of {notebook} have changed.", "grade")
     grades = [g for g in class_grades(book, notebook) if g.attempts or g.total is not None]
     if not grades:
         raise Refusal(f"Nobody has handed in {notebook}.")
     if pending := sum(map(_is_pending, grades)):
-        raise Refusal(f"Work by {count(pending, 'student')} is not graded yet. Run `grader grade`.")
+        raise Blocked(f"Work by {count(pending, 'student')} is not graded yet.", "grade")
     unsettled = []
     for grade in [] if auto_only else grades:
         waiting = [f"{name} is unmarked" for name in grade.unmarked]
@@ -112,10 +140,8 @@ def _final_grades(book: Gradebook, notebook: str, auto_only: bool) -> list[Grade
         if waiting:
             unsettled.append(f"{grade.student.id}: {', '.join(waiting)}")
     if unsettled:
-        raise Refusal(
-            f"The grades of {count(len(unsettled), 'student')} are not final:{listing(unsettled)}\n"
-            "Mark and decide these in `grader serve`, or leave them aside with --auto-only."
-        )
+        students = count(len(unsettled), "student")
+        raise Blocked(f"The grades of {students} are not final:{listing(unsettled)}", "settle")
     return grades
 
 
@@ -156,15 +182,15 @@ def _place(
         )
     placed: dict[Student, Grade] = {}
     left_out: list[str] = []
-    questions: list[str] = []
+    unplaced: list[tuple[Grade, Match]] = []
     for grade in grades:
         found, who = rows[grade.student.person], grade.student
         if _score(grade, auto_only) is None:
             left_out.append(f"{who}: {grade.reason or ' '.join(_stray_flags(grade))}")
+        elif found.candidates and not found.student:
+            unplaced.append((grade, found))
         elif not found.student:
-            (questions if found.candidates else left_out).append(
-                found.question or f"{who}: you said that they have no row."
-            )
+            left_out.append(found.question or f"{who}: you said that they have no row.")
         elif reason := roster.lms.protected(roster, found.student, column):
             left_out.append(f"{who}: {reason}")
         elif (other := placed.setdefault(found.student, grade)) is not grade:
@@ -173,8 +199,9 @@ def _place(
                 f"If they are one person: grader match {who.id} {found.student.id}. "
                 "If not, set one aside: grader match ID --nobody"
             )
-    if questions and not auto_only:
-        raise Refusal(f"Say whose work this is, then export again:{listing(questions)}")
+    if unplaced and not auto_only:
+        raise Blocked("Say whose work this is, then export again:", "match", unplaced)
+    questions = [found.question for _, found in unplaced]
     present = {student for found in rows.values() for student in found.candidates}
     absent = [person(s.id, s.name) for s in roster.students if s not in present]
     return placed, questions + left_out + [f"{who}: nothing was handed in." for who in absent]
@@ -190,12 +217,14 @@ def _pack_feedback(
         for grade in grades:
             if grade.extension and grade.extension_is_running(now):
                 held_back.append(f"{grade.student}, until {pages.when(grade.extension.until)}")
-            elif attempt := _return_address(grade):
-                # Work that came by no LMS can still go back by a worksheet's numbers.
-                system = lms.named(lms_name(attempt.source) or roster.lms.name)
+            elif grade.attempts:
+                # What came by no LMS, or by a group, can go back by a worksheet's numbers.
+                attempt, row = _return_address(grade), rows[grade.student.person].student
+                system = lms.named((attempt and lms_name(attempt.source)) or roster.lms.name)
                 page = feedback.page(book, grade).encode("utf-8", "replace")
-                row = rows[grade.student.person].student
-                if returned := system.feedback_file(attempt.file, roster, row, page):
+                if returned := system.feedback_file(
+                    attempt.file if attempt else "", roster, row, page
+                ):
                     archive.writestr(*returned)
                     any_returned = True
                 else:
@@ -207,6 +236,7 @@ def _pack_feedback(
 def _return_address(grade: Grade) -> Attempt | None:
     """The file by whose name an LMS can hand feedback back, or else any of the student's."""
     assert grade.notebook
-    here = [each for each in grade.attempts if each.meant_for in (None, grade.notebook.name)]
+    own = [each for each in grade.attempts if each.person == grade.student.person]
+    here = [each for each in own if each.meant_for in (None, grade.notebook.name)]
     preferred = sorted(here, key=lambda a: (bool(lms_name(a.source)), a is grade.attempt, a.id))
     return preferred[-1] if preferred else None

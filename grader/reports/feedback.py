@@ -1,17 +1,27 @@
 """One student's feedback. It holds nothing that is for staff alone: no flag, no other student."""
 
+from collections.abc import Callable
+
 from markupsafe import Markup
 
-from grader.gradebook import Grade, Gradebook, gradings
+from grader.gradebook import Grade, Gradebook
 from grader.reports import pages
+from grader.reports.hand_ins import HandInView
 
 
-def fragment(book: Gradebook, grade: Grade) -> Markup:
-    """The feedback, to go inside one of the site's pages."""
-    answers = {}
-    if grade.notebook and grade.attempt and grade.written:
-        answers = gradings.answers(book, grade.notebook.grading, grade.attempt.work)
-    return pages.render("feedback.html", grade=grade, title=_title(grade), answers=answers)
+def fragment(
+    book: Gradebook, grade: Grade, query_form: Callable[[str], Markup] | None = None
+) -> Markup:
+    """The feedback, to go inside one of the site's pages.
+
+    query_form: gives the form with which the student can query a part.
+    """
+    view = (
+        HandInView(book, grade.attempt, grade.notebook) if grade.attempt and grade.result else None
+    )
+    return pages.render(
+        "feedback.html", grade=grade, title=_title(grade), view=view, query_form=query_form
+    )
 
 
 def page(book: Gradebook, grade: Grade) -> str:

@@ -2,9 +2,10 @@
 
 import statistics
 from collections import Counter, defaultdict
-from typing import NamedTuple
 
-from grader.gradebook import Grade, Gradebook, class_grades, notebooks
+from msgspec import Struct
+
+from grader.gradebook import Attempt, Grade, Gradebook, class_grades, notebooks
 from grader.gradebook.identities import lms_name
 from grader.gradebook.records import UPGRADE, Flag, Notebook, Student
 from grader.lms import named
@@ -13,9 +14,10 @@ from grader.text import count
 
 BINS = 10
 MISTAKES_SHOWN = 8
+LOST = ("wrong", "partial", "error")  # the statuses of an answer that ran and lost marks
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     """The little of a grade that a class list shows."""
 
     student: Student
@@ -29,14 +31,32 @@ class Row(NamedTuple):
     link: str
 
 
-class Mistake(NamedTuple):
+class Mistake(Struct, frozen=True):
+    """A catalogued mistake, with how many made it."""
+
     exercise: str
     name: str
     students: int
     message: str
 
 
+class Alike(Struct, frozen=True):
+    """Wrong answers that are in no catalogue and behave alike, with one of them as a sample."""
+
+    exercise: str
+    students: int
+    sample: Attempt
+    message: str
+
+
 class Overview:
+    """How a class did on one notebook. `add` each grade, then read the attributes.
+
+    outcomes: for each exercise, how many answers have each tone of `pages.VERDICTS`.
+    choices: for each concept question, how many gave each option.
+    metrics: for each scored check's figure, the class's values.
+    """
+
     def __init__(self, notebook: Notebook | None) -> None:
         self.notebook = notebook
         self.title = notebook.outline.title if notebook else "Files that fit no notebook"
@@ -47,12 +67,17 @@ class Overview:
         self.max_auto = self.max_total = 0.0
         self.flagged = self.unmarked = self.untimed = 0
         self.outcomes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.choices: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.right_choices: dict[str, str] = {}
+        self.metrics: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+        self._alike: Counter[tuple[str, str]] = Counter()
+        self._samples: dict[tuple[str, str], Attempt] = {}
         self._mistakes: Counter[tuple[str, str]] = Counter()
         self._messages: dict[tuple[str, str], str] = {}
 
     def add(self, grade: Grade) -> None:
-        exercises = grade.result.exercises if grade.result else {}
-        unmarked, flags = len(grade.unmarked), grade.open_flags
+        """Count one student's grade."""
+        unmarked, flags = len(grade.unmarked or grade.to_mark), grade.open_flags
         self.rows.append(
             Row(
                 grade.student,
@@ -68,24 +93,54 @@ class Overview:
         )
         self.statuses[grade.status] += 1
         self.flagged += bool(flags)
-        self.unmarked += unmarked
+        self.unmarked += len(grade.to_mark)
         if grade.deadline and (attempt := grade.attempt):
             self.untimed += not attempt.time and not named(lms_name(attempt.source)).marks_late
         self.max_auto, self.max_total = grade.max_auto, grade.max_total
-        if grade.auto is not None:
+        if grade.auto is not None and grade.attempt:
             self.scores.append(grade.auto)
-            for name, exercise in exercises.items():
-                self.outcomes[name][pages.VERDICTS[exercise.status][1]] += 1
-                if exercise.mistake:
-                    self._mistakes[name, exercise.mistake] += 1
-                    self._messages.setdefault((name, exercise.mistake), exercise.message)
+            self._add_exercises(grade, grade.attempt)
+
+    def _add_exercises(self, grade: Grade, attempt: Attempt) -> None:
+        assert attempt.result
+        for name, exercise in attempt.result.exercises.items():
+            tone = pages.VERDICTS[exercise.status][1]
+            if name in grade.overrides:
+                points = grade.points_for(name)
+                tone = "good" if points == exercise.max_score else "half" if points else "bad"
+            self.outcomes[name][tone] += 1
+            for metric, value in exercise.metrics.items():
+                self.metrics[name, metric].append(value)
+            if exercise.choice:
+                self.choices[name][exercise.choice] += 1
+                if exercise.status == "correct":
+                    self.right_choices[name] = exercise.choice
+            elif exercise.mistake:
+                self._mistakes[name, exercise.mistake] += 1
+                self._messages.setdefault((name, exercise.mistake), exercise.message)
+            elif exercise.behaviour and exercise.status in LOST:
+                self._alike[name, exercise.behaviour] += 1
+                self._samples.setdefault((name, exercise.behaviour), attempt)
+
+    @property
+    def alike(self) -> list[Alike]:
+        """The largest groups of two or more unlisted wrong answers."""
+        groups = []
+        for (name, behaviour), students in self._alike.most_common(MISTAKES_SHOWN):
+            sample = self._samples[name, behaviour]
+            if students > 1 and sample.result:
+                message = sample.result.exercises[name].message.partition("\n")[0]
+                groups.append(Alike(name, students, sample, message))
+        return groups
 
     @property
     def median(self) -> float | None:
+        """Of the exercises' points."""
         return statistics.median(self.scores) if self.scores else None
 
     @property
     def mean(self) -> float | None:
+        """Of the exercises' points."""
         return statistics.fmean(self.scores) if self.scores else None
 
     @property
@@ -96,6 +151,7 @@ class Overview:
 
     @property
     def mistakes(self) -> list[Mistake]:
+        """The commonest catalogued mistakes."""
         return [
             Mistake(*key, students, self._messages[key].partition("\n")[0])
             for key, students in self._mistakes.most_common(MISTAKES_SHOWN)
@@ -103,6 +159,7 @@ class Overview:
 
     @property
     def attention(self) -> list[Row]:
+        """The students whom staff should hear about."""
         return [row for row in self.rows if row.attention]
 
 
@@ -140,6 +197,7 @@ def _note(grade: Grade, flags: list[Flag]) -> str:
 
 
 def gather(book: Gradebook, notebook: str) -> Overview:
+    """The overview of one notebook."""
     overview = Overview(notebooks.get(book, notebook))
     for grade in class_grades(book, notebook):
         overview.add(grade)

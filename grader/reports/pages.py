@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+import statistics
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -30,9 +31,14 @@ VERDICTS = {
     "unrecognised": ("Unrecognised", "bad"),
     "missing": ("Missing", "none"),
 }
+HIDES_FEEDBACK = (
+    "This notebook is released, so the student may have read the answers. "
+    "Their feedback is hidden until the extension ends."
+)
 
 
 def when(time: datetime) -> str:
+    """A time as pages show it."""
     return f"{time.day} {time:%b %Y, %H:%M %Z}"
 
 
@@ -56,6 +62,11 @@ def feedback_path(grade: Grade) -> str:
     return f"feedback/{name}-{grade.attempts[0].id}.html"
 
 
+def _signed(points: float) -> str:
+    return f"{points:+g}".replace("-", "\N{MINUS SIGN}") if points else ""
+
+
+@lru_cache(maxsize=512)  # a class's pages repeat the same rubric items
 def _prose(markdown: str) -> Markup:
     from grader.reports import markup  # slow to import, and a run with nothing new needs none
 
@@ -94,9 +105,20 @@ environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-environment.globals.update(VERDICTS=VERDICTS, TOTAL=records.TOTAL, DAYS_LATE=records.DAYS_LATE)
+environment.globals.update(
+    VERDICTS=VERDICTS,
+    TOTAL=records.TOTAL,
+    DAYS_LATE=records.DAYS_LATE,
+    HIDES_FEEDBACK=HIDES_FEEDBACK,
+)
 environment.filters.update(
-    number=text.number, counted=text.count, when=when, prose=_prose, code_spans=_code_spans
+    median=statistics.median,
+    signed=_signed,
+    number=text.number,
+    counted=text.count,
+    when=when,
+    prose=_prose,
+    code_spans=_code_spans,
 )
 
 

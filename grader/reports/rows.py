@@ -118,7 +118,8 @@ def _id_can_be_in(person: Identity, into: Roster) -> bool:
 def _refuse_two_senders(grade: Grade, known: dict[int, Identity]) -> None:
     """Two ids of one LMS are two people, so staff cannot have meant both to be this one."""
     senders: dict[str, Identity] = {}
-    for attempt in grade.attempts:
+    own = [attempt for attempt in grade.attempts if attempt.person == grade.student.person]
+    for attempt in own:
         each = known[attempt.identity]
         if each.sender.lms and each.notebook in ("", grade.notebook and grade.notebook.name):
             other = senders.setdefault(each.source, each)

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ from filelock import FileLock
 
 from grader.files import replacing
 from grader.gradebook import Grade, Gradebook, class_grades
-from grader.reports import feedback, pages, tables
+from grader.reports import feedback, hand_ins, pages, tables
 from grader.reports.overview import Overview
 
 PAGE_LENGTH = 500  # students; a browser takes seconds to lay out a table of thousands
@@ -33,7 +34,7 @@ def write(book: Gradebook) -> list[Overview]:
             results.write("\n]}\n")
         with replacing(book.directory / "grades.csv") as grades:
             sheet.write(grades)
-        _write_report(book.directory, list(overviews.values()))
+        _write_report(book, list(overviews.values()))
         _sweep(book.directory, list(overviews.values()))
     return list(overviews.values())
 
@@ -51,10 +52,12 @@ def _write_feedback(book: Gradebook, grade: Grade) -> None:
         file.write(feedback.page(book, grade) + stamp)
 
 
-def _write_report(directory: Path, overviews: list[Overview]) -> None:
+def _write_report(book: Gradebook, overviews: list[Overview]) -> None:
+    sample_of = partial(hand_ins.exercise, book)
+
     def save(name: str, template: str, **values: object) -> None:
-        body = pages.render(template, PAGE_LENGTH=PAGE_LENGTH, **values)
-        with replacing(directory / name) as file:
+        body = pages.render(template, PAGE_LENGTH=PAGE_LENGTH, sample_of=sample_of, **values)
+        with replacing(book.directory / name) as file:
             file.write(pages.whole_page("Class report", body))
 
     for overview in overviews:

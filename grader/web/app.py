@@ -12,31 +12,51 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from grader.errors import Refusal
 from grader.gradebook import Gradebook
+from grader.gradebook.requests import waiting
 from grader.reports import pages
-from grader.web import access, decisions, marking, staff, student, uploads
+from grader.web import (
+    access,
+    decisions,
+    finishing,
+    hand_ins,
+    marking,
+    requests,
+    roster,
+    rubrics,
+    staff,
+    student,
+    uploads,
+)
 from grader.web.background import BackgroundGrader
 
 HEADERS = {
     # Were the sanitiser to miss something of a student's, it could still neither run nor fetch.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "connect-src 'self'; img-src data:; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
 
 
 def create_app(worker: BackgroundGrader) -> Flask:
+    """The site, over the gradebook that `worker` grades."""
     app = Flask(__name__)
     app.secret_key = secrets.token_bytes()  # signs nothing but one-line notices
     app.config.update(
         MAX_CONTENT_LENGTH=uploads.MAX_BYTES + 10_000,  # room for a form around the file
+        MAX_FORM_PARTS=10_000,  # a page of flags has a box for each
         SESSION_COOKIE_NAME="course_notice",
         SESSION_COOKIE_SAMESITE="Lax",
     )
     loader = ChoiceLoader([app.create_global_jinja_loader(), FileSystemLoader(pages.TEMPLATES)])
     app.jinja_options = {"loader": loader, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(pages.environment.filters)
-    app.jinja_env.globals.update(pages.environment.globals, form_key=access.form_key)
+    app.jinja_env.globals.update(
+        pages.environment.globals,
+        form_key=access.form_key,
+        requests_waiting=lambda: len(waiting(g.book)),
+    )
 
     readings: dict[str, marking.Reading] = {}
 
@@ -76,7 +96,18 @@ def create_app(worker: BackgroundGrader) -> Flask:
     app.register_error_handler(RequestEntityTooLarge, lambda _: _failure(413, uploads.TOO_LARGE))
     app.register_error_handler(HTTPException, lambda e: _failure(e.code, e.description))
     app.register_error_handler(Refusal, lambda refusal: _failure(400, str(refusal)))
-    for part in (access, student, staff, marking, decisions):
+    for part in (
+        access,
+        student,
+        staff,
+        hand_ins,
+        marking,
+        rubrics,
+        requests,
+        decisions,
+        finishing,
+        roster,
+    ):
         app.register_blueprint(part.pages)
     app.register_blueprint(student.api)
     return app

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Self
 
 from grader import pipeline
-from grader.gradebook import Attempt, Gradebook, editions, notebooks
+from grader.gradebook import Attempt, Gradebook, editions, findings, notebooks
 from grader.reports import views
 from grader.software import installed_software
 
@@ -40,6 +40,7 @@ class BackgroundGrader:
         self._running: dict[int, Future[None]] = {}
         self._seats = threading.Semaphore(MAX_WAITING)
         self._stopping, self._wanted = threading.Event(), threading.Event()
+        self._edits_wanted = threading.Event()
         self._rounds = threading.Thread(target=self._keep_up, daemon=True)
 
     def __enter__(self) -> Self:
@@ -62,6 +63,11 @@ class BackgroundGrader:
             self._running[attempt.id] = future
             future.add_done_callback(lambda _: self._running.pop(attempt.id, None))
 
+    def take_edits(self) -> None:
+        """Begin a round that takes up what the teacher has changed in the course."""
+        self._edits_wanted.set()
+        self._wanted.set()
+
     def wait_for(self, attempt: int) -> None:
         """Wait a moment for an attempt's result, unless too many pages are waiting already."""
         future = self._running.get(attempt)
@@ -83,9 +89,10 @@ class BackgroundGrader:
                 self._wanted.wait(self._pause)
                 self._wanted.clear()
                 latest = watcher.change_counter()
-                if self.problem or latest != seen:
+                if (take_edits := self._edits_wanted.is_set()) or self.problem or latest != seen:
                     seen = latest
-                    self._try(partial(self._round, take_edits=False))
+                    self._edits_wanted.clear()
+                    self._try(partial(self._round, take_edits))
 
     def _warm_up(self, book: Gradebook) -> None:
         """Start the pool and load the open notebooks' checks now, not while a student waits."""
@@ -102,6 +109,7 @@ class BackgroundGrader:
             if (versions := installed_software()) != self._versions:
                 self._pool.close()  # its processes have the old libraries loaded
                 self._pool, self._versions = pipeline.open_pool(book, *self._settings), versions
+            findings.look_again(book)
             summary = pipeline.grade_pending(book, self._pool, versions, take_edits=take_edits)
             self.course = book.course
             self.problem = "\n".join([*summary.refusals, *summary.faults])

@@ -1,117 +1,130 @@
-"""What staff can change, marks apart: flags, overrides, extensions, release and export."""
+"""One student's grade, and what staff can decide about it: flags, overrides and an extension."""
 
-from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from zipfile import ZipFile
+from collections import defaultdict
+from collections.abc import Callable
 
-from flask import Blueprint, flash, g, redirect, render_template, request, send_file, url_for
-from werkzeug import Response
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from grader.errors import Refusal
-from grader.gradebook import class_grades, staff
-from grader.reports.export import export
-from grader.reports.overview import gather
+from grader.gradebook import Grade, class_grades, grade_of, history, staff
+from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL
+from grader.reports import feedback
+from grader.reports.pages import HIDES_FEEDBACK
 from grader.text import count
-from grader.web.staff import known
+from grader.web.common import known, number, refuse_if_stale, stamp, status_of
+
+FLAGS_SHOWN = 300  # of each kind, at a time
+PARTS = {TOTAL: "Total", DAYS_LATE: "Days late", ATTEMPT: "Attempt that counts"}
 
 pages = Blueprint("decisions", __name__, url_prefix="/staff/notebooks/<notebook>")
 
 
-def number(field: str) -> float:
-    try:
-        return float(request.form[field])
-    except ValueError:
-        raise Refusal("Write a number, such as 3 or 2.5.") from None
-
-
-@pages.post("/flags")
-def decide(notebook: str) -> Response:
-    """Let stand the grades whose flags are ticked, each as it was when the page was loaded."""
-    form, name, stale = request.form, known(notebook).name, 0
-    ticked = [each.partition(" ") for each in form.getlist("flag")]
-    if not ticked:
-        raise Refusal("Tick at least one student.")
-    with g.book.transaction():
-        grades = {str(each.student.person): each for each in class_grades(g.book, name)}
-        for person, _, evidence in ticked:
-            flags = grades[person].open_flags if person in grades else []
-            if any((flag.kind, flag.evidence) == (form["kind"], evidence) for flag in flags):
-                staff.decide(
-                    g.book, grades[person], form["kind"], form["reason"], author=g.user.name
-                )
-            else:
-                stale += 1
-    notice = f"Decided {count(len(ticked) - stale, 'flag')}."
-    if stale:
-        notice += f" {stale} had changed since the page was loaded, and stayed as they were."
-    if "student" in form:
-        return _back_to_student(notebook, notice)
-    flash(notice)
-    return redirect(url_for("staff.flags", notebook=notebook), 303)
+@pages.get("/student")
+def student(notebook: str, problem: Refusal | None = None) -> str:
+    """All about one student's grade. After a refusal, the forms keep what was typed."""
+    grade = grade_of(
+        g.book, request.args.get("id") or request.form["student"], known(notebook).name
+    )
+    return render_template(
+        "grade.html",
+        notebook=grade.notebook,
+        grade=grade,
+        feedback=feedback.fragment(g.book, grade),
+        history=history.about(g.book, grade.people, notebook)[::-1],
+        parts=PARTS,
+        seen=_stamp(grade),
+        problem=problem,
+    )
 
 
 @pages.post("/overrides")
-def override(notebook: str) -> Response:
-    form = request.form
-    value, reason = (None, "") if "undo" in form else (number("value"), form["reason"])
-    staff.override(
-        g.book,
-        form["student"],
-        known(notebook).name,
-        form["part"],
-        value,
-        reason,
-        author=g.user.name,
-    )
-    return _back_to_student(notebook, f"The override is {'undone' if value is None else 'saved'}.")
+def override(notebook: str) -> ResponseReturnValue:
+    """Set part of a grade by hand, or undo that."""
+
+    def change(person: int) -> str:
+        form = request.form
+        value, reason = (None, "") if "undo" in form else (number("value"), form["reason"])
+        staff.override(g.book, person, notebook, form["part"], value, reason, author=g.user.name)
+        return f"The override is {'undone' if value is None else 'saved'}."
+
+    return _changing(notebook, change)
 
 
 @pages.post("/extensions")
-def extend(notebook: str) -> Response:
-    form = request.form
-    until, reason = (None, "") if "undo" in form else (form["until"], form["reason"])
-    staff.extend(g.book, form["student"], known(notebook).name, until, reason, author=g.user.name)
-    return _back_to_student(notebook, f"The extension is {'undone' if until is None else 'saved'}.")
+def extend(notebook: str) -> ResponseReturnValue:
+    """Give an extension, or undo it."""
+
+    def change(person: int) -> str:
+        form = request.form
+        until, reason = (None, "") if "undo" in form else (form["until"], form["reason"])
+        staff.extend(g.book, person, notebook, until, reason, author=g.user.name)
+        if until is None:
+            return "The extension is undone."
+        return f"The extension is saved. {HIDES_FEEDBACK if known(notebook).released else ''}"
+
+    return _changing(notebook, change)
 
 
-@pages.get("/finish")
-def finish(notebook: str) -> str:
-    found = known(notebook)
-    return render_template("finish.html", notebook=found, overview=gather(g.book, notebook))
+@pages.get("/flags")
+def flags(notebook: str, problem: Refusal | None = None) -> str:
+    """The open flags, by kind."""
+    found, by_kind = known(notebook), defaultdict(list)
+    for grade in class_grades(g.book, notebook):
+        for flag in grade.open_flags:
+            by_kind[flag.kind].append((grade.student, flag))
+    return render_template(
+        "flags.html", notebook=found, by_kind=by_kind, shown=FLAGS_SHOWN, problem=problem
+    )
 
 
-@pages.post("/release")
-def release(notebook: str) -> Response:
-    released = "undo" not in request.form
-    staff.release(g.book, known(notebook).name, released, author=g.user.name)
-    flash("Students can now read their feedback." if released else "Feedback is hidden again.")
-    return redirect(url_for(".finish", notebook=notebook), 303)
+@pages.post("/flags")
+def decide(notebook: str) -> ResponseReturnValue:
+    """Let stand each ticked grade whose kind of flag was given a reason.
+
+    One form holds every kind, so that deciding one wipes no reason typed for another.
+    """
+    form, name, stale = request.form, known(notebook).name, 0
+    reasons = {key.removeprefix("reason "): form[key] for key in form if key.startswith("reason ")}
+    ticked = [
+        (kind, each) for kind in reasons if reasons[kind].strip() for each in form.getlist(kind)
+    ]
+    if not ticked:
+        problem = Refusal("Tick a flag, and give a reason for its kind.")
+        return (student if "student" in form else flags)(notebook, problem), 400
+    with g.book.transaction():
+        grades = {
+            (flag.kind, f"{grade.student.person} {flag.evidence}"): grade
+            for grade in class_grades(g.book, name)
+            for flag in grade.open_flags
+        }
+        for kind, flag_key in ticked:
+            if grade := grades.get((kind, flag_key)):
+                staff.decide(g.book, grade, kind, reasons[kind], author=g.user.name)
+            else:
+                stale += 1
+    flash(f"Decided {count(len(ticked) - stale, 'flag')}.")
+    if stale:
+        flash(f"{stale} had changed or been decided since your page was loaded, and were left.")
+    if "student" in form:
+        return redirect(url_for(".student", notebook=notebook, id=form["student"]), 303)
+    return redirect(url_for(".flags", notebook=notebook), 303)
 
 
-@pages.post("/export")
-def fill_in(notebook: str) -> Response:
-    """The two files that `grader export` writes, and what it prints, in one zip."""
-    name, upload, bundle = known(notebook).name, request.files["gradebook"], BytesIO()
-    with TemporaryDirectory(dir=g.book.directory) as folder, ZipFile(bundle, "w") as archive:
-        into, to = Path(folder, "download.csv"), Path(folder, f"{name}.csv")
-        upload.save(into)
-        column = request.form.get("column", "").strip() or None
-        try:
-            done = export(g.book, name, into, to, column, "auto_only" in request.form)
-        except Refusal as refusal:
-            raise Refusal(str(refusal).replace(str(into), upload.filename or "the file")) from None
-        archive.write(to, name + done.suffix)
-        archive.write(done.feedback, done.feedback.name)
-        if done.advice:
-            archive.writestr("how-to-upload.txt", done.advice + "\n")
-        if done.not_returned:
-            archive.writestr("send-feedback-by-hand.txt", "\n".join(done.not_returned) + "\n")
-        if done.left_out:
-            archive.writestr("no-grade-written.txt", "\n".join(done.left_out) + "\n")
-    return send_file(BytesIO(bundle.getvalue()), "application/zip", True, f"{name}-export.zip")
+def _stamp(grade: Grade) -> str:
+    """All that an override or an extension could be a mistake without having seen."""
+    scores = [(each.id, each.held, each.result and each.result.score) for each in grade.attempts]
+    return stamp(grade.people, scores, grade.overrides, grade.extension, grade.max_total)
 
 
-def _back_to_student(notebook: str, notice: str) -> Response:
-    flash(notice)
-    return redirect(url_for("staff.student", notebook=notebook, id=request.form["student"]), 303)
+def _changing(notebook: str, change: Callable[[int], str]) -> ResponseReturnValue:
+    """Make a change to the form's student, unless their grade has moved on since it was shown."""
+    try:
+        with g.book.transaction():
+            grade = grade_of(g.book, request.form["student"], known(notebook).name)
+            refuse_if_stale(_stamp(grade), "This student's work, overrides or extension")
+            flash(change(grade.student.person))
+            after = grade_of(g.book, grade.student.person, notebook)
+    except Refusal as problem:
+        return student(notebook, problem), status_of(problem)
+    return redirect(url_for(".student", notebook=notebook, id=after.student.id), 303)

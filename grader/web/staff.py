@@ -1,108 +1,73 @@
-"""What staff can look at: the class, one student, and one file."""
+"""Staff's views of a class: its notebooks, one notebook's list, and the term at a glance."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+import unicodedata
+from collections.abc import Callable
+from functools import partial
 
-from flask import Blueprint, abort, g, render_template, request
-from werkzeug import Response
+from flask import Blueprint, g, render_template, request
 
-from grader.gradebook import attempts, class_grades, grade_of, history, notebooks
+from grader.gradebook import notebooks, people
 from grader.gradebook.grades import unplaced
-from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Notebook
-from grader.reports import feedback, hand_ins, overview
-from grader.web.student import ID, download, send_as_file
-
-PAGE_LENGTH = 100
-FLAGS_SHOWN = 300  # of each kind, at a time
-PARTS = {TOTAL: "Total", DAYS_LATE: "Days late", ATTEMPT: "Attempt that counts"}
+from grader.gradebook.records import Student
+from grader.reports import hand_ins, overview, term
+from grader.web.common import known, page_of
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
-
-
-def known(notebook: str) -> Notebook:
-    """The notebook that an address names."""
-    if notebook not in g.book.course.assignments and notebook not in notebooks.stored(g.book):
-        abort(404, "The course has no such notebook.")
-    return notebooks.get(g.book, notebook)
 
 
 @pages.get("/")
 def home() -> str:
     """Every notebook, and the files that fit none."""
+    stored = notebooks.stored(g.book)
+    titles = {name: each.outline.title for name, each in stored.items()}
+    for name, assignment in g.book.course.assignments.items():
+        titles.setdefault(name, assignment.title)
     return render_template(
         "staff.html",
-        met=notebooks.stored(g.book),
+        titles=dict(sorted(titles.items())),
+        stored=stored,
         handed_in=notebooks.hand_in_counts(g.book),
-        page=_page(list(unplaced(g.book))[::-1]),
+        page=page_of(list(unplaced(g.book))[::-1] if g.user.role == "staff" else []),
     )
 
 
 @pages.get("/notebooks/<notebook>")
 def report(notebook: str) -> str:
+    """The class report, and a list of students to search."""
     gathered = overview.gather(g.book, known(notebook).name)
-    text, only = request.args.get("find", "").casefold().strip(), request.args.get("only")
+    is_wanted, only = _search(), request.args.get("only")
     rows = [
         row
         for row in gathered.rows
-        if text in f"{row.student.id} {row.student.name}".casefold()
+        if is_wanted(row.student)
         and (not only or only in (row.status, row.unmarked and "unmarked", row.lateness and "late"))
     ]
     return render_template(
-        "class.html", notebook=gathered.notebook, overview=gathered, page=_page(rows)
+        "class.html",
+        notebook=gathered.notebook,
+        overview=gathered,
+        page=page_of(rows),
+        sample_of=partial(hand_ins.exercise, g.book),
     )
 
 
-@pages.get("/notebooks/<notebook>/flags")
-def flags(notebook: str) -> str:
-    found = known(notebook)
-    by_kind = defaultdict(list)
-    for grade in class_grades(g.book, notebook):
-        for flag in grade.open_flags:
-            by_kind[flag.kind].append((grade.student, flag))
-    return render_template("flags.html", notebook=found, by_kind=by_kind, shown=FLAGS_SHOWN)
+@pages.get("/term")
+def term_at_a_glance() -> str:
+    """Students against notebooks, with those who have stopped handing in first."""
+    table, is_wanted = term.gather(g.book, g.now), _search()
+    rows = [row for row in table.rows if is_wanted(row.student)]
+    return render_template("term.html", term=table, page=page_of(rows))
 
 
-@pages.get("/notebooks/<notebook>/student")
-def student(notebook: str) -> str:
-    theirs = grade_of(g.book, request.args["id"], known(notebook).name)
-    return render_template(
-        "grade.html",
-        notebook=theirs.notebook,
-        grade=theirs,
-        feedback=feedback.fragment(g.book, theirs),
-        history=history.about(g.book, theirs.student.person, notebook)[::-1],
-        parts=PARTS,
+def _search() -> Callable[[Student], bool]:
+    """Whether a student has every word of the query, in any order and whatever its accents."""
+    words = _folded(request.args.get("find", "")).replace(",", " ").split()
+    terms = people.search_terms(g.book) if words else {}
+    return lambda student: all(
+        word in _folded(f"{student.id} {terms[student.person]}") for word in words
     )
 
 
-@pages.get(f"/attempts/{ID}")
-def attempt(id: int) -> str:
-    """A whole notebook, as it was handed in."""
-    found = attempts.get(g.book, id)
-    if found.notebook is None:
-        abort(404, f"That file cannot be shown. {found.reason}")
-    files = attempts.attachment_names(g.book, found.work)
-    return render_template("attempt.html", id=id, work=hand_ins.whole(g.book, found), files=files)
-
-
-@pages.get(f"/attempts/{ID}/beside")
-def attachment(id: int) -> Response:
-    """A file that was handed in beside a notebook."""
-    name = request.args["name"]
-    files = attempts.attachments(g.book, attempts.get(g.book, id).work)
-    if name not in files:
-        abort(404, "No such file was handed in.")
-    return send_as_file(files[name], name)
-
-
-@pages.get(f"/attempts/{ID}/file")
-def file(id: int) -> Response:
-    return download(attempts.get(g.book, id))
-
-
-def _page(rows: Sequence[object]) -> dict[str, Any]:
-    last = max(1, -(-len(rows) // PAGE_LENGTH))
-    number = min(max(1, request.args.get("page", 1, type=int)), last)
-    shown = rows[(number - 1) * PAGE_LENGTH : number * PAGE_LENGTH]
-    return {"rows": shown, "number": number, "last": last, "total": len(rows)}
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -14,6 +14,7 @@ percent_per_day = 10
 """
 QUESTION = "why_it_works"
 HEADING = "### Written question: Why it works (4 points)\nExplain."
+RUBRIC = "**Rubric**\n- 3 points: says that it adds.\n- 1 point: gives an example."
 # For each notebook, its exercises with their solutions and points.
 EXERCISES = {
     DOUBLE: {"double": ("2 * x", 4), "triple": ("3 * x", 2)},
@@ -44,7 +45,7 @@ def write_course(root):
                 f"    assert_same(student.{exercise}(2), solution.{exercise}(2))\n"
             )
         if name == DOUBLE:
-            model = "### BEGIN SOLUTION\nIt adds.\n\n**Rubric**\n- 4 points\n### END SOLUTION"
+            model = f"### BEGIN SOLUTION\nIt adds.\n\n{RUBRIC}\n### END SOLUTION"
             cells += [("markdown", HEADING), ("markdown", model)]
         (root / f"solutions/{name}.ipynb").write_bytes(ipynb(*cells))
         (root / f"solutions/checks/test_{name}.py").write_text(checks)

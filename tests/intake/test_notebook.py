@@ -107,6 +107,5 @@ def test_no_string_hides_the_values_after_it(monkeypatch, encoding, string):
         read_cells(f'{{"a": [{string}{", 0" * 100}]}}'.encode(encoding))
 
 
-def test_a_notebook_in_a_legacy_encoding_is_refused_and_not_misread():
-    with pytest.raises(Unreadable, match=r"Line \d+ of the file is not in UTF-8"):
-        read_cells(TEXT.encode("cp1252"))
+def test_a_notebook_in_a_legacy_encoding_loses_only_its_accents():
+    assert [cell.kind for cell in read_cells(TEXT.encode("cp1252"))] == [c.kind for c in CELLS]

@@ -25,12 +25,27 @@ def warm_worker(tmp_path_factory):
 
 @pytest.fixture
 def site(warm_worker):
+    (warm_worker.directory.parent / "course.toml").write_text('timezone = "UTC"')
     with Gradebook(warm_worker.directory, warm_worker.course) as book:
         with book.transaction():
             book.sql.execute("PRAGMA defer_foreign_keys = ON")
             for (table,) in book.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
                 book.sql.execute(f"DELETE FROM {table}")
             book.tie_to(warm_worker.directory.parent)
-        (book.course.root / "course.toml").write_text('timezone = "UTC"')
         book.read_policy()
         yield Site(book, warm_worker)
+
+
+@pytest.fixture
+def edit(warm_worker):
+    """Changes a file of the shared course, until the test ends."""
+    originals = {}
+
+    def change(name, old, new):
+        path = warm_worker.directory.parent / name
+        assert old in originals.setdefault(path, path.read_text())
+        path.write_text(path.read_text().replace(old, new))
+
+    yield change
+    for path, text in originals.items():
+        path.write_text(text)

@@ -31,8 +31,8 @@ class Site:
     def student(self, id):
         return Visitor(self, tokens.issue(self.book, tokens.User("student", id)))
 
-    def marker(self, name="kim"):
-        return Visitor(self, tokens.issue(self.book, tokens.User("staff", name)))
+    def marker(self, name="kim", role="staff"):
+        return Visitor(self, tokens.issue(self.book, tokens.User(role, name)))
 
     def grade_of(self, student):
         return grade_of(self.book, student, DOUBLE)
@@ -56,8 +56,15 @@ class Visitor:
     def post(self, path, **form):
         return self.client.post(path, data={"form_key": self.form_key(), **form})
 
-    def upload(self, content, name="hw.ipynb"):
-        return self.post("/work", notebook=(BytesIO(content), name))
+    def seen(self, path):
+        """What a form on this page sends back, to show that it is not stale."""
+        return re.search(r'name="seen" value="(\w+)"', self.get(path).text)[1]
+
+    def release(self, action="release"):
+        return self.post(f"{STAFF}/finish", action=action, seen=self.seen(f"{STAFF}/finish"))
+
+    def upload(self, content, name="hw.ipynb", **form):
+        return self.post("/work", notebook=(BytesIO(content), name), **form)
 
     def hand_in(self, content):
         """The id of the attempt, once it is graded."""

@@ -6,10 +6,11 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.gradebook import Gradebook, tokens
+from grader.web.access import COOKIE
 from tests.gradebook import tiny
 from tests.web.site import STAFF, Visitor
 
-VALUES = {"notebook": tiny.DOUBLE, "question": tiny.QUESTION, "id": 1}
+VALUES = {"word": "confirm", "notebook": tiny.DOUBLE, "question": tiny.QUESTION, "id": 1}
 
 
 def routes(site, *blueprints):
@@ -65,7 +66,7 @@ def test_every_form_is_refused_without_its_visitors_key(site):
 def test_a_form_from_another_port_of_the_same_host_is_refused(site):
     kim = site.marker()
     form, headers = {"form_key": kim.form_key()}, {"Sec-Fetch-Site": "same-site"}
-    assert kim.client.post(f"{STAFF}/release", data=form, headers=headers).status_code == 403
+    assert kim.client.post(f"{STAFF}/finish", data=form, headers=headers).status_code == 403
     assert not site.grade_of("ada").notebook.released
 
 
@@ -82,10 +83,21 @@ def test_revoking_or_replacing_a_token_ends_its_session(site):
     assert ada.call(content=tiny.work("ada")).status_code == 401
 
 
-def test_signing_out_forgets_the_token(site):
-    ada = site.student("ada")
+def test_signing_out_ends_the_session_on_the_server(site):
+    ada, thief = site.student("ada"), Visitor(site)
+    thief.client.set_cookie(COOKIE, ada.client.get_cookie(COOKIE).value)
+    assert thief.get("/work").request.path == "/work"
     ada.post("/sign-out")
-    assert ada.get("/work").request.path == "/sign-in"
+    assert [each.get("/work").request.path for each in (ada, thief)] == ["/sign-in"] * 2
+
+
+def test_a_markers_token_opens_marking_and_requests_and_nothing_else(site):
+    site.student("ada").hand_in(tiny.work("ada", written="So."))
+    lee, theirs = site.marker("lee", "marker"), {"marking", "requests", "hand_ins"}
+    for method, path in routes(site, *site.app.blueprints.keys() - {"access", "api", *theirs}):
+        assert (visit(lee, method, path).status_code == 403) == (path != "/staff/"), path
+    for method, path in routes(site, *theirs):
+        assert visit(lee, method, path).status_code != 403, path
 
 
 def test_nothing_in_the_gradebook_opens_the_site(site):

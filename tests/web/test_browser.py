@@ -41,7 +41,7 @@ def signed_in(browser, server, token, complaints, **options):
 
 def hand_in(page, content):
     file = {"name": "hw.ipynb", "mimeType": "application/json", "buffer": content}
-    page.get_by_label("Your notebook").set_input_files(file)
+    page.get_by_label("Your notebook", exact=True).set_input_files(file)
     page.get_by_role("button", name="Hand in").click()
     page.get_by_role("heading", name="Public checks").wait_for()
 
@@ -67,7 +67,7 @@ def test_students_upload_staff_mark_by_keyboard_and_release_and_students_read(br
     staff.keyboard.press("Control+Enter")
     staff.get_by_text("Answer 2 of 2").wait_for()
     staff.wait_for_selector("[name=points]:focus")
-    staff.keyboard.type("a\n")
+    staff.keyboard.type("c3\n")
     staff.get_by_text("Every answer is marked").wait_for()
     staff.get_by_role("link", name="Release and export").click()
     staff.get_by_role("button", name="Release feedback").click()
@@ -77,7 +77,7 @@ def test_students_upload_staff_mark_by_keyboard_and_release_and_students_read(br
     bob.get_by_role("link", name="Read your feedback").click()
     feedback = bob.locator(".feedback").inner_text()
     assert "5 / 10" in feedback and "of five" in feedback
-    assert bob.locator(".notice math").count() == 1
+    assert bob.locator(".ticked math").count() == 1
     assert bob.evaluate("document.documentElement.scrollWidth") == 360
     assert complaints == []
 

@@ -2,7 +2,6 @@ import hashlib
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from werkzeug.exceptions import TooManyRequests
 
 from grader.gradebook import Gradebook, attempts
 from grader.gradebook import uploads as stored_uploads
@@ -48,10 +47,12 @@ def test_before_release_a_hidden_failure_looks_like_full_marks(site):
 def test_release_shows_feedback_and_closes_uploads_until_it_is_undone(site):
     bob, kim = site.student("bob"), site.marker()
     bob.hand_in(tiny.work("bob", double="x * x"))
-    kim.post(f"{STAFF}/release")
+    kim.release()
     assert "of five" in bob.get(FEEDBACK).text
-    assert (bob.upload(tiny.work("bob")).status_code, site.stored()) == (409, 1)
-    kim.post(f"{STAFF}/release", undo="")
+    refused = bob.call(content=tiny.work("bob"))
+    assert refused.status_code == 409 and "The notebook 01_double" in refused.json["error"]
+    assert (site.stored(), site.grade_of("bob").auto) == (2, 2)
+    kim.release("hide")
     assert bob.get(FEEDBACK).status_code == 403
     assert bob.upload(tiny.work("bob")).status_code == 303
 
@@ -59,11 +60,17 @@ def test_release_shows_feedback_and_closes_uploads_until_it_is_undone(site):
 @pytest.mark.slow
 def test_a_running_extension_keeps_uploads_open_and_feedback_hidden(site):
     ada, kim = site.student("ada"), site.marker()
-    kim.post(f"{STAFF}/release")
-    kim.post(f"{STAFF}/extensions", student="ada", until="2999-01-01T12:00", reason="")
+    kim.release()
+
+    def extend(until):
+        seen = kim.seen(f"{STAFF}/student?id=ada")
+        saved = kim.post(f"{STAFF}/extensions", student="ada", until=until, reason="", seen=seen)
+        return kim.get(saved.location).text
+
+    assert "hidden until the extension ends" in extend("2999-01-01T12:00")
     ada.hand_in(tiny.work("ada"))
     assert ada.get(FEEDBACK).status_code == 403
-    kim.post(f"{STAFF}/extensions", student="ada", until="2001-01-01T12:00", reason="")
+    extend("2001-01-01T12:00")
     assert ada.get(FEEDBACK).status_code == 200
 
 
@@ -71,7 +78,8 @@ def test_lateness_goes_by_the_receipt_and_not_by_the_grading(site):
     due = datetime(2020, 1, 1, tzinfo=UTC)
     (site.book.course.root / "course.toml").write_text(f"[deadlines]\n01 = {due.isoformat()}")
     site.book.read_policy()
-    early = uploads.receive(site.book, "ada", "hw", tiny.work("ada"), due - timedelta(seconds=1))
+    id = stored_uploads.store(site.book, "ada", "hw", tiny.work("ada"), due - timedelta(seconds=1))
+    early = attempts.get(site.book, id)
     site.worker.grade(early)
     eventually(lambda: attempts.get(site.book, early.id).result)
     assert not site.student("ada").call(f"/{early.id}").json["late"]
@@ -97,19 +105,18 @@ def test_a_file_past_the_limit_is_refused_with_the_limit(site, excess):
 def test_one_students_flood_is_stopped_and_others_are_not(site):
     ada = site.student("ada")
     for _ in range(10):
-        uploads.receive(site.book, "ada", "hw", b"", datetime.now(UTC))
+        stored_uploads.store(site.book, "ada", "hw", b"", datetime.now(UTC))
     assert (ada.upload(tiny.work("ada")).status_code, site.stored()) == (429, 10)
     assert site.student("bob").upload(tiny.work("bob")).status_code == 303
 
 
-def test_a_day_has_a_limit_too_and_it_passes(site):
-    start = datetime(2020, 1, 1, tzinfo=UTC)
+@pytest.mark.parametrize(("hours_ago", "status"), [(23, 429), (26, 303)])
+def test_a_day_has_a_limit_too_and_it_passes(site, hours_ago, status):
+    start = datetime.now(UTC) - timedelta(hours=hours_ago)
     with site.book.transaction():
         for minute in range(100):
-            uploads.receive(site.book, "ada", "hw", b"", start + timedelta(minutes=minute))
-    with pytest.raises(TooManyRequests, match="100 uploads a day"):
-        uploads.receive(site.book, "ada", "hw", b"", start + timedelta(hours=23))
-    uploads.receive(site.book, "ada", "hw", b"", start + timedelta(hours=25))
+            stored_uploads.store(site.book, "ada", "hw", b"", start + timedelta(minutes=minute))
+    assert site.student("ada").upload(b"").status_code == status
 
 
 def test_an_upload_that_the_disk_cannot_take_gets_no_receipt(site, monkeypatch):

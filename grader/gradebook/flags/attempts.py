@@ -10,12 +10,15 @@ from grader.gradebook.records import ATTEMPT, TOTAL, Attempt, Flag, Grade, Noteb
 
 
 def raised(late: LatePolicy, grade: Grade) -> Iterator[Flag]:
-    """`other_notebook`, `several_attempts`, `lower_attempt`, `later_file`, `late` and `draft`."""
+    """The flags on a grade's stray, unconfirmed, rival, later, late and draft attempts."""
     attempt, notebook = grade.attempt, grade.notebook
     assert notebook
     staff_chose = ATTEMPT in grade.overrides
     if not staff_chose:
         yield from _strays(grade, notebook)
+        if grade.attempts and (last := grade.attempts[-1]).held == "asked":
+            detail = f"The student sent attempt {last.id}, and never said whether it should count."
+            yield Flag("unconfirmed", detail, last.work)
     if attempt is None or attempt.notebook is None:
         return
     if len(grade.attempts) > 1 and not staff_chose:
@@ -98,7 +101,7 @@ def _later_files(grade: Grade, attempt: Attempt) -> Iterator[Flag]:
         each
         for each in grade.attempts
         if (each.notebook != attempt.notebook or (each.blank and not attempt.blank))
-        and not (each.stray and each.notebook == attempt.notebook)
+        and not (each.held or (each.stray and each.notebook == attempt.notebook))
         and all(_follows(each, copy) for copy in copies)
     ]
     if later:

@@ -18,7 +18,8 @@ def raised(grade: Grade) -> Iterator[Flag]:
 
 def work_seen(grade: Grade, part: str) -> str | None:
     """The work that an override answers for: every file so far if it chooses an attempt."""
-    attempt = grade.attempts[-1] if part == ATTEMPT and grade.attempts else grade.attempt
+    sent = [each for each in grade.attempts if not each.held]
+    attempt = sent[-1] if part == ATTEMPT and sent else grade.attempt
     return attempt.work if attempt else None
 
 

@@ -41,9 +41,12 @@ def migrate(book: Gradebook) -> str:
         book.execute(f"DROP TABLE {table}")
     for statement in schema_statements():
         book.execute(statement)
-    for table in ("dropped", "tokens", "comments"):
+    for table in ("dropped", "tokens"):
         for row in old[table]:
             book.insert(table, **row)
+    for row in old["comments"]:  # a kept comment's points were a whole mark, so they cannot add up
+        kept = {column: row[column] for column in ("notebook", "question", "text")}
+        book.insert("rubric_items", points=0, **kept)
 
     _copy_home(book, old["settings"])
     _copy_notebooks(book, old)

@@ -24,12 +24,16 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-form.addEventListener("input", ({ target }) => {
+function showTotal() {
+  const ticked = [...form.querySelectorAll("[name=item]:checked")];
+  const total = ticked.reduce((sum, item) => sum + Number(item.dataset.points), Number(points.value));
+  form.elements.total.value = ticked.length || points.value ? Number(total.toFixed(2)) : "–";
+}
+showTotal();
+
+form.addEventListener("input", () => {
   unsaved = true;
-  if (target.checked && target.dataset.points && !points.value) {
-    points.value = target.dataset.points;
-    points.select();
-  }
+  showTotal();
 });
 form.addEventListener("submit", () => (unsaved = false));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
