@@ -646,8 +646,8 @@ def separates(beta, X, y):
 
 @mistake(
     "signs_ignored",
-    "This says True unless a score is exactly 0. `np.all` takes any non-zero number for true, so "
-    "compare the margins with zero before you reduce them. Revisit step 5.1.",
+    "This says True even when every row is on the wrong side. Are the margins compared with zero "
+    "before they are reduced? `np.all` takes any non-zero number for true. Revisit step 5.1.",
 )
 def separates(beta, X, y):
     return np.all((2 * y - 1) * (X @ beta)) > 0
@@ -668,7 +668,7 @@ def separates(beta, X, y):
     return np.all((2 * y - 1) * (X @ beta - 0.5) > 0)
 
 
-@wrong("always True")
+@mistake("signs_ignored")
 def separates(beta, X, y):
     return True
 

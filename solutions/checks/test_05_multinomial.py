@@ -287,6 +287,16 @@ def test_separates_four_points_on_a_line(student, solution):
 
 
 @pytest.mark.public
+def test_separates_five_points_in_a_plane(student, solution):
+    X = np.array([[1.0, 2, 0.5], [1, -1, 1.5], [1, 0.5, -2], [1, 3, 3], [1, -2, -0.5]])
+    y = np.array([1, 0, 0, 1, 0])
+    # Two that separate, one that misses a row of class 0, and one that misses a row of class 1.
+    for beta in np.array([[-1.5, 1, 0.5], [-0.2, 0.4, 0.3], [-0.5, 0.5, 1], [-3, 1, 0.5]]):
+        assert_same(student.separates(beta, X, y), solution.separates(beta, X, y))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_separates_with_a_point_on_the_boundary(student, solution):
     X, y = np.array([[1.0, 1], [1, 2], [1, 4], [1, 5]]), np.array([0, 0, 1, 1])
     for beta in np.array([[-2.0, 1], [-4, 1]]):
@@ -314,6 +324,7 @@ def test_separates_notices_one_wrong_row_among_hundreds(student, solution, rng):
         assert_same(student.separates(*given), solution.separates(*given))
 
 
+@pytest.mark.minor
 def test_separates_rejects_a_row_of_either_class_on_the_boundary(student, solution, rng):
     beta, X, y = separated(rng, n=15, p=2)
     for label in (0, 1):

@@ -158,7 +158,7 @@ def test_class_priors_of_three_classes(student, solution):
 
 @pytest.mark.public
 def test_class_priors_of_four_classes(student, solution):
-    y = np.array([3, 1, 0, 3, 1, 2, 3, 3, 1, 2])
+    y = np.array([3, 1, 0, 3, 1, 2, 3, 3, 1, 2, 3])
     assert_same(student.class_priors(y), solution.class_priors(y))
 
 
