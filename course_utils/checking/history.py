@@ -3,6 +3,7 @@
 import ast
 import traceback
 import zlib
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -12,16 +13,14 @@ from course_utils.checking.flow import unguarded
 
 Code = list[ast.stmt]  # the statements of one cell
 
-_stopped_at: dict[int, int] = {}  # for each input that did not finish, the line where it stopped
+_sources: list[str] = []  # of each cell that was run, as IPython translated it
+_stopped_at: dict[int, int] = {}  # for each of them that did not finish, the line where it stopped
 
 
 def cells_run() -> list[Code]:
     """Each cell that has been run, as far as it got, with the running one last."""
-    shell = get_ipython()
-    if shell is None or shell.history_manager is None:
-        return []
     cells = []
-    for number, source in enumerate(shell.history_manager.input_hist_parsed):
+    for number, source in enumerate(_sources):
         stop = _stopped_at.get(number)
         cells.append([n for n in code_of(source) if stop is None or (n.end_lineno or 0) < stop])
     return cells
@@ -29,9 +28,8 @@ def cells_run() -> list[Code]:
 
 def note_stop(line: int) -> None:
     """Record that the running cell did nothing from this line on."""
-    shell = get_ipython()
-    if shell is not None and shell.history_manager is not None:
-        _stopped_at.setdefault(len(shell.history_manager.input_hist_parsed) - 1, line)
+    if _sources:
+        _stopped_at.setdefault(len(_sources) - 1, line)
 
 
 @lru_cache(maxsize=2048)
@@ -47,7 +45,7 @@ def code_of(source: str) -> Code:
             case ast.Expr(
                 ast.Call(
                     ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
-                    [ast.Constant("time" | "capture"), *_, ast.Constant(str(code))],
+                    [ast.Constant("time"), *_, ast.Constant(str(code))],
                 )
             ):
                 statements += code_of(code)
@@ -67,12 +65,21 @@ def fingerprint(code: Code) -> int:
     return zlib.crc32(" ".join(sorted(words)).encode(errors="replace"))
 
 
+def _before_cell(info: Any) -> None:
+    with suppress(Exception):  # IPython is about to report that itself
+        _sources.append("")
+        _sources[-1] = get_ipython().transform_cell(info.raw_cell)
+
+
 def _after_cell(result: Any) -> None:
-    if result is not None and result.info.store_history and not result.success:
+    if result is not None and not result.success:
         frames = traceback.walk_tb(getattr(result.error_in_exec, "__traceback__", None))
         own = (line for frame, line in frames if frame.f_globals.get("__name__") == "__main__")
         note_stop(next(own, 0))
 
 
 if _shell := get_ipython():
+    # IPython's own history is not enough: it has no failures, and tools such as nbval turn it off.
+    _sources += getattr(_shell.history_manager, "input_hist_parsed", [])
+    _shell.events.register("pre_run_cell", _before_cell)
     _shell.events.register("post_run_cell", _after_cell)

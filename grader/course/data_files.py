@@ -23,6 +23,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def files_named(folder: Path, text: str) -> list[Path]:
     """The files under the data folder that the text names, itself or by a pattern or a folder."""
+    files = [path.relative_to(folder) for path in files_in(folder)]
     patterns, names_folder = [], bool(_FOLDER.search(text))
     for path, quote in _PATH.findall(text):
         path = _VARYING.sub("*", path.replace("\\", "/")).rstrip(".")
@@ -32,15 +33,20 @@ def files_named(folder: Path, text: str) -> list[Path]:
             patterns.append(f"{path}*")
     if names_folder:
         patterns += [f"*{_VARYING.sub('*', each)}" for each in _PATTERN.findall(text)]
-        patterns += ["*"] if _LISTING.search(text) else []
 
-    def is_named(relative: Path) -> bool:
-        if re.search(rf"(?<![\w.-]){re.escape(relative.name)}(?![\w-]|\.\w)", text):
-            return True
-        # As in Path("data") / "images", or "data/" + name + ".csv" with the names in a list.
-        pieces = [relative.stem, *relative.parts[:-1]] if names_folder else []
-        return any(f"{q}{piece}{q}" in text for piece in pieces for q in "'\"") or any(
-            fnmatchcase(relative.as_posix(), pattern) for pattern in patterns
-        )
+    def is_quoted(file: Path) -> bool:
+        """As in Path("data", "images"), or "data/" + name + ".csv" with the names in a list."""
+        pieces = [file.stem, *file.parts[:-1]]
+        return any(f"{quote}{piece}{quote}" in text for piece in pieces for quote in "'\"")
 
-    return [path for path in files_in(folder) if is_named(path.relative_to(folder))]
+    named = {file for file in files if names_folder and is_quoted(file)}
+    if names_folder and _LISTING.search(text) and not named:
+        patterns.append("*")
+    for pattern in patterns:
+        fitting = {file for file in files if fnmatchcase(file.as_posix(), pattern)}
+        # Where the text lists what fills a pattern in, other files that fit it are not meant.
+        named |= set(filter(is_quoted, fitting)) or fitting
+    for file in files:
+        if re.search(rf"(?<![\w.-]){re.escape(file.name)}(?![\w-]|\.\w)", text):
+            named.add(file)
+    return [folder / file for file in files if file in named]

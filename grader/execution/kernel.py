@@ -11,7 +11,7 @@ from typing import Any
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.output import Output, Recorder, recording
 from course_utils.checking.repair.search import STEPS_IN_GRADER, Findings, search
-from course_utils.checking.wire import encode
+from course_utils.checking.wire import FUNCTION, encode, runnable
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm, OutOfTime
 from grader.execution.messages import (
@@ -39,7 +39,7 @@ from grader.execution.statements import statements
 
 
 class Kernel:
-    """Serves one `Run`, and then any number of `Call`s, in a namespace.
+    """Serves a `Run`, and then any number of `Call`s, in a namespace.
 
     limits: None for the course's own code, which is trusted.
     """
@@ -54,10 +54,12 @@ class Kernel:
         self._output = Output()  # of the selected step, or of the last call of a function
         self._arguments: Any = None  # of that call, as it left them
         self._cause: Cause | None = None
+        self._first_globals: dict[str, Any] | None = None
 
     def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
         """Carry out a request. `announce` is told of each statement before it runs."""
         if isinstance(request, Run):
+            self._start_afresh()
             self._notebook = NotebookRun(request, self.namespace, self.alarm, self.limits)
         run = self._notebook.request
         is_watched = run.watch_figures or run.watch_text
@@ -68,6 +70,18 @@ class Kernel:
                 return Reply(request.number, Outcome(), findings=self._search(request, recorder))
             outcome = self._call(request, recorder)
         return Reply(request.number, outcome, self._cause)
+
+    def _start_afresh(self) -> None:
+        """Forget an earlier run, if there was one."""
+        if self._first_globals is None:
+            self._first_globals = dict(self.namespace)
+            return
+        from grader.execution.stand_ins import reseed  # only a kernel's process may load these
+
+        self.namespace.clear()
+        self.namespace.update(self._first_globals)
+        self._selection, self._kept = None, []
+        reseed()
 
     def _call(self, call: Call, recorder: Recorder) -> Outcome:
         self._cause = None
@@ -159,4 +173,4 @@ class Kernel:
         return len(self._kept) - 1
 
     def _fetch(self, number: int, kind: str) -> Any:
-        return self._kept[number]
+        return runnable(number, kind) if number == FUNCTION else self._kept[number]

@@ -85,7 +85,9 @@ class Session:
     draw: the cells whose figures are to be made into pictures.
     pins, replacements: right steps, and right functions as source, in place of the notebook's.
     inputs: for each step of which variants will be run, the variables that those read.
+    without: the numbers of cells that are not to be run.
     after: an earlier run of the same cells. Its time counts, and what hung in it is left out.
+    reusing: a session that is finished with, whose process is taken over. Only the solution's is.
 
     Example:
 
@@ -104,18 +106,24 @@ class Session:
         pins: Sequence[Pin] = (),
         replacements: Mapping[str, str] | None = None,
         inputs: Mapping[str, list[str]] | None = None,
+        without: Collection[int] = (),
         after: "Session | None" = None,
+        reusing: "Session | None" = None,
     ) -> None:
         self.assignment, self.cells, self.layout = assignment, cells, Layout(assignment, cells)
         self.start, self.start_clean, self.draw = start, start_clean or start, draw
         self.stopped: Stopped | None = None  # set once nothing more can be run
         self.causes: dict[str, list[Cause]] = defaultdict(list)  # of failed calls, by exercise
+        request = _request(assignment, cells, self.layout, draw, inputs or {})
         self._request = replace(
-            _request(assignment, cells, self.layout, draw, inputs or {}),
+            request,
+            cells=[cell for cell in request.cells if cell.number not in without],
             pins=list(pins),
             replacements=dict(replacements or {}),
         )
         self._link: Link | None = None
+        if reusing:
+            self._link, reusing._link = reusing._link, None
         self._spent = after.spent if after else 0.0
         self._calls, self._replays = 0, 0
         self._fatal: dict[Step, Failure] = {}
@@ -214,7 +222,7 @@ class Session:
             steps = deque([Step(0, 0, 0)], maxlen=1)
             if self.start is None:
                 self._link = InProcess(assignment.path.parent)
-            else:
+            elif self._link is None:
                 self._link = Watched(
                     self.start(), replace(limits, step_seconds=longest), self._spent
                 )

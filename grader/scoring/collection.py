@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.tmpdir import tmppath_result_key
 
 from course_utils.checking.context import CheckContext, current
 from course_utils.checking.observe import names_used
@@ -70,10 +71,11 @@ class Check:
                 item.obj(**{name: given[name] for name in item._fixtureinfo.argnames})
                 return
             item._initrequest()
+            item.stash[tmppath_result_key] = {}  # `tmp_path` expects the reports to leave this
             echo_to_capsys(context, item.fixturenames)
             try:
                 item.ihook.pytest_runtest_setup(item=item)
-                item.runtest()
+                item.ihook.pytest_runtest_call(item=item)  # which lets `capsys` capture
             finally:
                 item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
         finally:

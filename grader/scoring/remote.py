@@ -84,11 +84,6 @@ class Caller:
             self._known[key] = outcome
         return outcome
 
-    def close(self) -> None:
-        """End the session's process, if there is one."""
-        if isinstance(self._session, Session):
-            self._session.close()
-
 
 def is_data(tree: Tree) -> bool:
     """Whether a value crossed whole, leaving no object behind."""

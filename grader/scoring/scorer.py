@@ -171,6 +171,7 @@ class _Scorer:
             public_passed=public.passed if public else None,
             public_message=f"{symptom}\n{example}".strip(),
             metrics=check_run.metrics,
+            choice=self._option(exercise, check_run.selection),
         )
         if check_run.credit == FULL:
             return replace(result, message=exercise.explanation)
@@ -181,6 +182,13 @@ class _Scorer:
             verdict = symptom or f'"{choice(value)}" is not the answer.'
             return replace(result, message=f"{verdict} {exercise.explanation}".strip())
         return self._explained(result, check_run, public or Review(passed=True))
+
+    def _option(self, exercise: Exercise, version: Selection) -> str | None:
+        """The option that was given for a concept question, spelled as in the question."""
+        if not exercise.choices:
+            return None
+        given = choice(self.caller.call(version, exercise.name, None).result)
+        return next((option for option in exercise.choices if choice(option) == given), None)
 
     def _explained(
         self, result: ExerciseResult, check_run: CheckRun, public: Review

@@ -2,10 +2,14 @@
 
 import ast
 import pickle
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any
+
+import numpy as np
 
 from course_utils.checking.compare import Rule
 from course_utils.checking.context import CheckContext
@@ -13,6 +17,7 @@ from course_utils.checking.flow import flow_of
 from grader.course import Assignment
 from grader.course.catalogue import Entry, needed_by
 from grader.course.exercises import Exercise
+from grader.errors import GraderFault
 from grader.execution.messages import END_OF_CELL, PICKLED, CodeCell, Failure, Pin, Selection
 from grader.execution.session import Session, Start
 from grader.execution.statements import statements
@@ -27,12 +32,39 @@ class Memory:
     failures: list[Failure] | None = None
 
 
+class Standby:
+    """Keeps the solution's process for the next student, which halves the cost of a run."""
+
+    def __init__(self) -> None:
+        self._session: Session | None = None
+
+    def take(self) -> Session | None:
+        """The session that was kept, if there is one."""
+        session, self._session = self._session, None
+        return session
+
+    def keep(self, session: Session) -> None:
+        """Keep a session, unless it has failed or has used a part of its time that could matter."""
+        self.close()
+        if session.ran.failures or session.spent > session.assignment.limits.total_seconds / 20:
+            session.close()
+        else:
+            self._session = session
+
+    def close(self) -> None:
+        """End the process that was kept."""
+        if session := self.take():
+            session.close()
+
+
 class Solution:
     """The master with some of its choices replaced. It runs when a value is first needed.
 
     choices: plain values, by the name of the choice.
     start: starts a confined process for it. A student's choice needs one, since even plain text
         can be code, as in a formula. Without it the master runs in this process.
+    without: the numbers of cells that nothing needs.
+    standby: where to get and leave a process, if the choices cannot be code.
     """
 
     def __init__(
@@ -41,6 +73,8 @@ class Solution:
         choices: Mapping[str, Any] | None = None,
         start: Start | None = None,
         memory: Memory | None = None,
+        standby: Standby | None = None,
+        without: Collection[int] = (),
     ) -> None:
         self.assignment, self._memory = assignment, memory or Memory()
         pins = []
@@ -48,8 +82,13 @@ class Solution:
             cell = assignment.steps[name].cell + 1
             pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {name: pickle.dumps(value)}))
         inputs = _inputs_of_mistakes(assignment)
-        session = partial(Session, assignment, assignment.solution, start, pins=pins, inputs=inputs)
-        self.caller = Caller(session, self._memory.known)
+        cells = assignment.solution
+        self._new_session = partial(
+            Session, assignment, cells, start, pins=pins, inputs=inputs, without=without
+        )
+        self._standby = standby if start and _is_inert(choices) else None
+        self._session: Session | None = None
+        self.caller = Caller(self._open, self._memory.known)
 
     @property
     def failures(self) -> list[Failure]:
@@ -59,8 +98,21 @@ class Solution:
         return self._memory.failures
 
     def close(self) -> None:
-        """End its process, if it has one."""
-        self.caller.close()
+        """End its process, if it has one, or leave that on standby."""
+        if self._session and self._standby:
+            self._standby.keep(self._session)
+        elif self._session:
+            self._session.close()
+
+    def _open(self) -> Session:
+        if self._standby and (earlier := self._standby.take()):
+            with suppress(GraderFault):  # it may have been killed while it waited
+                self._session = self._new_session(reusing=earlier)
+                if not self._session.ran.failures:
+                    return self._session
+                self._session.close()  # only a fresh process can put the blame on a choice
+        self._session = self._new_session()
+        return self._session
 
     def rule(self, name: str) -> Rule:
         """What counts as the same answer to this exercise."""
@@ -117,6 +169,15 @@ class Solution:
             if not each.is_variable
             or (name in each.variables and not {name, *each.needs} & choices)
         }
+
+
+def _is_inert(value: Any) -> bool:
+    """Whether a plain value holds no text that could call anything if it were evaluated."""
+    if isinstance(value, Mapping):
+        return all(map(_is_inert, value.items()))
+    if isinstance(value, list | tuple | np.ndarray):
+        return all(map(_is_inert, value))
+    return not isinstance(value, str) or bool(re.fullmatch(r"[\w .@+-]*", value))
 
 
 def cell_with(assignment: Assignment, entry: Entry) -> str:

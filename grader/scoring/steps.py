@@ -36,6 +36,7 @@ class StepScorer:
     def __init__(self, suite: CheckSuite, caller: Caller) -> None:
         self._suite, self._caller, self._session = suite, caller, caller.session
         self._steps = suite.assignment.steps
+        self._finished: dict[str, CheckRun] = {}  # of the steps that have public checks only
         self.choices = read_choices(suite, caller)
         try:
             self._public = {name: self._public_round(step) for name, step in self._steps.items()}
@@ -103,6 +104,8 @@ class StepScorer:
             # Or else handing in again and again would be a way to find one's own number.
             checks = [check for check in checks if not check.uses_solution]
         check_run = self._best(self._caller, step, checks) if checks else None
+        if check_run and checks == self._suite.checks[step.name]:
+            self._finished[step.name] = check_run
         if check_run is None or check_run.failed is None:
             return (True if check_run else None), ""
         return False, self._error(step) or wording.failed_public_check(self._session, check_run)
@@ -114,7 +117,8 @@ class StepScorer:
             return ExerciseResult(
                 0, step.points, "wrong", None, public_message, False, public_message
             )
-        check_run = self._best(self._caller, step, self._suite.checks[step.name])
+        checks = self._suite.checks[step.name]
+        check_run = self._finished.get(step.name) or self._best(self._caller, step, checks)
         if check_run and check_run.credit == FULL:
             return ExerciseResult(
                 step.points,

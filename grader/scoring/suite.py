@@ -4,7 +4,7 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ from course_utils.checking.promises import bind, find_breach
 from course_utils.checking.wire import Tree
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry
+from grader.course.exercises import STUDENT_ID
 from grader.errors import Refusal
 from grader.execution.session import Start
 from grader.scoring.collection import Check, collect, exercise_of
 from grader.scoring.remote import is_data
-from grader.scoring.solution import Memory, Solution
+from grader.scoring.solution import Memory, Solution, Standby
 
 REMEMBERED_CHOICES = 32
 
@@ -29,6 +30,7 @@ class CheckSuite:
 
     seed: the teacher's secret, from which hidden checks draw their inputs.
     checks: each exercise's checks. solution: the master, on its own choices.
+    standby: the process that is kept for the solution. Close it once grading is over.
     unsound: the exercises with a slip, if the assignment lets reading go on after one.
 
     Example:
@@ -53,6 +55,7 @@ class CheckSuite:
         }
         self._example_sets: dict[tuple[str, bool, bool], ExampleSet] = {}
         self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self.standby = Standby()
 
     @property
     def catalogue(self) -> list[Entry]:
@@ -67,7 +70,28 @@ class CheckSuite:
         self._memories[key] = self._memories.pop(key, Memory())
         if len(self._memories) > REMEMBERED_CHOICES:
             self._memories.popitem(last=False)
-        return Solution(self.assignment, choices, start, self._memories[key])
+        memory = self._memories[key]
+        return Solution(self.assignment, choices, start, memory, self.standby, self._idle_cells)
+
+    @cached_property
+    def _idle_cells(self) -> set[int]:
+        """The cells of steps, such as figures, that leave nothing and that no check compares."""
+        exercises = self.assignment.exercises.values()
+        mistaken = {entry.exercise for entry in self.catalogue if entry.kind == "mistake"}
+        # A cell must run to show that it can, on a choice.
+        choices = {each.name for each in exercises if each.choice} - {STUDENT_ID}
+        needed = {
+            each.cell + 1
+            for each in exercises
+            if not each.is_step
+            or each.variables
+            or each.handed_on
+            or each.name in mistaken
+            or choices.intersection(each.needs)
+            or any(each.name in other.needs for other in exercises)
+            or any(check.uses_solution for check in self.checks[each.name])
+        }
+        return {each.cell + 1 for each in exercises} - needed
 
     def example_set(self, name: str, public: bool, with_mistakes: bool = True) -> ExampleSet:
         """The calls that the checks (or just the public ones) make, with the right results."""

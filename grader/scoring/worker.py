@@ -53,6 +53,7 @@ class Worker:
         if edition not in self._loaded:
             self._loaded[edition] = self._load(job)
         suite, kit = self._loaded[edition]
+        self.close(but=suite)
         workspace = Workspace(kit, job.submission.beside, job.limits)
 
         def start() -> Process:
@@ -72,6 +73,12 @@ class Worker:
             )
             result = replace(result, notes=[*result.notes, note])
         return result
+
+    def close(self, but: CheckSuite | None = None) -> None:
+        """End the processes that were kept for the solutions."""
+        for suite, _ in self._loaded.values():
+            if suite is not but:
+                suite.standby.close()
 
     def _load(self, job: Job) -> tuple[CheckSuite, dict[str, Path | bytes]]:
         """The assignment's checks, and the files that its students have."""
@@ -125,6 +132,8 @@ def serve(channel: Channel, launcher: ForkServer | Spawner) -> None:
             reply = Failed(f"The grader itself failed:\n{traceback.format_exc()}", False)
         busy.clear()
         channel.send(reply)
+    if worker:
+        worker.close()
 
 
 def main(mode: str, *descriptors: str) -> None:
