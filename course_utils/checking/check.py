@@ -14,6 +14,7 @@ from course_utils.checking.repair.search import Findings, search
 from course_utils.checking.report import ANSWERED, UNANSWERED, Report
 from course_utils.checking.review import cell_source, form_problem, review
 from course_utils.checking.steps import Workbook, is_answered, try_checks
+from course_utils.checking.wire import runnable
 
 # A step's variables may be reused later, so its last verdict stands until it is checked again.
 _STEP_VERDICTS = "__step_verdicts__"
@@ -62,7 +63,9 @@ def replay(example_set: ExampleSet, answer: Any, earlier: Collection[str] = ()) 
     """What a function does on each example. The `earlier` exercises may call what it may not."""
     outcomes = []
     for example in example_set.examples:
-        outcomes.append(observe(answer, example.arguments, example_set.ban, helpers=earlier))
+        outcomes.append(
+            observe(answer, example.arguments, example_set.ban, fetch=runnable, helpers=earlier)
+        )
         if outcomes[-1].error == "KeyboardInterrupt":
             raise KeyboardInterrupt
     return outcomes

@@ -12,7 +12,7 @@ from course_utils.checking.context import CheckContext, Comparison
 from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.promises import bind, find_breach
-from course_utils.checking.wire import Tree
+from course_utils.checking.wire import Tree, runnable
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry
 from grader.course.exercises import STUDENT_ID
@@ -239,7 +239,7 @@ def define(entry: Entry) -> Any:
 def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Outcome]:
     answer, outcomes = define(entry), []
     for example in examples:
-        outcome = observe(answer, example.arguments, ban, keep=lambda value: 0)
+        outcome = observe(answer, example.arguments, ban, keep=lambda value: 0, fetch=runnable)
         # Neither is ever compared, and both change with the libraries' versions.
         value = None if outcome.banned else outcome.value
         outcomes.append(replace(outcome, value=value, detail=""))

@@ -102,7 +102,8 @@ def test_slope_of_other_functions(student, rng):
     def wave(x):
         return scale * np.sin(x)
 
-    assert_same([student.slope(f, 0.0) for f in (wave, lambda x: -x, lambda x: 2 * x)], [scale, -1, 2])
+    functions = [wave, lambda x: -x, lambda x: 2 * x]
+    assert_same([student.slope(f, 0.0) for f in functions], [scale, -1, 2])
     assert_same(student.slope(np.exp, 0.0), 1.0)
     assert_same(student.slope(student.root, 4.0), 0.25)
 
@@ -249,7 +250,7 @@ def test_of_several_typed_values_only_the_last_counts(grade, guesses, score):
 
 
 def test_an_exercise_has_its_own_time_limit_and_a_timeout_says_how_to_raise_one(grade):
-    busy = "import time\n    end = time.process_time() + 0.8\n    while time.process_time() < end: pass"
+    busy = "from time import process_time as t\n    end = t() + 0.8\n    while t() < end: pass"
     result = grade(slow=f"def slow(n):\n    {busy}\n    return n", make=f"def make():\n    {busy}")
     assert result.exercises["slow"].status == "correct"
     assert result.exercises["make"].status == "timeout"

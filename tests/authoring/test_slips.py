@@ -63,11 +63,11 @@ def test_every_slip_is_told_at_once_with_its_place_and_its_fix(tmp_path):
         "cell 6: `first` has no check",
         "cell 7: `second` has no check",
         "cell 5: the solution to `largest` fails test_largest (AssertionError: assert ",
-        "cell 9: with nothing answered this raises TypeError. Put what needs an answer under `if ready",
+        "cell 9: with nothing answered this raises TypeError. Put what needs an answer under",
     ]
     told = slips(tmp_path)
     assert [words for words in wanted if not any(words in line for line in told)] == []
-    assert len(told) == len(wanted), told
+    assert len(told) == len(wanted), "\n".join(told)
 
 
 @pytest.mark.parametrize(
