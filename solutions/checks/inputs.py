@@ -42,6 +42,12 @@ def logistic_sample(rng, n, p):
     return beta, X[order], y[order]
 
 
+def between(rng, X, m):
+    """m points on segments that join rows of X: many of them lie near a boundary."""
+    share = rng.random((m, 1))
+    return share * rng.choice(X, m) + (1 - share) * rng.choice(X, m)
+
+
 def beside_boundaries(rng, classify, X, m):
     """2m points, in pairs that lie just either side of a boundary of `classify`.
 

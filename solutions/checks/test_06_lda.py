@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from inputs import beside_boundaries, covariance, gaussian_classes, priors
+from inputs import beside_boundaries, between, covariance, gaussian_classes, priors
 
 from grader.checks import assert_same, drawn
 
@@ -105,12 +105,6 @@ def integer_classes(rng, sizes, p):
 def spread_out(rng, X, y):
     """The same classes, moved further apart so that the rare ones win some ground."""
     return X + 4 * rng.permutation(y.max() + 1)[y, None]
-
-
-def between(rng, X, m):
-    """m points on segments that join rows of X: many of them lie near a boundary."""
-    share = rng.random((m, 1))
-    return share * rng.choice(X, m) + (1 - share) * rng.choice(X, m)
 
 
 @pytest.mark.public

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from inputs import beside_boundaries, covariance, gaussian_classes, priors
+from inputs import beside_boundaries, between, covariance, gaussian_classes, priors
 
 from grader.checks import assert_same, drawn
 
@@ -88,12 +88,6 @@ def parameters(rng, K, p):
     """(priors, means, covs) of a QDA model whose classes clearly differ in spread."""
     covs = [scale * covariance(rng, p) for scale in rng.permutation(1.6 ** np.arange(K))]
     return priors(rng, K), rng.normal(1, 1.5, (K, p)), np.array(covs)
-
-
-def between(rng, X, m):
-    """m points on segments that join rows of X: many of them lie near a boundary."""
-    share = rng.random((m, 1))
-    return share * rng.choice(X, m) + (1 - share) * rng.choice(X, m)
 
 
 @pytest.mark.public
