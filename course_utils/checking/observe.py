@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.checking.bans import Watch
-from course_utils.checking.wire import Tree, decode, encode, opaque
+from course_utils.checking.wire import Tree, decode, encode, runnable
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def observe(
     arguments: Tree,
     ban: Sequence[str] = (),
     keep: Callable[[Any], int] = id,
-    fetch: Callable[[int, str], Any] = opaque,
+    fetch: Callable[[int, str], Any] = runnable,
     *,
     helpers: Collection[str] = (),
     namespace: dict[str, Any] | None = None,
@@ -75,7 +75,7 @@ def observe(
             banned=watch.called,
         )
     except BaseException as error:  # `exit()` and interrupts too
-        file, line = place(error)
+        file, line = place(error, helpers)
         return Outcome(None, error_name(error), describe(error), file, line, False, watch.called)
 
 
@@ -96,11 +96,16 @@ def _quietly() -> Iterator[None]:
         yield
 
 
-def place(error: BaseException) -> tuple[str, int]:
-    """The innermost line of the traceback that is in the notebook, not in a library."""
+def place(error: BaseException, helpers: Collection[str] = ()) -> tuple[str, int]:
+    """The innermost line of the traceback that is in the notebook, not in a library.
+
+    helpers: earlier exercises. If one of them raises, it is the call of it that is to blame.
+    """
     found = ("", 0)
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") == "__main__":
+            if found[1] and frame.f_code.co_name in helpers:
+                break
             found = (frame.f_code.co_filename, line)
     return found
 

@@ -159,6 +159,7 @@ class _Failure:
                 return found
         for attempt in (
             self._by_error,
+            self._by_other_constant,
             self._by_one_edit,
             self._by_exact_relation,
             self._by_two_slips,
@@ -257,14 +258,17 @@ class _Failure:
                     return None  # many an edit would flip one label
                 words += " That may be chance, so make sure that you see why."
             return _Explanation("line", words, repair.place)
-        if repair.slip != "small constant" or self.outcome.error:
-            return None
-        if mistake := recognise(self.example_set, repair.outcomes):
-            words = "Apart from the size of the constant marked below, it behaves like a known"
-            return _Explanation(
-                "mistake", f"{words} mistake. {mistake.message}", repair.place, mistake
-            )
         return None
+
+    def _by_other_constant(self) -> _Explanation | None:
+        """A known mistake but for the size of an epsilon."""
+        repair = self.findings.repair
+        if not repair or repair.slip != "small constant":
+            return None
+        if not (mistake := recognise(self.example_set, repair.outcomes)):
+            return None
+        start = "Apart from the size of the constant marked below, it behaves like a known mistake."
+        return _Explanation("mistake", f"{start} {mistake.message}", repair.place, mistake)
 
     def _by_exact_relation(self) -> _Explanation | None:
         words = relations.exact_relation(self.example_set, self.outcomes)

@@ -134,7 +134,8 @@ def _run_group(
             error = check.failure(context)
         metrics |= context.metrics
         shares += [] if context.share is None else [context.share]
-        if not error and (breach := _breach(suite, name, context, calls)):
+        # A near miss is bound to miss a promise too, and by as little.
+        if not (error or first_near) and (breach := _breach(suite, name, context, calls)):
             check_run = CheckRun(selection, HALF if check.minor else NONE, check, breach=breach)
             if not check.minor:
                 break

@@ -279,6 +279,8 @@ def _evenly_off(pairs: Sequence[Pair]) -> str | None:
 
 def _right_in_part(pairs: Sequence[Pair]) -> str | None:
     """Name the part that is right on every example, where all the rest is wrong on the first."""
+    if all((pair.right % 1 == 0).all() and pair.right.ndim == 1 for pair in pairs):
+        return None  # which of a few class codes are right is mostly chance
     ndim = pairs[0].right.ndim
     regions: dict[str, Callable[[tuple[int, ...]], np.ndarray]] = {}
     if ndim > 1:

@@ -22,7 +22,7 @@ _LOOK_AT: dict[Slip, str] = {
     "missing sign": "Look at the sign of `{}`",
     "missing step": "Look for a step that is missing at `{}`",
     "name": "Look at whether `{}` is the variable that you mean",
-    "off by one": "Look at the whole number `{}`",
+    "off by one": "Look at whether `{}` is off by one",
     "operator": "Look at the operator in `{}`",
     "option": "Look at the options of `{}`",
     "order": "Look at the order of things in `{}`",

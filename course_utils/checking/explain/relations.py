@@ -40,9 +40,14 @@ class Comparison:
     arguments: dict[str, Any]
 
 
-def exact_relation(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
-    """A clause that gives the whole result from the right one, such as "it is 2 times ..."."""
-    found = _exact(comparisons(example_set, outcomes), example_set.rule)
+def exact_relation(
+    example_set: ExampleSet, outcomes: Sequence[Outcome], may_be_double: bool = True
+) -> str | None:
+    """A clause that gives the whole result from the right one, such as "it is 2 times ...".
+
+    may_be_double: whether it may have two steps, such as a transpose and a factor.
+    """
+    found = _exact(comparisons(example_set, outcomes), example_set.rule, may_be_double)
     return found and found.replace("{right}", RIGHT)
 
 
@@ -63,11 +68,24 @@ def relation_to_mistake(
     for mistake in example_set.mistakes:
         if not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices):
             against = comparisons(example_set, outcomes, mistake)
-            words = _exact(against, example_set.rule)
-            if words and has_wrong_values(example_set, mistake, indices):
+            words = _exact(against, example_set.rule, may_be_double=False)
+            if words and _is_of_substance(example_set, mistake, indices):
                 words = words.replace("{right}", "the result of a known mistake")
                 found.setdefault(mistake.name, (words, mistake))
     return next(iter(found.values())) if len(found) == 1 else None
+
+
+def _is_of_substance(example_set: ExampleSet, mistake: Mistake, indices: Sequence[int]) -> bool:
+    """Whether a mistake is more than a sign or a layout, which a relation to it might undo."""
+    examples = example_set.examples
+    return (
+        has_wrong_values(example_set, mistake, indices)
+        and not exact_relation(example_set, mistake.outcomes)
+        and all(
+            shape_text(mistake.outcomes[i].result) == shape_text(examples[i].right.result)
+            for i in indices
+        )
+    )
 
 
 def direction(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
@@ -153,7 +171,7 @@ def _pairs(cases: Sequence[Comparison]) -> list[Pair]:
     return pairs
 
 
-def _exact(cases: Sequence[Comparison], rule: Rule) -> str | None:
+def _exact(cases: Sequence[Comparison], rule: Rule, may_be_double: bool = True) -> str | None:
     if not cases or _all_same(cases, rule):
         return None
     with np.errstate(all="ignore"):
@@ -169,7 +187,7 @@ def _exact(cases: Sequence[Comparison], rule: Rule) -> str | None:
         for name, moved in layouts.items():
             if _all_same(moved, rule):
                 return f"it is {{right}} {name}"
-        for name in ("transposed", "in reverse order"):
+        for name in ("transposed", "in reverse order") if may_be_double else ():
             if words := _scaled(layouts.get(name, []), rule):
                 return f"it is {name}, and apart from that {words}"
     return None

@@ -244,10 +244,18 @@ class Editor:
         match node:
             case ast.BinOp(left, operator, right):
                 for other in _OPERATORS.get(type(operator), []):
+                    # `1 - p` made into `1 / p` cancels other faults, and undoes no real slip.
+                    if other in (ast.Mult, ast.Div) and _is_one_plus_or_minus(node):
+                        continue
                     if other is not ast.MatMult or (self._shape(left) and self._shape(right)):
                         yield "operator", like(node, op=other())
                 if isinstance(operator, ast.Mult) and getattr(right, "value", None) == 2:
                     yield "operator", like(node, op=ast.Pow())
+                if isinstance(operator, ast.BitXor):  # which also binds more loosely than `**`
+                    if isinstance(right, ast.BinOp):
+                        yield "operator", like(right, left=build("a ** b", a=left, b=right.left))
+                    if isinstance(left, ast.BinOp):
+                        yield "operator", like(left, right=build("a ** b", a=left.right, b=right))
                 if isinstance(operator, ast.Mult | ast.MatMult) and self._shape(left):
                     yield "operator", build("_np.outer(a, b)", a=left, b=right)
             case ast.BoolOp(operator, [left, right]):
@@ -300,8 +308,11 @@ class Editor:
                             method = like(method, value=like(node, **{side: owner}))
                             yield "brackets", like(call, func=method)
             case ast.Call(args=[ast.BinOp(left, _, right) as inner, *rest]):
-                yield "brackets", like(inner, left=like(node, args=[left, *rest]))
-                yield "brackets", like(inner, right=like(node, args=[right, *rest]))
+                # Left round a mere constant, the call would in effect be deleted.
+                if not isinstance(left, ast.Constant):
+                    yield "brackets", like(inner, left=like(node, args=[left, *rest]))
+                if not isinstance(right, ast.Constant):
+                    yield "brackets", like(inner, right=like(node, args=[right, *rest]))
             case ast.Call(args=[ast.Call(args=[innermost]) as inner], keywords=[]):
                 yield "order", like(inner, args=[like(node, args=[innermost])])
 
@@ -350,7 +361,7 @@ class Editor:
                     yield "label", like(node, value=label)
         elif isinstance(value, int | float):
             others = [value + 1, value - 1, 0, 1, 2]
-            if not _is_index(slot) and not isinstance(slot.parent, ast.Call):
+            if value and not _is_index(slot) and not isinstance(slot.parent, ast.Call):
                 others += [0.5, -value]
             if isinstance(slot.parent, ast.Call | ast.arguments) and 2 <= value <= 20:
                 others.append(100)  # too few iterations
@@ -369,6 +380,8 @@ class Editor:
                         "index",
                         like(node, slice=like(index, lower=index.upper, upper=index.lower)),
                     )
+            case ast.Call(ast.Name("range"), [stop]):
+                yield "off by one", like(node, args=[build("1"), stop])
         if _is_count(self._values.get(node)) and not isinstance(node, ast.Constant):
             yield "off by one", build("a - 1", a=node)
             yield "off by one", build("a + 1", a=node)
@@ -391,9 +404,11 @@ class Editor:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             value = self._values.get(node)
             is_undefined = node not in self._values
+            is_measured = _is_measured(slot)  # as in `len(X)`, where any array would do
             if is_undefined or _is_data(value):
                 for name, other in self._variables.items():
-                    if name != node.id and (is_undefined or _could_replace(other, value)):
+                    fits = _shape(other) if is_measured else _could_replace(other, value)
+                    if name != node.id and (is_undefined or fits):
                         yield "name", like(node, id=name)
         elif isinstance(node, ast.Constant) and type(node.value) in (int, float):
             for name, other in self._variables.items():  # a number that should not be fixed
@@ -490,8 +505,20 @@ def _docstring(tree: ast.FunctionDef) -> str:
     return ""
 
 
+def _is_one_plus_or_minus(node: ast.BinOp) -> bool:
+    has_one = any(isinstance(e, ast.Constant) and e.value == 1 for e in (node.left, node.right))
+    return has_one and isinstance(node.op, ast.Add | ast.Sub)
+
+
 def _is_block(node: ast.AST) -> bool:
     return isinstance(node, ast.For | ast.While | ast.If)
+
+
+def _is_measured(slot: Slot) -> bool:
+    match slot.parent:
+        case ast.Call(ast.Name("len")) | ast.Attribute(_, "shape" | "size"):
+            return True
+    return False
 
 
 def _is_index(slot: Slot) -> bool:

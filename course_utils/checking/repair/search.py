@@ -22,8 +22,8 @@ from course_utils.checking.verdicts import alike, failures, telling
 from course_utils.checking.wire import decode
 
 # A student waits for one answer. A teacher waits for a whole class.
-STEPS_IN_CHECK = 400_000
-STEPS_IN_GRADER = 80_000
+STEPS_IN_CHECK = 300_000
+STEPS_IN_GRADER = 60_000
 
 # These can turn one slip into another by deleting it, so they count only if they put all right.
 _DELETIONS = ("extra term", "extra step")
@@ -126,9 +126,9 @@ class _Search:
                 break
             try:
                 self.sandbox.edit(definition, edit.changes)
-                args, kwargs = copy.deepcopy(self.arguments)
-                value = self.sandbox.run(*args, **kwargs)
-                is_right = compare(value, self.expected, self.rule) == Agreement.SAME
+                args, kwargs = self.arguments
+                value = self.sandbox.run(*map(_copy, args), **_copy(kwargs) if kwargs else {})
+                is_right = self._is_right(value)
             except (Exception, Runaway):
                 continue
             if is_right:
@@ -137,12 +137,22 @@ class _Search:
             elif not halfway and edit.slip not in _DELETIONS and self._looks_familiar(value):
                 outcomes = self._outcomes()
                 if recognise(self.example_set, outcomes) or exact_relation(
-                    self.example_set, outcomes
+                    self.example_set, outcomes, may_be_double=False
                 ):
                     halfway = _repair(definition, edit, outcomes)
                     if edit.slip == "small constant":
                         break
         return halfway
+
+    def _is_right(self, value: Any) -> bool:
+        # Most results are plain numbers and far off, which one entry shows at a tenth of the cost.
+        if isinstance(value, np.ndarray | float) and self.right_numbers is not None:
+            entries, right = np.ravel(value), float(self.right_numbers[-1])
+            if entries.dtype.kind == "f" and entries.size and not self.rule.up_to:
+                allowed = self.rule.floor + self.rule.tolerance * abs(right)
+                if abs(float(entries[-1]) - right) > allowed:
+                    return False
+        return compare(value, self.expected, self.rule) == Agreement.SAME
 
     def _copy_is_faithful(self) -> bool:
         """A copy that behaves unlike the answer, as a random one does, proves nothing."""
@@ -208,6 +218,11 @@ class _Search:
             ratio = max(sizes[0] / right_sizes[0], right_sizes[0] / sizes[0])
             return bool(abs(ratio - np.round(ratio)) < 1e-6)
         return bool(np.abs(sizes / sizes[-1] - right_sizes / right_sizes[-1]).max() < 1e-6)
+
+
+def _copy(value: Any) -> Any:
+    is_numbers = type(value) is np.ndarray and value.dtype.kind != "O"
+    return value.copy() if is_numbers else copy.deepcopy(value)
 
 
 def _repair(definition: Definition, edit: Edit, outcomes: list[Outcome]) -> Repair:

@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+
+SHARES = "X * w / (X * w).sum(axis=1, keepdims=True)"
+LOOP = """def f(X, w):
+    '''Add up the rows.'''
+    total = 0
+    for row in X:
+        {}
+    return total
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "solution", "words"),
+    [
+        ("np.exp(X) @ w", "np.exp(X @ w)", "the brackets in `np.exp(X) @ w`"),
+        ("X / w.sum() - 1", "X / (w.sum() - 1)", "the brackets in `X / w.sum() - 1`"),
+        ("X.max(axis=0).sum()", "X.max(axis=1).sum()", "the axis that `X.max(axis=0)`"),
+        ("X.var(axis=0) * w", "X.var(axis=0, ddof=1) * w", "the options of `X.var(axis=0)`"),
+        ("X + w", "X + np.log(w)", "missing at `w`"),
+        ("X.sum() / len(w)", "X.sum() / len(X)", "whether `w` is the variable"),
+        ("X * w / (X * w).sum()", SHARES, "the axis that `(X * w).sum()`"),
+        (LOOP.format("total = row @ w"), "(X @ w).sum()", "how `total = row @ w` updates"),
+        (
+            "def g(X):\n    return X - 2\ndef f(X, w):\n    return g(X) @ w",
+            "(X + 2) @ w",
+            "`X - 2`",
+        ),
+    ],
+)
+def test_the_place_and_the_kind_of_a_slip_are_found(explain, answer, solution, words):
+    verdict = explain(answer, solution)
+    assert verdict.explained_by == "line" and words in verdict.advice
+
+
+def test_the_code_is_shown_with_the_place_marked_and_without_the_edit(explain):
+    verdict = explain("def f(X, w):\n    größe = X - w  # é\n    return größe * X", "(X + w) * X")
+    assert "  2      größe = X - w  # é\n                 ^^^^^\n" in verdict.example
+    assert "X + w" not in verdict.advice + verdict.example
+
+
+def test_two_slips_are_found_when_an_edit_leaves_a_known_mistake_or_a_relation(explain):
+    known = explain("(X - w) * w", "(X + w) * X", [("weighted", "(X + w) * w")])
+    assert "`X - w`" in known.advice and "<weighted>" in known.advice and known.mistake is None
+    scaled = explain("(X - w) * X / len(X)", "(X + w) * X")
+    assert "`X - w`" in scaled.advice and "1/n times" in scaled.advice
+
+
+def test_an_edit_must_pass_every_ordinary_example(explain):
+    # `X.sum() / 2` is right on the first example alone.
+    assert (
+        explain("X.sum() / 3 + w[0]", "X.sum() / np.ceil(X.size / len(X)) + w[0]").explained_by
+        != "line"
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "n = 0\n    while n < 3:\n        n = n + 1",
+        "n = 0\n    while n < 3:\n        try: n += 1\n        except: pass",
+        "n = 3\n    while n < 100:\n        n = n + n",
+        "a = [1]\n    while len(a) < 5:\n        a = a + a",
+        "n = np.arange(0, 1, 0.01).sum() + np.r_[0:1:0.01].sum()",
+        "n = np.linalg.lstsq(X / (X - 0 * X), X[:, 0])[0]",
+    ],
+)
+def test_edits_that_would_never_finish_are_stopped_in_silence(explain, capfd, lines):
+    answer = f"def f(X, w):\n    {lines}\n    return np.sin(9 * X) * w"
+    assert explain(answer, "X * w * np.tan(X)").explained_by is None
+    assert capfd.readouterr() == ("", "")
+
+
+def test_trying_edits_prints_nothing_and_changes_no_variable(explain, capsys):
+    function = explain.define(
+        "calls, log, rng = 0, [], np.random.default_rng(1)\n"
+        "def note():\n    log.append(rng.random() + np.random.rand())\n"
+        "def f(X, w):\n    global calls\n    calls += 1\n    note()\n    print('hi')\n"
+        "    return X - w"
+    )
+    np.random.seed(0)
+    assert explain(function, "X + w").explained_by == "line"
+    # All that happened is the three calls on the examples.
+    notebook = function.__globals__
+    assert (notebook["calls"], len(notebook["log"])) == (3, 3)
+    assert notebook["rng"].random() == np.random.default_rng(1).random(4)[-1]
+    assert np.random.rand() == np.random.RandomState(0).rand(4)[-1]
+    assert capsys.readouterr().out == "hi\n" * 3
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "with open(PATH, 'a') as file: file.write('x')",
+        "FILE.write('x'); FILE.flush()",
+        "from pathlib import Path; Path(PATH).write_text(Path(PATH).read_text() + 'x')",
+    ],
+)
+def test_an_answer_that_writes_a_file_is_not_run_again(explain, tmp_path, line):
+    path = tmp_path / "log.txt"
+    with path.open("a") as file:
+        source = f"def f(X, w):\n    {line}\n    return X - w"
+        explain(explain.define(source, {"PATH": str(path), "FILE": file}), "X + w")
+    assert path.read_text() == "xxx"
