@@ -77,9 +77,8 @@ def _variable(cell: MasterCell, region: range, exercise: Exercise) -> list[str]:
         wanted = f"one of {options}" if options else "your answer"
         wanted = "your choice" if exercise.choice else wanted
         return [f"{exercise.name} = None  # Replace with {wanted}{terms}."]
-    if not names:
-        return [f"# Write your code here{terms}."]
-    return [f"# Replace each None with your answer{terms}.", *(f"{name} = None" for name in names)]
+    to_set = [f"{name} = None  # Replace with your result." for name in names]
+    return [f"# Write your code here{terms}.", *to_set]
 
 
 def _definition(cell: MasterCell, region: range, exercise: Exercise) -> list[str]:

@@ -1,7 +1,6 @@
 """Line a student's cells up with the released notebook, by their text alone."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from grader.course import Assignment
 from grader.records import Cell
 
 _CHECK = re.compile(r"""^check\(\s*["']?(\w+)""", re.M)
+_CHECK_LINES = re.compile(r"(?:^check\(.*\).*\n)+", re.M)
 
 
 class Layout:
@@ -53,29 +53,65 @@ class Layout:
         return homes
 
     def in_released_order(self) -> list[Cell] | None:
-        """The cells sorted as they were released, or None if their code is in that order.
+        """The notebook sorted as it was released, or None if its code is in that order.
 
-        A cell that is no landmark moves with the landmark above it.
+        Merged cells are taken apart, and copies and stubs of answered exercises are left out.
+        What is nothing of the master's moves with what stands above it.
         """
-        numbers = [number for number, _ in self._landmarks]
+        released, placed, place = self._assignment.released, [], -1
+        for piece in (piece for cell in self._cells for piece in self._pieces(cell)):
+            place = self._index_of(piece, default=place)
+            placed.append((place, piece))
+        worked = {
+            i for i, piece in placed if self._index_of(piece) == i and not _is(piece, released[i])
+        }
+        exercise_cells = {exercise.cell for exercise in self._assignment.exercises.values()}
+        kept = [
+            (index, piece)
+            for index, piece in placed
+            if not (index in worked & exercise_cells and _is(piece, released[index]))
+        ]
+        ordered = [piece for _, piece in sorted(dict.fromkeys(kept), key=lambda pair: pair[0])]
+        is_same = [p for p in ordered if p.kind == "code"] == [
+            p for _, p in placed if p.kind == "code"
+        ]
+        return None if is_same else ordered
 
-        def place(number: int) -> int:
-            position = bisect_right(numbers, number)
-            return self._landmarks[position - 1][1] if position else -1
+    def _pieces(self, cell: Cell) -> list[Cell]:
+        """A code cell, cut after each run of `check` lines and around each given cell in it."""
+        if cell.kind != "code" or cell.source.strip() in self._indices:
+            return [cell]
+        text = _CHECK_LINES.sub(lambda lines: f"{lines[0]}\0", f"\n{cell.source}\n")
+        for given, index in self._indices.items():
+            if self._assignment.released[index].kind == "code":
+                text = text.replace(f"\n{given}\n", f"\n\0{given}\0\n")
+                text = text.replace(f"\0{given}\n", f"\0{given}\0\n")
+        return [Cell("code", part.strip("\n")) for part in text.split("\0") if part.strip()]
 
-        code = [number for number, cell in enumerate(self._cells, 1) if cell.kind == "code"]
-        if sorted(code, key=place) == code:
-            return None
-        return [self._cells[n - 1] for n in sorted(range(1, len(self._cells) + 1), key=place)]
+    def _index_of(self, cell: Cell, default: int = -1) -> int:
+        """The master's cell that this one is, by its text or by its `check`."""
+        exercises = self._assignment.exercises
+        names = _CHECK.findall(cell.source) if cell.kind == "code" else []
+        checked = (exercises[name].cell for name in names if name in exercises)
+        return self._indices.get(cell.source.strip(), next(checked, default))
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        """The index of each released cell whose text no other has."""
+        released = [cell.source.strip() for cell in self._assignment.released]
+        counts = Counter(released)
+        return {text: index for index, text in enumerate(released) if text and counts[text] == 1}
 
     @cached_property
     def _landmarks(self) -> list[tuple[int, int]]:
         """Cells that are surely one of the master's: their numbers, with its index there."""
-        released = [cell.source.strip() for cell in self._assignment.released]
-        counts = Counter(released)
-        indices = {text: index for index, text in enumerate(released) if text and counts[text] == 1}
+        indices = self._indices
         found = {n: indices[text] for n, text in enumerate(self._texts, 1) if text in indices}
         for name, numbers in reversed(self.checks.items()):
             if len(numbers) == 1:  # a copy of the cell could be anywhere
                 found.setdefault(numbers[0], self._assignment.exercises[name].cell)
         return sorted(found.items())
+
+
+def _is(cell: Cell, released: Cell) -> bool:
+    return cell.source.strip() == released.source.strip()

@@ -87,6 +87,7 @@ class Session:
     inputs: for each step of which variants will be run, the variables that those read.
     without: the numbers of cells that are not to be run.
     after: an earlier run of the same cells. Its time counts, and what hung in it is left out.
+    retrying: the cells in which it is not left out, since what made it hang may be mended.
     reusing: a session that is finished with, whose process is taken over. Only the solution's is.
 
     Example:
@@ -108,6 +109,7 @@ class Session:
         inputs: Mapping[str, list[str]] | None = None,
         without: Collection[int] = (),
         after: "Session | None" = None,
+        retrying: Collection[int] = (),
         reusing: "Session | None" = None,
     ) -> None:
         self.assignment, self.cells, self.layout = assignment, cells, Layout(assignment, cells)
@@ -129,7 +131,8 @@ class Session:
         self._fatal: dict[Step, Failure] = {}
         if after:
             hung = [each for each in after.ran.failures if each.error == OUT_OF_TIME]
-            self._fatal = {failure.step: failure for failure in hung} | after._fatal
+            fatal = {failure.step: failure for failure in hung} | after._fatal
+            self._fatal = {step: fatal[step] for step in fatal if step.cell not in retrying}
         try:
             self.ran: Ran = self._run()
         except BaseException:

@@ -71,7 +71,9 @@ class StepScorer:
                 if exercise.choice:
                     slips += [name] if name not in self.choices.values else []
                     continue
-                if result.status == "correct" or exercise.choices:
+                if exercise.choices or (
+                    result.status == "correct" and not self._was_mended(exercise)
+                ):
                     continue
                 if exercise.is_step and slips and result.status != "unanswered":
                     if slips != rerun_slips:
@@ -218,6 +220,12 @@ class StepScorer:
             compared.append(context.comparisons)
         return compared
 
+    def _was_mended(self, function: Exercise) -> bool:
+        """Whether a function is defined again, so that a step may have run with a wrong one."""
+        definition = re.compile(rf"(?m)^(?:(?:def|class) +{function.name}\b|{function.name} *=)")
+        code = "\n".join(cell.source for cell in self._session.cells if cell.kind == "code")
+        return not function.is_variable and len(definition.findall(code)) > 1
+
     def _is_used(self, function: Exercise) -> bool:
         """Whether a step could depend on this function, in the master or in the notebook."""
         if function.is_variable or any(function.name in s.needs for s in self._steps.values()):
@@ -228,6 +236,10 @@ class StepScorer:
 
     def _rerun(self, slips: list[str], after: Session) -> Session:
         session, sources = self._session, self._suite.solution.sources
+        retrying = set(session.layout.given)
+        for name in self._steps.keys() - set(slips):
+            start, stop = session.layout.homes[name]
+            retrying.update(session.layout.checks[name], range(start, stop + 1))
         return Session(
             session.assignment,
             session.cells,
@@ -235,6 +247,7 @@ class StepScorer:
             pins=[self._pin(self._steps[name]) for name in slips if name in self._steps],
             replacements={name: sources[name] for name in slips if name not in self._steps},
             after=after,
+            retrying=retrying,
         )
 
     def _pin(self, step: Exercise) -> Pin:

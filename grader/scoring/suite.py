@@ -217,7 +217,7 @@ def _reason(error: BaseException | None, context: CheckContext) -> str:
         return 'it changes its arguments: return a changed copy, or set "in_place": True'
     if outcome.banned:
         return f"it calls {outcome.banned}, which is banned"
-    words = str(error)[:500] or _failing_line(error)
+    words = " ".join(str(error).split())[:500] or _failing_line(error)
     return f"{outcome.error or type(error).__name__}: {words}"
 
 

@@ -133,7 +133,8 @@ def test_a_step_is_named_by_its_check_or_else_by_what_it_binds(tmp_path):
     assert list(assignment.exercises) == ["big", "low", "clean", "shorten"]
     assert [cell.source for cell in assignment.released[2:5]] == [
         "# Write your code here (1 point).",
-        "# Replace each None with your answer (1 point).\nlow = None\nhigh = None",
+        "# Write your code here (1 point).\nlow = None  # Replace with your result.\n"
+        "high = None  # Replace with your result.",
         '# Write your code here (1 point).\ncheck("clean")',
     ]
 
