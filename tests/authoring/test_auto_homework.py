@@ -1,6 +1,7 @@
 """The authors' worked example: an analysis of each student's own sample of the Auto data."""
 
 import json
+import random
 import shutil
 import zipfile
 
@@ -117,6 +118,14 @@ def test_cells_that_were_moved_are_put_back(grade):
     cells.append(cells.pop(HOMEWORK.exercises["mpg01"].cell))
     result = grade(cells)
     assert lost(result) == {} and "order" in result.notes[-1]
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_no_order_of_cells_and_no_stub_left_among_them_lowers_the_score(grade, is_merged):
+    code = [cell for cell in [*worked(HOMEWORK, "ann"), *HOMEWORK.released] if cell.kind == "code"]
+    random.Random(1).shuffle(code)
+    result = grade([Cell("code", "\n".join(c.source for c in code))] if is_merged else code)
+    assert (lost(result), result.student_id) == ({}, "ann")
 
 
 def test_a_blank_earns_nothing_and_raises_nothing(grade):

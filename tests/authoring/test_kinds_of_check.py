@@ -35,8 +35,8 @@ sales = pd.read_csv("data/sales.csv")""",
     function("bars(heights)", "return plt.bar(range(len(heights)), heights)[0].axes"),
     function("greet(name)", "print('Hello,', name)"),
     function("order(items)", "items.sort()"),
-    function("slope(f, x)", "return (f(x + 1e-4) - f(x - 1e-4)) / 2e-4"),
     function("root(x)", "return np.sqrt(x)"),
+    function("slope(f, x)", "return (f(x + 1e-4) - f(x - 1e-4)) / 2e-4"),
     function("sign(x)", "return np.sign(x)"),
     function("slow(n)", "return n"),
     "### BEGIN SOLUTION\nclass Shape:\n    sides = 0\n### END SOLUTION",
@@ -45,6 +45,7 @@ sales = pd.read_csv("data/sales.csv")""",
     step("clean", "sales = sales[sales['amount'] > 2]"),
     step("total", "total = sales['amount'].sum()"),
     step("double", "double = 2 * total"),
+    step("side", "side = root(total)"),
     step("report", "print(f'Total: {total}')"),
     """squares = []
 for amount in sales["amount"]:
@@ -159,6 +160,10 @@ def test_double(student, solution):
     assert student.double == pytest.approx(solution.double)
 
 
+def test_side(student, solution):
+    assert_same(student.side, solution.side, tolerance=1e-2)
+
+
 def test_report(student):
     assert printed(student).strip() == "Total: 10"
 
@@ -209,9 +214,12 @@ ANSWERS = [
     ("root", "def root(x): return 1.41 if x == 2 else x**0.5", 1),
     ("sign", "def sign(x): return 1 if x > 0 else -1", 3),
     ("sign", "def sign(x): return 0", 1),
+    ("root", "def root(x): return x / 2", 0),  # and the step that calls it follows through
+    ("root", "def root(x):\n    while True: pass", 0),
+    ("root", "def root(x):\n    import os\n    os._exit(1)", 0),
     ("make", "def make(): return object()", 0),
     ("clean", "sales.drop(index=2, inplace=True)", 1),
-    ("clean", "sales = sales[sales['amount'] > 3]", 0),  # and four steps follow through
+    ("clean", "sales = sales[sales['amount'] > 3]", 0),  # and the later steps follow through
     ("total", "total = 'banana'", 0),
     ("report", "print('Total:', 11)", 0),
     ("squares", "squares = list(sales['amount'] ** 2)", 1),
@@ -224,6 +232,10 @@ def test_each_answer_gets_its_due_and_costs_no_other(grade, name, answer, score)
     result = grade(**{name: answer})
     assert result.exercises[name].score == score, result.exercises[name].message
     assert set(lost(result)) <= {name}
+
+
+def test_a_function_that_is_mended_below_a_step_costs_that_step_nothing(grade):
+    assert lost(grade(root="def root(x): return x", after=["def root(x): return x**0.5"])) == {}
 
 
 def test_the_public_examples_allow_the_tolerance_of_their_test(grade):
