@@ -47,6 +47,10 @@ def rerun(
     """
     placed = [(i, n) for i, cell in enumerate(cells) for n in cell if call_of("check", n) is None]
     flows = flows_of(node for _, node in placed)
+    # The cell that imported a module may not be on record. Calling into one still changes nothing.
+    modules = {name for name, value in live.items() if isinstance(value, ModuleType)}
+    for flow in flows:
+        flow.changes -= modules
     first_whole = len(cells) - whole
     forced = [index >= first_whole for index, _ in placed]
     chosen, unexplained = _slice(flows, forced, wanted, given, live)
