@@ -573,3 +573,155 @@ def bayes_error(priors, pmf):
     pmf = pmf[pmf.any(axis=1)]
     evidence = pmf @ priors
     return evidence @ (1 - (pmf * priors / evidence[:, None]).max(axis=1))
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+@mistake(
+    "cutoff_from_every_lump",
+    "The cut-off is too low: it is the 0.1 quantile of all the lumps. It is nine in ten of the "
+    "malignant ones that the test must catch.",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies[measurement].quantile(0.1)
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize="columns"
+    ).to_numpy()
+
+
+@mistake(
+    "upper_quantile",
+    "Your test catches only one malignant lump in ten. If nine in ten are above the cut-off, what "
+    "share are below it?",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.9)["malignant"]
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize="columns"
+    ).to_numpy()
+
+
+@mistake(
+    "rows_add_up_to_one",
+    "The rows of your table add up to 1, so it holds the posteriors in this sample, base rate "
+    "included. Each column should describe one class alone. Revisit section 3.",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize="index"
+    ).to_numpy()
+
+
+@mistake(
+    "joint_shares",
+    "Your whole table adds up to 1, so it holds joint probabilities, with this sample's base rate "
+    "built in. Each column should add up to 1. Revisit section 3.",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize="all"
+    ).to_numpy()
+
+
+@mistake(
+    "counts",
+    "Your table holds counts. Turn each column into shares of its own class.",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize=False
+    ).to_numpy()
+
+
+@right("with pandas")
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]
+    pmf = pd.crosstab(
+        biopsies[measurement] > cutoff, biopsies["diagnosis"], normalize="columns"
+    ).to_numpy()
+
+
+@mistake(
+    "priors_reversed",
+    "These are the risks if 60% and 99% of lumps were malignant. The priors go in the order of the "
+    "columns of pmf, benign first.",
+)
+def risk_if_positive(pmf):
+    risk_at_clinic = 0.6 * pmf[1, 1] / (pmf[1] @ [0.4, 0.6])
+    risk_in_screening = 0.99 * pmf[1, 1] / (pmf[1] @ [0.01, 0.99])
+
+
+@mistake(
+    "chance_of_benign",
+    "These are the chances that a positive lump is benign. Which column is the malignant class?",
+)
+def risk_if_positive(pmf):
+    risk_at_clinic = 0.6 * pmf[1, 0] / (pmf[1] @ [0.6, 0.4])
+    risk_in_screening = 0.99 * pmf[1, 0] / (pmf[1] @ [0.99, 0.01])
+
+
+@mistake(
+    "after_a_negative",
+    "These are the risks after a negative result. Which row is the positive one?",
+)
+def risk_if_positive(pmf):
+    risk_at_clinic = 0.4 * pmf[0, 1] / (pmf[0] @ [0.6, 0.4])
+    risk_in_screening = 0.01 * pmf[0, 1] / (pmf[0] @ [0.99, 0.01])
+
+
+@mistake(
+    "base_rate_ignored",
+    "That is the chance of a positive result for a malignant lump. The question runs the other "
+    "way, and needs the base rate. Revisit step 4.3.",
+)
+def risk_if_positive(pmf):
+    risk_at_clinic = risk_in_screening = pmf[1, 1]
+
+
+@right("from the odds")
+def risk_if_positive(pmf):
+    odds = np.array([40 / 60, 1 / 99]) * pmf[1, 1] / pmf[1, 0]
+    risk_at_clinic, risk_in_screening = odds / (1 + odds)
+
+
+@mistake(
+    "priors_reversed",
+    "These are the errors if the base rate were the share of benign lumps. The priors go in the "
+    "order of the columns of pmf, benign first.",
+)
+def error_curve(base_rates, pmf, plt, bayes_error):
+    errors = [bayes_error(np.array([rate, 1 - rate]), pmf) for rate in base_rates]
+    plt.plot(base_rates, errors)
+    plt.xlabel("Base rate")
+    plt.ylabel("Error rate")
+
+
+@mistake(
+    "always_follows_the_test",
+    "These are the errors of always believing the test. At a low base rate the Bayes classifier "
+    "does better, by ignoring it. Revisit step 6.2.",
+)
+def error_curve(base_rates, pmf, plt, bayes_error):
+    errors = (1 - base_rates) * pmf[1, 0] + base_rates * pmf[0, 1]
+    plt.plot(base_rates, errors)
+    plt.xlabel("Base rate")
+    plt.ylabel("Error rate")
+
+
+@wrong("no labels")
+def error_curve(base_rates, pmf, plt, bayes_error):
+    errors = [bayes_error(np.array([1 - rate, rate]), pmf) for rate in base_rates]
+    plt.plot(base_rates, errors)
+
+
+@right("in per cent")
+def error_curve(base_rates, pmf, plt, bayes_error):
+    errors = [bayes_error(np.array([1 - rate, rate]), pmf) for rate in base_rates]
+    plt.plot(100 * base_rates, 100 * np.array(errors))
+    plt.plot([1, 50], [1, 50])
+    plt.xlabel("Base rate")
+    plt.ylabel("Error rate")

@@ -579,3 +579,113 @@ def marginal_effect(beta, X, j):
 @right("row by row")
 def marginal_effect(beta, X, j):
     return [beta[j] * expit(x @ beta) * expit(-x @ beta) for x in X]
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+@mistake(
+    "models_minute_maid",
+    "Every coefficient has the wrong sign: this is the model for buying Minute Maid. Given words, "
+    "the model takes the later one in the alphabet as class 1. Make a 0/1 response.",
+)
+def fit_the_model(juice, LogisticRegression):
+    X = juice[["LoyalCH", "PriceDiff"]].to_numpy()
+    beta = LogisticRegression().fit(X, juice["Purchase"]).beta_
+    chances = expit(beta[0] + X @ beta[1:])
+
+
+@mistake(
+    "columns_swapped",
+    "The probabilities are right, but the two slopes have changed places. Put LoyalCH first: the "
+    "later steps expect the price's coefficient to be the last.",
+)
+def fit_the_model(juice, LogisticRegression):
+    X = juice[["PriceDiff", "LoyalCH"]].to_numpy()
+    beta = LogisticRegression().fit(X, juice["Purchase"] == "CH").beta_
+    chances = expit(beta[0] + X @ beta[1:])
+
+
+@right("with statsmodels")
+def fit_the_model(juice):
+    import statsmodels.api as sm
+
+    fit = sm.Logit(juice["Purchase"] == "CH", sm.add_constant(juice[["LoyalCH", "PriceDiff"]])).fit(
+        disp=False
+    )
+    beta, chances = fit.params.to_numpy(), fit.predict()
+
+
+@mistake(
+    "price_moves_the_wrong_way",
+    "Your coupon loses customers. PriceDiff is the rival's price minus yours, so which way does it "
+    "move when yours falls?",
+)
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(beta[2] * coupon)
+    gains = expit(_logit(chances) - beta[2] * coupon) - chances
+
+
+@mistake("price_moves_the_wrong_way")
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(-beta[2] * coupon)
+    gains = expit(_logit(chances) - beta[2] * coupon) - chances
+
+
+@mistake(
+    "slope_for_a_large_change",
+    "These gains follow the tangent, as the marginal effect does, and so are right only for a tiny "
+    "coupon. Compute the two probabilities and subtract.",
+)
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(beta[2] * coupon)
+    gains = coupon * beta[2] * chances * (1 - chances)
+
+
+@mistake(
+    "ratio_for_a_dollar",
+    "The gains are right, but that odds ratio is for a whole dollar. Revisit step 6.1.",
+)
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(beta[2])
+    gains = expit(_logit(chances) + beta[2] * coupon) - chances
+
+
+@mistake(
+    "ratio_applied_to_probabilities",
+    "You multiply the probabilities by the odds ratio, which takes some of them past 1. It "
+    "multiplies the odds. Revisit step 6.1.",
+)
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(beta[2] * coupon)
+    gains = chances * odds_ratio - chances
+
+
+@right("through the odds")
+def effect_of_the_coupon(beta, chances, coupon):
+    odds_ratio = np.exp(beta[2] * coupon)
+    odds = odds_ratio * chances / (1 - chances)
+    gains = odds / (1 + odds) - chances
+
+
+@mistake(
+    "totals",
+    "These are the total gains, which favour the bands with the most shoppers. Each coupon costs "
+    "the same, so compare the gain per shopper.",
+)
+def gain_by_loyalty(juice, gains, plt):
+    mean_gains = juice.assign(gain=gains).groupby("band")["gain"].sum().to_numpy()
+    plt.bar(range(5), mean_gains)
+    plt.xlabel("Loyalty")
+    plt.ylabel("Gain")
+
+
+@wrong("nothing drawn")
+def gain_by_loyalty(juice, gains, plt):
+    mean_gains = juice.assign(gain=gains).groupby("band")["gain"].mean()
+
+
+@right("with pandas")
+def gain_by_loyalty(juice, gains, plt):
+    mean_gains = juice.assign(gain=gains).groupby("band")["gain"].mean()
+    mean_gains.plot.bar(xlabel="Loyalty", ylabel="Gain")

@@ -819,3 +819,117 @@ def fit_logistic(X, y):
     while (current := _terms(beta, X, y).sum()) > previous + 1e-10:
         beta, previous = beta + _step(beta, X, y), current
     return beta
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+def _voters(rows, predictors):
+    return np.c_[np.ones(len(rows)), rows[predictors]], (rows["vote"] == "Dole").to_numpy(dtype=int)
+
+
+@mistake(
+    "models_clinton",
+    "The scores are right, but every coefficient has the wrong sign: this is the model of a vote "
+    "for Clinton. Which answer did you code as 1?",
+)
+def fit_the_voters(train, test, predictors):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    beta = -_climb(X, y)
+    train_score, test_score = _terms(-beta, X, y).mean(), _terms(-beta, X_new, y_new).mean()
+
+
+@mistake(
+    "totals",
+    "These are whole log-likelihoods, so the larger set looks worse just for being larger. Divide "
+    "each by its own number of voters.",
+)
+def fit_the_voters(train, test, predictors):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    beta = _climb(X, y)
+    train_score, test_score = _terms(beta, X, y).sum(), _terms(beta, X_new, y_new).sum()
+
+
+@mistake(
+    "fitted_to_the_test_set",
+    "The test score is too good: it is that of a model fitted to the test set. Score those voters "
+    "with the coefficients from the training set.",
+)
+def fit_the_voters(train, test, predictors):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    beta = _climb(X, y)
+    train_score = _terms(beta, X, y).mean()
+    test_score = _terms(_climb(X_new, y_new), X_new, y_new).mean()
+
+
+@mistake(
+    "no_intercept",
+    "There is one coefficient too few. fit_logistic expects X to have its column of ones already.",
+)
+def fit_the_voters(train, test, predictors):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    X, X_new = X[:, 1:], X_new[:, 1:]
+    beta = _climb(X, y)
+    train_score, test_score = _terms(beta, X, y).mean(), _terms(beta, X_new, y_new).mean()
+
+
+@right("as the mean of the rows' terms")
+def fit_the_voters(train, test, predictors):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    beta = _climb(X, y)
+    train_score, test_score = _terms(beta, X, y).mean(), _terms(beta, X_new, y_new).mean()
+
+
+@mistake(
+    "fitted_to_the_test_set",
+    "Your test scores rise with the noise, as those of models fitted to the test set must. Score "
+    "those voters with the coefficients from the training set.",
+)
+def add_the_noise(train, test, predictors, noise_train, noise_test, noise_counts):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    train_scores, test_scores = [], []
+    for k in noise_counts:
+        wide, wide_new = np.c_[X, noise_train[:, :k]], np.c_[X_new, noise_test[:, :k]]
+        fitted = _climb(wide, y)
+        train_scores.append(_terms(fitted, wide, y).mean())
+        test_scores.append(_terms(_climb(wide_new, y_new), wide_new, y_new).mean())
+
+
+@mistake(
+    "totals",
+    "These are whole log-likelihoods. Divide each by its own number of voters, as in the step "
+    "before.",
+)
+def add_the_noise(train, test, predictors, noise_train, noise_test, noise_counts):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    train_scores, test_scores = [], []
+    for k in noise_counts:
+        wide, wide_new = np.c_[X, noise_train[:, :k]], np.c_[X_new, noise_test[:, :k]]
+        fitted = _climb(wide, y)
+        train_scores.append(_terms(fitted, wide, y).sum())
+        test_scores.append(_terms(fitted, wide_new, y_new).sum())
+
+
+@right("as the mean of the rows' terms")
+def add_the_noise(train, test, predictors, noise_train, noise_test, noise_counts):
+    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
+    train_scores, test_scores = [], []
+    for k in noise_counts:
+        wide, wide_new = np.c_[X, noise_train[:, :k]], np.c_[X_new, noise_test[:, :k]]
+        fitted = _climb(wide, y)
+        train_scores.append(_terms(fitted, wide, y).mean())
+        test_scores.append(_terms(fitted, wide_new, y_new).mean())
+
+
+@wrong("the training scores alone")
+def plot_the_scores(noise_counts, train_scores, test_scores, plt):
+    plt.plot(noise_counts, train_scores)
+    plt.xlabel("Columns of noise")
+    plt.ylabel("Score")
+
+
+@right("with pandas")
+def plot_the_scores(noise_counts, train_scores, test_scores, plt):
+    pd.DataFrame({"train": train_scores, "test": test_scores}, index=noise_counts).plot()
+    plt.xlabel("Columns of noise")
+    plt.ylabel("Score")

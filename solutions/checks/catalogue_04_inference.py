@@ -574,3 +574,119 @@ def default_coefficients(frame, predictors):
     coded = _coded(frame)
     X = np.column_stack([np.ones(len(frame))] + [coded[name] for name in predictors])
     return list(sm.GLM(coded["default"].to_numpy(), X, family=sm.families.Binomial()).fit().params)
+
+
+# The investigation. An entry's parameters are the notebook's variables, and its body is the step.
+
+
+def _fit_cars(cars, *columns):
+    return sm.Logit(cars["thrifty"], sm.add_constant(cars[list(columns)])).fit(disp=0)
+
+
+@mistake(
+    "log_odds_scale",
+    "These are the coefficient and its interval, in log odds. An odds ratio is never negative. "
+    "Revisit step 5.3.",
+)
+def measure_the_gap(cars):
+    cars["thrifty"] = (cars["mpg"] >= 23).astype(int)
+    cars["american"] = (cars["origin"] == 1).astype(int)
+    fit = _fit_cars(cars, "american")
+    odds_ratio = np.array(fit.params["american"])
+    lower, upper = np.array(fit.conf_int().loc["american"])
+
+
+@mistake(
+    "imports_coded_one",
+    "Your column american is 1 for the imports, which turns the odds ratio upside down. American "
+    "cars have origin 1.",
+)
+def measure_the_gap(cars):
+    cars["thrifty"] = (cars["mpg"] >= 23).astype(int)
+    cars["american"] = (cars["origin"] != 1).astype(int)
+    fit = _fit_cars(cars, "american")
+    odds_ratio = np.exp(fit.params["american"])
+    lower, upper = np.exp(fit.conf_int().loc["american"])
+
+
+@mistake(
+    "exactly_23_left_out",
+    "The cars that do exactly 23 miles per gallon are missing from thrifty. It means 23 or more.",
+)
+def measure_the_gap(cars):
+    cars["thrifty"] = (cars["mpg"] > 23).astype(int)
+    cars["american"] = (cars["origin"] == 1).astype(int)
+    fit = _fit_cars(cars, "american")
+    odds_ratio = np.exp(fit.params["american"])
+    lower, upper = np.exp(fit.conf_int().loc["american"])
+
+
+@right("with statsmodels' own interval")
+def measure_the_gap(cars):
+    cars["thrifty"] = (cars["mpg"] >= 23).astype(int)
+    cars["american"] = (cars["origin"] == 1).astype(int)
+    fit = _fit_cars(cars, "american")
+    odds_ratio = np.exp(fit.params["american"])
+    lower, upper = np.exp(fit.conf_int().loc["american"])
+
+
+@mistake(
+    "log_odds_scale",
+    "These are coefficients, in log odds. Turn each into an odds ratio. Revisit step 5.1.",
+)
+def question_the_suspects(cars, suspects):
+    adjusted = [_fit_cars(cars, "american", name).params["american"] for name in suspects]
+
+
+@mistake(
+    "ratio_of_the_suspect",
+    "These are the odds ratios of the suspects themselves. We are watching what each does to the "
+    "odds ratio for american.",
+)
+def question_the_suspects(cars, suspects):
+    adjusted = [np.exp(_fit_cars(cars, "american", name).params[name]) for name in suspects]
+
+
+@mistake(
+    "suspects_accumulate",
+    "The first is right, but each later model still holds the earlier suspects. Fit american with "
+    "one suspect at a time.",
+)
+def question_the_suspects(cars, suspects):
+    fits = [_fit_cars(cars, "american", *suspects[: k + 1]) for k in range(len(suspects))]
+    adjusted = [np.exp(fit.params["american"]) for fit in fits]
+
+
+@right("with formulas")
+def question_the_suspects(cars, suspects):
+    fits = {name: smf.logit(f"thrifty ~ {name} + american", cars).fit(disp=0) for name in suspects}
+    adjusted = pd.Series({name: np.exp(fit.params["american"]) for name, fit in fits.items()})
+
+
+@mistake(
+    "confounder_on_trial",
+    "This tests whether the confounder adds anything to american. We want the reverse, so which "
+    "predictor stays in the null model? Revisit step 3.1.",
+)
+def what_is_left(cars, confounder):
+    full, null = _fit_cars(cars, "american", confounder), _fit_cars(cars, "american")
+    statistic = 2 * (full.llf - null.llf)
+    p_value = stats.chi2.sf(statistic, 1)
+
+
+@mistake(
+    "two_degrees_of_freedom",
+    "The statistic is right, but the p-value is for 2 degrees of freedom. Count only the "
+    "coefficients that the null model lacks. Revisit step 3.4.",
+)
+def what_is_left(cars, confounder):
+    full, null = _fit_cars(cars, "american", confounder), _fit_cars(cars, confounder)
+    statistic = 2 * (full.llf - null.llf)
+    p_value = stats.chi2.sf(statistic, 2)
+
+
+@right("from the log-likelihoods")
+def what_is_left(cars, confounder):
+    full, null = _fit_cars(cars, "american", confounder), _fit_cars(cars, confounder)
+    statistic = 2 * (full.llf - null.llf)
+    p_value = stats.chi2.sf(statistic, 1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import priors
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "zero_one_loss": {
@@ -45,6 +45,11 @@ EXERCISES = {
     "better_fraud_detector": {"choices": ["a", "b", "c", "d"]},
     "what_lowers_the_bayes_error": {"choices": ["a", "b", "c", "d"]},
     "after_the_base_rate_triples": {"choices": ["a", "b", "c", "d"]},
+    # The investigation
+    "measurement": {"choice": True},
+    "build_the_test": {"points": 2},
+    "risk_if_positive": {"points": 2},
+    "error_curve": {"points": 2},
 }
 
 
@@ -296,3 +301,37 @@ def test_what_lowers_the_bayes_error(student, solution):
 
 def test_after_the_base_rate_triples(student, solution):
     assert_same(student.after_the_base_rate_triples, solution.after_the_base_rate_triples)
+
+
+@pytest.mark.public
+def test_measurement_is_one_of_the_five(student):
+    allowed = ["radius", "texture", "compactness", "concavity", "concave_points"]
+    assert student.measurement in allowed, f"Choose one of {allowed}."
+
+
+@pytest.mark.public
+def test_build_the_test_finds_the_cutoff_and_the_table(student, solution):
+    assert_same(student.cutoff, solution.cutoff)
+    assert_same(student.pmf, solution.pmf)
+
+
+@pytest.mark.public
+def test_risk_if_positive_gives_the_risk_for_both_clients(student, solution):
+    assert_same(student.risk_at_clinic, solution.risk_at_clinic)
+    assert_same(student.risk_in_screening, solution.risk_in_screening)
+
+
+@pytest.mark.public
+def test_error_curve_has_the_bayes_error_at_each_base_rate(student, solution):
+    assert_same(student.errors, solution.errors)
+
+
+@pytest.mark.public
+@pytest.mark.points(1)
+def test_error_curve_is_drawn_and_labelled(student):
+    figure, rates, errors = drawn(student), np.array(student.base_rates), np.array(student.errors)
+    # Either axis may be in shares or in per cent.
+    curves = [(across * rates, up * errors) for across in (1, 100) for up in (1, 100)]
+    is_shown = any(figure.has_line(x, y) or figure.has_points(x, y) for x, y in curves)
+    assert is_shown, "Plot `errors` against `base_rates`."
+    assert figure.is_labelled, "Label both axes."

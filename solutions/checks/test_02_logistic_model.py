@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import logistic_sample
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "add_intercept": {
@@ -47,6 +47,11 @@ EXERCISES = {
     "when_codes_do_no_harm": {"choices": ["a", "b", "c", "d"]},
     "recoded_coefficients": {"choices": ["a", "b", "c", "d"]},
     "risk_when_the_odds_triple": {"choices": ["a", "b", "c", "d"]},
+    # The investigation
+    "fit_the_model": {"points": 2, "tolerance": 1e-4},
+    "coupon": {"choice": True},
+    "effect_of_the_coupon": {"points": 2, "tolerance": 1e-4},
+    "gain_by_loyalty": {"points": 2, "tolerance": 1e-4},
 }
 
 
@@ -291,3 +296,35 @@ def test_recoded_coefficients(student, solution):
 
 def test_risk_when_the_odds_triple(student, solution):
     assert_same(student.risk_when_the_odds_triple, solution.risk_when_the_odds_triple)
+
+
+@pytest.mark.public
+def test_fit_the_model_gives_the_chance_of_citrus_hill(student, solution):
+    assert_same(student.beta, solution.beta)
+    assert_same(student.chances, solution.chances)
+
+
+@pytest.mark.public
+def test_coupon_is_from_10_to_50_cents(student):
+    is_allowed = isinstance(student.coupon, float) and 0.1 <= student.coupon <= 0.5
+    assert is_allowed, "Give a number of dollars from 0.10 to 0.50, without quotes."
+
+
+@pytest.mark.public
+def test_effect_of_the_coupon_gives_the_odds_ratio_and_each_gain(student, solution):
+    assert_same(student.odds_ratio, solution.odds_ratio)
+    assert_same(student.gains, solution.gains)
+
+
+@pytest.mark.public
+def test_gain_by_loyalty_has_the_mean_of_each_band(student, solution):
+    assert_same(student.mean_gains, solution.mean_gains)
+
+
+@pytest.mark.public
+@pytest.mark.points(1)
+def test_gain_by_loyalty_is_drawn_and_labelled(student):
+    figure, gains = drawn(student), np.array(student.mean_gains)
+    is_shown = figure.has_bars(gains) or figure.has_bars(100 * gains)  # in percentage points
+    assert is_shown, "Draw one bar for each entry of `mean_gains`."
+    assert figure.is_labelled, "Label both axes."

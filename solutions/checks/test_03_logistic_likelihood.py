@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from inputs import logistic_sample
 
-from grader.checks import assert_same
+from grader.checks import assert_same, drawn
 
 EXERCISES = {
     "log_likelihood": {
@@ -44,6 +44,12 @@ EXERCISES = {
     "why_take_logs": {"choices": ["a", "b", "c", "d"]},
     "sum_of_fitted_probabilities": {"choices": ["a", "b", "c", "d"]},
     "row_of_most_weight": {"choices": ["a", "b", "c", "d"]},
+    # The investigation
+    "predictors": {"choice": True},
+    # As wide as the tolerance of `fit_logistic` requires.
+    "fit_the_voters": {"points": 2, "tolerance": 1e-4, "floor": 1e-4},
+    "add_the_noise": {"points": 2, "tolerance": 1e-4, "floor": 1e-4},
+    "plot_the_scores": {"points": 1},
 }
 
 
@@ -314,3 +320,35 @@ def test_sum_of_fitted_probabilities(student, solution):
 
 def test_row_of_most_weight(student, solution):
     assert_same(student.row_of_most_weight, solution.row_of_most_weight)
+
+
+@pytest.mark.public
+def test_predictors_are_two_or_three_from_the_table(student):
+    allowed = ["party", "own_view", "clinton_view", "dole_view", "age", "education", "income"]
+    chosen = student.predictors
+    assert isinstance(chosen, list), "Give a list of names, in square brackets."
+    assert all(name in allowed for name in chosen), f"Choose from {allowed}."
+    assert len(set(chosen)) == len(chosen) in (2, 3), "Choose two or three different names."
+
+
+@pytest.mark.public
+def test_fit_the_voters_gives_the_coefficients_and_both_scores(student, solution):
+    assert_same(student.beta, solution.beta)
+    assert_same(student.train_score, solution.train_score)
+    assert_same(student.test_score, solution.test_score)
+
+
+@pytest.mark.public
+def test_add_the_noise_scores_both_sets_each_time(student, solution):
+    assert_same(student.train_scores, solution.train_scores)
+    assert_same(student.test_scores, solution.test_scores)
+
+
+@pytest.mark.public
+def test_plot_the_scores_shows_both_sets(student):
+    figure, counts = drawn(student), student.noise_counts
+    for name in ("train_scores", "test_scores"):
+        scores = getattr(student, name)
+        is_shown = figure.has_line(counts, scores) or figure.has_points(counts, scores)
+        assert is_shown, f"Plot `{name}` against `noise_counts`."
+    assert figure.is_labelled, "Label both axes."

@@ -42,6 +42,11 @@ EXERCISES = {
     "four_times_the_days": {"choices": ["a", "b", "c", "d"]},
     "the_two_hospitals": {"choices": ["a", "b", "c", "d"]},
     "weighed_twice": {"choices": ["a", "b", "c", "d"]},
+    # The investigation
+    "measure_the_gap": {"points": 2, "tolerance": 1e-3},  # admits 1.96 for the quantile
+    "question_the_suspects": {"points": 2, "tolerance": 1e-4},
+    "confounder": {"choice": True},
+    "what_is_left": {"points": 2, "tolerance": 1e-4, "floor": 1e-6},
 }
 
 TEN_CUSTOMERS = pd.DataFrame(
@@ -258,3 +263,29 @@ def test_the_two_hospitals(student, solution):
 
 def test_weighed_twice(student, solution):
     assert_same(student.weighed_twice, solution.weighed_twice)
+
+
+@pytest.mark.public
+def test_measure_the_gap_gives_the_odds_ratio_and_its_interval(student, solution):
+    assert_same(student.cars["thrifty"], solution.cars["thrifty"])
+    assert_same(student.cars["american"], solution.cars["american"])
+    assert_same(student.odds_ratio, solution.odds_ratio)
+    assert_same(student.lower, solution.lower)
+    assert_same(student.upper, solution.upper)
+
+
+@pytest.mark.public
+def test_question_the_suspects_holds_one_suspect_fixed_at_a_time(student, solution):
+    assert_same(student.adjusted, solution.adjusted)
+
+
+@pytest.mark.public
+def test_confounder_is_one_of_the_suspects(student):
+    suspects = ["year", "acceleration", "horsepower", "displacement", "weight"]
+    assert student.confounder in suspects, f"Choose one of {suspects}."
+
+
+@pytest.mark.public
+def test_what_is_left_tests_american_beside_the_confounder(student, solution):
+    assert_same(student.statistic, solution.statistic)
+    assert_same(student.p_value, solution.p_value)
