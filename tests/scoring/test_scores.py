@@ -4,7 +4,6 @@ import pytest
 
 from grader.authoring import made_up
 from grader.course import Course
-from grader.course.catalogue import read_catalogue
 from grader.errors import Refusal
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
@@ -18,7 +17,8 @@ def test_the_solution_earns_full_marks_without_a_note(grade, assignment):
 
 def test_the_untouched_notebook_earns_nothing(pool, assignment):
     result = pool.submit(assignment, Submission(assignment.released)).result()
-    assert lost(result) == dict.fromkeys(assignment.exercises, "unanswered")
+    statuses = {name: each.status for name, each in result.exercises.items()}
+    assert statuses == dict.fromkeys(assignment.exercises, "unanswered")
     assert result.score == 0
 
 
@@ -39,7 +39,7 @@ def test_follow_through_does_not_rescue_a_caller_that_is_wrong_itself(grade):
 
 
 def test_every_catalogued_mistake_gets_its_name_in_a_confined_process(grade, assignment):
-    for entry in read_catalogue(assignment.catalogue_path):
+    for entry in assignment.catalogue:
         if entry.kind == "mistake":
             result = grade(**{entry.exercise: entry.source})
             assert list(lost(result)) == [entry.exercise]
