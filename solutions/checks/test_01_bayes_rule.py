@@ -303,6 +303,9 @@ def test_after_the_base_rate_triples(student, solution):
     assert_same(student.after_the_base_rate_triples, solution.after_the_base_rate_triples)
 
 
+# The investigation
+
+
 @pytest.mark.public
 def test_measurement_is_one_of_the_five(student):
     allowed = ["radius", "texture", "compactness", "concavity", "concave_points"]

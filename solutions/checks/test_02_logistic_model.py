@@ -298,6 +298,9 @@ def test_risk_when_the_odds_triple(student, solution):
     assert_same(student.risk_when_the_odds_triple, solution.risk_when_the_odds_triple)
 
 
+# The investigation
+
+
 @pytest.mark.public
 def test_fit_the_model_gives_the_chance_of_citrus_hill(student, solution):
     assert_same(student.beta, solution.beta)

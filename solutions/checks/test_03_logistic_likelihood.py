@@ -322,6 +322,9 @@ def test_row_of_most_weight(student, solution):
     assert_same(student.row_of_most_weight, solution.row_of_most_weight)
 
 
+# The investigation
+
+
 @pytest.mark.public
 def test_predictors_are_two_or_three_from_the_table(student):
     allowed = ["party", "own_view", "clinton_view", "dole_view", "age", "education", "income"]

@@ -265,6 +265,9 @@ def test_weighed_twice(student, solution):
     assert_same(student.weighed_twice, solution.weighed_twice)
 
 
+# The investigation
+
+
 @pytest.mark.public
 def test_measure_the_gap_gives_the_odds_ratio_and_its_interval(student, solution):
     assert_same(student.cars["thrifty"], solution.cars["thrifty"])

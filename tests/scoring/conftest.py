@@ -1,5 +1,7 @@
+import re
 import shutil
 
+import nbformat
 import pytest
 
 from grader.authoring import made_up
@@ -13,12 +15,24 @@ from tests.scoring import tiny_course
 NOTEBOOK = "03_logistic_likelihood"
 
 
+def remove_investigation(solutions):
+    """Leave the functions and questions, so that a test's broken function breaks no later step."""
+    path = solutions / f"{NOTEBOOK}.ipynb"
+    master = nbformat.read(path, as_version=4)
+    master.cells = [cell for cell in master.cells if not cell.id.startswith("nb03-inv")]
+    nbformat.write(master, path)
+    for path in solutions.glob(f"checks/*_{NOTEBOOK}.py"):
+        # From each such comment to the end of EXERCISES, or of the file.
+        path.write_text(re.sub(r"(?ms)^ *# The investigation.*?(?=^}|\Z)", "", path.read_text()))
+
+
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
     """One real notebook, with limits short enough to wait for."""
     root = tmp_path_factory.mktemp("course")
     shutil.copytree(ROOT / "solutions/checks", root / "solutions/checks")
     shutil.copy(ROOT / f"solutions/{NOTEBOOK}.ipynb", root / "solutions")
+    remove_investigation(root / "solutions")
     limits = "step_seconds = 0.5\ntotal_seconds = 8\nmemory_mb = 400\ndisk_mb = 5\n"
     (root / "course.toml").write_text(f"[limits]\n{limits}")
     (root / "grading").mkdir()
