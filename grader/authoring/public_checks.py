@@ -51,6 +51,11 @@ class PublicExamples:
         code = [cell.source for cell in self._assignment.released if cell.kind == "code"]
         return sorted({fingerprint(_code(source)) for source in code})
 
+    @cached_property
+    def _variables_of_the_master(self) -> dict[str, Any]:
+        with Session(self._assignment, self._assignment.solution) as session:
+            return session.namespace
+
     @contextmanager
     def workbook(self, name: str, source: str | None = None) -> Iterator[Workbook]:
         """A student's session at the `check` of an exercise, answered as in the master or so."""
@@ -85,11 +90,12 @@ class PublicExamples:
     def _outline(self, step: Exercise) -> StepOutline:
         cell = self._assignment.master[step.cell]
         created = [name for region in step.regions for name in blanks(cell, region, step)]
+        namespace = self._variables_of_the_master
         faults, allowed = self._probe(step) if step.choice else ([], [])
         return StepOutline(
             step.variables,
             [name for name in step.variables if name in created],
-            step.watched,
+            [name for name in step.watched if name in namespace],  # and no word of a hidden check
             step.draws or step.prints,
             step.needs,
             step.choice,
@@ -120,8 +126,7 @@ class PublicExamples:
         def with_last(name: str) -> Any:
             return name if isinstance(value, str) else [*names[:-1], name]
 
-        namespace = self._suite.solution.caller.session.namespace
-        frames = [each for each in namespace.values() if isinstance(each, pd.DataFrame)]
+        frames = [v for v in self._variables_of_the_master.values() if isinstance(v, pd.DataFrame)]
         columns = [str(c) for frame in frames if set(names) <= set(frame) for c in frame]
         # A term such as "I(weight)" works in a formula, where more than the columns is allowed.
         if not (names and columns and fails(with_last(_UNKNOWN))):

@@ -12,7 +12,7 @@ from typing import Any
 import nbformat
 
 from course_utils.checking.examples import ExampleSet
-from course_utils.checking.flow import RANDOM_STATE, flows_of
+from course_utils.checking.flow import flows_of
 from course_utils.checking.wire import Tree, decode, encode
 from grader.course import Assignment
 from grader.course.master import MasterCell
@@ -22,20 +22,19 @@ from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
 _OPTIONAL = {"amendments", "checks", "promises", "step"}
-_PLOTTING = {"plt", "plots", "sns", RANDOM_STATE}  # calls change them, but they hold no answer
 
 
 def notebook_text(assignment: Assignment) -> str:
     """Lecture cells keep their outputs, so the notebook can be read with no kernel."""
     notebook = nbformat.read(assignment.path, as_version=4)
-    telling: set[str] = set()
+    telling = _cells_that_use_answers(assignment.master)
     for cell, master, released in zip(notebook.cells, assignment.master, assignment.released):
         cell.source = released.source
         cell.metadata.pop("execution", None)
         if master.regions:
             cell.pop("attachments", None)  # part of a model answer
         if cell.cell_type == "code":
-            tells = _follow_answers(master, telling)
+            tells = master.where in telling
             # Outside illustrations, an answer may also reach an output by changing an object.
             if tells or not master.is_illustration or shows_widget(cell):
                 cell.outputs, cell.execution_count = [], None
@@ -54,19 +53,25 @@ def shows_widget(cell: Any) -> bool:
     return any("jupyter.widget" in kind for kind in kinds)
 
 
-def _follow_answers(cell: MasterCell, telling: set[str]) -> bool:
-    """Whether the cell uses an answer. Updates `telling`, the names that stem from answers."""
-    tells = False
-    nodes = [statement.node for statement in statements(CodeCell(0, cell.source))]
-    for node, flow in zip(nodes, flows_of(nodes)):
-        reads = flow.reads.union(*(inner.reads for inner in flow.deferred.values()))
-        if cell.regions or reads & telling or "ready" in reads:
-            tells = True
-            if not isinstance(node, ast.Import | ast.ImportFrom):
-                telling |= flow.binds.keys() | (flow.changes - _PLOTTING)
+def _cells_that_use_answers(master: list[MasterCell]) -> set[str]:
+    """The places of the cells that hold an answer, or read anything that stems from one."""
+    placed = [
+        (cell, statement.node)
+        for cell in master
+        if cell.kind == "code"
+        for statement in statements(CodeCell(0, cell.source))
+    ]
+    telling: set[str] = set()  # the names that stem from answers
+    places = set()
+    for (cell, node), flow in zip(placed, flows_of(node for _, node in placed)):
+        is_import = isinstance(node, ast.Import | ast.ImportFrom)
+        if cell.regions or flow.reads & telling or "ready" in flow.reads:
+            places.add(cell.where)
+            if not is_import:  # an illustration changes no object that it did not create
+                telling |= set(flow.binds) if cell.is_illustration else flow.writes
         else:
             telling -= flow.replaces  # as when the next figure reuses `ax`
-    return tells
+    return places
 
 
 def refuse_if_worked_in(path: Path) -> None:

@@ -164,6 +164,7 @@ class NotebookRun:
             if failure.error == "NameError":
                 self._too_early[step] = statement
         self._pins.after_statement((step.cell, step.index), statement)
+        self.snapshots.after_statement()
         self.answers.after_statement(in_stub=step.cell in self.request.stubs)
 
     def _execute(self, step: Step, statement: Statement) -> Failure | None:

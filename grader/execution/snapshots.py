@@ -55,6 +55,7 @@ class Snapshots:
         self.plans = {plan.name: plan for plan in plans}
         self._variables = {name for plan in plans for name in plan.variables}
         self._seen: dict[str, Any] = {}
+        self._set_just_now: dict[str, Any] = {}  # in the passage that is running
         self._taken: dict[str, list[Snapshot]] = {name: [] for name in self.plans}
         self._versions: dict[str, list[Snapshot]] = {}
         self._checked_at: dict[str, Position] = {}
@@ -72,9 +73,19 @@ class Snapshots:
             if plan.inputs is not None and plan.home[0] == number:
                 self._before[plan.name] = self._globals(plan.inputs)
 
+    def after_statement(self) -> None:
+        """Note the new values of the steps' variables."""
+        for name in self._variables:
+            value = self._namespace.get(name)
+            if value is not None and value is not self._seen.get(name):
+                self._set_just_now[name] = value
+
     def after_passage(self, passage: Passage) -> None:
         """Take a snapshot for each step that this passage could be."""
-        written = self._written_by(passage.statements)
+        for name, value in self._set_just_now.items():
+            if self._namespace.get(name, value) is None:  # the stub was left below the answer
+                self._namespace[name] = value
+        written, self._set_just_now = self._written_by(passage.statements), {}
         for plan in self.plans.values():
             if not plan.is_choice and not passage.is_given and written & set(plan.variables):
                 # Once a step has used a choice, its name is free for other uses.

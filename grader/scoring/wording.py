@@ -49,7 +49,13 @@ def failures_of_step(session: Session, step: Exercise) -> list[Failure]:
     checked = layout.checks[step.name]
     own = [each for each in session.ran.failures if each.step.cell not in layout.given]
     at_home = [each for each in own if start <= each.step.cell <= stop]
-    binding = [each for each in own if set(each.binds) & set(step.variables)]
+    others = [home for name, home in layout.homes.items() if name != step.name]
+    binding = [
+        each
+        for each in own
+        if set(each.binds) & set(step.variables)
+        and (each in at_home or not any(first <= each.step.cell <= last for first, last in others))
+    ]
     cells = {*checked, *(each.step.cell for each in binding if each in at_home)}
     if step.name in session.ran.bindings and checked:  # then any other is a scratch cell
         return [each for each in own if each.step.cell in cells]

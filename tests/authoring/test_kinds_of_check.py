@@ -221,6 +221,7 @@ ANSWERS = [
     ("clean", "sales.drop(index=2, inplace=True)", 1),
     ("clean", "sales = sales[sales['amount'] > 3]", 0),  # and the later steps follow through
     ("total", "total = 'banana'", 0),
+    ("total", "total = sales['amount'].sum()\ntotal = None  # Replace with your answer.", 1),
     ("report", "print('Total:', 11)", 0),
     ("squares", "squares = list(sales['amount'] ** 2)", 1),
     ("boxes", "_, ax = plt.subplots()\nax.boxplot([[3], [7]])\nax.hlines(4, 0, 3)", 1),
