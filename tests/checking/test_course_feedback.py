@@ -26,13 +26,13 @@ return totals"""
     ("exercise", "body", "share", "said", "not_said"),
     [
         ("qda_discriminants", NO_PRIOR, 0, "transposed", "are right"),
-        ("fit_logistic", LAST_STEP, 0, "`step`", "starting point"),
+        ("fit_logistic", LAST_STEP, 0, "step", "You return the starting point"),
         ("pooled_covariance", "return np.cov(X.T)", 0, "mean of all", "by hand"),
         (
             "log_likelihood",
             LOGS.format("expit(X @ beta).clip(1e-9, 1 - 1e-9)", guard=""),
             0.5,
-            "known mistake",
+            "away from 0 and 1",
             "by hand",
         ),
         (
