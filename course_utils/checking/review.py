@@ -278,17 +278,17 @@ class _Failure:
         repair = self.findings.repair
         if repair and not self._could_be_chance(repair.outcomes):
             where = look_at(repair, self.source_of(repair.place.file))
-            start = f"There may be two slips. {where}. After one small change there,"
+            start = f"There may be two slips. {where}. With one small change there,"
             if mistake := recognise(self.example_set, repair.outcomes):
-                words = f"{start} it behaves like a known mistake. {mistake.message}"
+                words = (
+                    f'{start} it would match a known mistake, of which we say: "{mistake.message}"'
+                )
                 return _Explanation("line", words, repair.place)
             if relation := relations.exact_relation(self.example_set, repair.outcomes):
                 return _Explanation("line", f"{start} {relation}.", repair.place)
         if found := relations.relation_to_mistake(self.example_set, self.outcomes):
             words = f"There may be two slips. {self.scope}, {found[0]}."
-            return _Explanation(
-                "relation", f'{words} Of that mistake we would say: "{found[1].message}"'
-            )
+            return _Explanation("relation", f'{words} Of that mistake we say: "{found[1].message}"')
         return None
 
     def _by_loose_relation(self) -> _Explanation | None:

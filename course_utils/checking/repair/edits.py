@@ -74,7 +74,6 @@ _CONFUSED = [
     for family in (
         "sum mean prod",
         "mean median",
-        "sum max",
         "sum cumsum",
         "max min argmax",
         "argmax argmin max",
@@ -162,7 +161,7 @@ class Editor:
             self._small_constants(),
             self._statements(),
             self._each(self._operators, self._comparisons, self._axes, self._signs),
-            self._each(self._brackets, self._orders, self._functions, self._options),
+            self._each(self._orders, self._brackets, self._functions, self._options),
             self._each(self._constants, self._indices, self._extra_steps),
             self._each(self._names),
             self._each(self._shapes, self._extra_terms),
@@ -289,6 +288,8 @@ class Editor:
             yield "sign", node.operand
 
     def _brackets(self, node: Any, slot: Slot) -> Proposals:
+        if isinstance(node, ast.Call) and _called(node) in ("round", "around", "clip"):
+            return  # moved onto a part that it leaves unchanged, such a call is in effect deleted
         match node:
             case ast.BinOp(left, _, right):
                 if isinstance(left, ast.BinOp):
@@ -318,6 +319,12 @@ class Editor:
 
     def _orders(self, node: Any, slot: Slot) -> Proposals:
         match node:
+            case ast.BinOp(left, ast.Sub()) if (
+                _is_count(self._values.get(left))
+                and _is_count(self._values.get(node))
+                and self._values[node] > 0
+            ):
+                pass  # nobody writes `n - 2` for `2 - n`: that would only undo a sign elsewhere
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult(), right):
                 yield "order", like(node, left=right, right=left)
             case ast.IfExp(_, body, orelse):

@@ -18,6 +18,7 @@ from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.repair.edits import Edit, Editor, Slip
 from course_utils.checking.repair.sandbox import MAX_LAPS, Runaway, Sandbox, undisturbed
 from course_utils.checking.repair.source import Definition, Program, SourceOf, read_program
+from course_utils.checking.repair.syntax import Change, combined
 from course_utils.checking.verdicts import alike, failures, telling
 from course_utils.checking.wire import decode
 
@@ -25,8 +26,8 @@ from course_utils.checking.wire import decode
 STEPS_IN_CHECK = 300_000
 STEPS_IN_GRADER = 60_000
 
-# These can turn one slip into another by deleting it, so they count only if they put all right.
-_DELETIONS = ("extra term", "extra step")
+# These readily turn one slip into another, so they count only if something confirms them.
+_UNSURE = ("extra term", "extra step", "factor", "missing sign")
 
 
 @dataclass(frozen=True)
@@ -120,29 +121,49 @@ class _Search:
         if not self._copy_is_faithful():
             return None
         self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
-        halfway = None
+        halfway: list[tuple[Definition, Edit, Repair]] = []
         for definition, edit in self._edits(earlier):
             if self.sandbox.steps > self.steps:
                 break
-            try:
-                self.sandbox.edit(definition, edit.changes)
-                args, kwargs = self.arguments
-                value = self.sandbox.run(*map(_copy, args), **_copy(kwargs) if kwargs else {})
-                is_right = self._is_right(value)
-            except (Exception, Runaway):
+            value = self._try(definition, edit.changes)
+            if value is None:
                 continue
-            if is_right:
+            if self._is_right(value):
                 if (outcomes := self._outcomes_if_right()) is not None:
                     return _repair(definition, edit, outcomes)
-            elif not halfway and edit.slip not in _DELETIONS and self._looks_familiar(value):
-                outcomes = self._outcomes()
-                if recognise(self.example_set, outcomes) or exact_relation(
-                    self.example_set, outcomes, may_be_double=False
-                ):
-                    halfway = _repair(definition, edit, outcomes)
-                    if edit.slip == "small constant":
-                        break
-        return halfway
+            elif self._looks_familiar(value) and self._leaves_one_slip(
+                outcomes := self._outcomes()
+            ):
+                repair = _repair(definition, edit, outcomes)
+                if edit.slip == "small constant":
+                    return repair
+                # Two edits that each leave one slip, and together none, confirm each other.
+                for other_definition, other, earlier_repair in halfway:
+                    if other_definition is definition and self._mend_all(definition, other, edit):
+                        return earlier_repair
+                halfway.append((definition, edit, repair))
+        # Unconfirmed, an edit may only have turned one slip into another. Rivals make that likely.
+        guesses = [repair for _, _, repair in halfway if repair.slip not in _UNSURE]
+        return guesses[0] if len(guesses) == 1 else None
+
+    def _try(self, definition: Definition, changes: list[Change]) -> Any:
+        """What the edited answer returns on the first failing example. None if it raises."""
+        try:
+            self.sandbox.edit(definition, changes)
+            args, kwargs = self.arguments
+            return self.sandbox.run(*map(_copy, args), **{k: _copy(v) for k, v in kwargs.items()})
+        except (Exception, Runaway):
+            return None
+
+    def _leaves_one_slip(self, outcomes: list[Outcome]) -> bool:
+        return bool(
+            recognise(self.example_set, outcomes)
+            or exact_relation(self.example_set, outcomes, may_be_double=False)
+        )
+
+    def _mend_all(self, definition: Definition, one: Edit, other: Edit) -> bool:
+        value = self._try(definition, combined(one.changes, other.changes))
+        return self._is_right(value) and self._outcomes_if_right() is not None
 
     def _is_right(self, value: Any) -> bool:
         # Most results are plain numbers and far off, which one entry shows at a tenth of the cost.
@@ -152,7 +173,9 @@ class _Search:
                 allowed = self.rule.floor + self.rule.tolerance * abs(right)
                 if abs(float(entries[-1]) - right) > allowed:
                     return False
-        return compare(value, self.expected, self.rule) == Agreement.SAME
+        with suppress(Exception):  # an edit may make the result anything
+            return compare(value, self.expected, self.rule) == Agreement.SAME
+        return False
 
     def _copy_is_faithful(self) -> bool:
         """A copy that behaves unlike the answer, as a random one does, proves nothing."""
@@ -201,7 +224,10 @@ class _Search:
 
     def _looks_familiar(self, value: Any) -> bool:
         """A quick test for a new result that is a mistake's, or a multiple of the right one."""
-        numbers = all_numbers(value)
+        try:
+            numbers = all_numbers(value)
+        except (ValueError, TypeError, OverflowError):
+            return False
         if numbers is None or not numbers.any() or numbers.tobytes() in self.seen:
             return False
         self.seen.add(numbers.tobytes())

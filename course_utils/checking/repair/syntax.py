@@ -65,6 +65,18 @@ def changed(changes: Iterable[Change]) -> Iterator[None]:
             slot.put(node)
 
 
+def combined(one: list[Change], other: list[Change]) -> list[Change]:
+    """Two lists of changes as one, even if one of them lies inside a node that the other copies."""
+    changes = [*one, *other]
+    for inner, outer in ((one, other), (other, one)):
+        replacements = {slot.get(): node for slot, node in inner if isinstance(node, ast.AST)}
+        for _, copied in outer:
+            for slot in slots(copied) if isinstance(copied, ast.AST) else ():
+                if slot.get() in replacements and (slot, replacements[slot.get()]) not in changes:
+                    changes.append((slot, replacements[slot.get()]))
+    return changes
+
+
 def build(template: str, **parts: Any) -> Any:
     """An expression from a template, as in `build("1 - a", a=node)`."""
 
