@@ -20,7 +20,7 @@ def browser():
 
 @pytest.fixture
 def open_in_jupyterlab(browser, tmp_path):
-    """Gives the page that shows a notebook, once its kernel is idle."""
+    """Gives the page that shows a notebook, once its kernel is idle. `app` may be "notebook"."""
     from tests.web.site import eventually
 
     home, log, servers = tmp_path / "jupyter", tmp_path / "jupyter.log", []
@@ -29,18 +29,25 @@ def open_in_jupyterlab(browser, tmp_path):
     settings.parent.mkdir(parents=True)
     settings.write_text('{"windowingMode": "none"}')
     env = os.environ | {"JUPYTER_CONFIG_DIR": str(home), "JUPYTER_DATA_DIR": str(home)}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0"]
-    command += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
-    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options = ["--no-browser", "--allow-root", "--port=0", "--LabApp.news_url=None"]
+    options += ["--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
 
-    def open_notebook(notebook):
+    def open_notebook(notebook, app="jupyterlab", **variables):
         with log.open("w") as errors:
-            servers.append(subprocess.Popen(command, cwd=notebook.parent, env=env, stderr=errors))
-        found = eventually(lambda: re.search(r"(http://\S+:[1-9]\d*/lab)(\?\S+)", log.read_text()))
+            command = [sys.executable, "-m", app, *options]
+            servers.append(
+                subprocess.Popen(command, cwd=notebook.parent, env=env | variables, stderr=errors)
+            )
+        found = eventually(lambda: re.search(r"(http://\S+:[1-9]\d*)/\w+(\?\S+)", log.read_text()))
         page = browser.new_page()
         page.set_default_timeout(120_000)
-        page.goto(f"{found[1]}/tree/{notebook.name}{found[2]}")
-        page.get_by_text("| Idle").wait_for()
+        if app == "notebook":
+            page.goto(f"{found[1]}/notebooks/{notebook.name}{found[2]}")
+            page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+        else:
+            page.goto(f"{found[1]}/lab/tree/{notebook.name}{found[2]}")
+            page.get_by_text("| Idle").wait_for()
         return page
 
     yield open_notebook

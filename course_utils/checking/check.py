@@ -34,14 +34,9 @@ def check(answer: Any) -> None:
     display(report, metadata={"check": {"name": report.name, "state": report.state}})
 
 
-def outstanding(namespace: Mapping[str, Any]) -> dict[str, str]:
-    """This notebook's exercises that are unanswered or failing, each with the reason."""
-    notebook = this_notebook(namespace)
-    if notebook is None or not notebook.exercises.keys() & namespace:
-        return {}
-    book = Workbook(namespace, cells_run(), notebook.cells)
-    reports = [_standing(notebook, name, book) for name in notebook.exercises]
-    return {report.name: report.message for report in reports if not report.is_fine}
+def verdict_on(notebook: Released, name: str, namespace: Mapping[str, Any]) -> Report:
+    """How an exercise stands once the cells have run, without a search for its slip."""
+    return _standing(notebook, name, Workbook(namespace, cells_run(), notebook.cells))
 
 
 def waiting_for(exercises: Sequence[Any], namespace: Mapping[str, Any]) -> list[str]:

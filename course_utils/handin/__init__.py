@@ -1,18 +1,17 @@
 """`submit()`: hand in the notebook that is open."""
 
-import hashlib
 import os
-from pathlib import Path
 
 from IPython import get_ipython
 
-from course_utils.checking.check import outstanding
-from course_utils.handin.saved import NotHandedIn, saved_notebook
-from course_utils.handin.sending import send
+from course_utils.handin.copying import leave_copy
+from course_utils.handin.saved import NotHandedIn, find_file, saved_content
+from course_utils.handin.sending import Site
+from course_utils.handin.unfinished import unfinished
 
 
 def submit(address: str | None = None, *, file: str | os.PathLike[str] | None = None) -> None:
-    """Save this notebook, list what is unfinished, and hand it in.
+    """Save this notebook, hand it in, and list whatever in it is unfinished.
 
     address: your course's site. Without it, a copy for your LMS is left in `hand-in/`.
     file: this notebook's file, if it cannot be found.
@@ -24,30 +23,20 @@ def submit(address: str | None = None, *, file: str | os.PathLike[str] | None = 
     if shell is None:
         print("Not handed in. Run submit() in a cell of the notebook that you want to hand in.")
         return
-    _list_unfinished(outstanding(shell.user_ns))
     try:
-        path, content = saved_notebook(shell, file)
-        print(send(address, path.name, content) if address else _leave_copy(path, content))
+        path = find_file(shell, file)
+        # The token is asked for first, since the student may go on typing while it waits.
+        site = Site(address) if address else None
+        content = saved_content(shell, path)
+        # Sending comes before checking, which takes seconds that a deadline may not have.
+        print(site.send(path.name, content) if site else leave_copy(path, content))
     except (NotHandedIn, OSError) as problem:
         print(f"Not handed in. {problem}")
-
-
-def _list_unfinished(reasons: dict[str, str]) -> None:
-    if reasons:
-        print("Still unanswered or failing (you can hand in all the same):")
-        for exercise, reason in reasons.items():
-            print(f"  {exercise}: {reason}")
-        print()
-
-
-def _leave_copy(path: Path, content: bytes) -> str:
-    copy = path.parent / "hand-in" / path.name
-    copy.parent.mkdir(exist_ok=True)
-    copy.write_bytes(content)
-    return (
-        "Ready, but not sent: upload this file to your course's LMS or Gradescope.\n"
-        f"  file     {copy}\n"
-        f"  size     {len(content):,} bytes\n"
-        f"  SHA-256  {hashlib.sha256(content).hexdigest()}\n"
-        "If you change anything, run submit() again first."
-    )
+        return
+    print("\nRunning the saved file afresh, as the grader will...", flush=True)
+    if reasons := unfinished(path.parent, content):
+        print("Still unanswered or failing. If you mend any, run submit() again:")
+        for part, reason in reasons.items():
+            print(f"  {part}: {reason}")
+    else:
+        print("Ready: everything is answered, and passes `check`.")

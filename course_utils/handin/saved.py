@@ -1,11 +1,13 @@
-"""Find the open notebook's file, and make sure that it holds the work in the kernel."""
+"""Find the open notebook's file, and make sure that it holds what is on the screen."""
 
 import ast
 import json
 import os
+import secrets
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -13,15 +15,20 @@ from IPython.display import display
 
 from course_utils.checking.examples import this_notebook
 
-PATIENCE = 5  # seconds to wait for the browser to save
-RECENT = 120  # seconds for which a save by hand counts, where the browser cannot be asked
+PATIENCE = 30  # seconds to wait for the browser to save
+RECENT = 120  # seconds for which a save by hand counts, where there is no browser
 
-# A kernel cannot save its notebook, but JupyterLab and Notebook 7 obey their own shortcut.
+# A kernel cannot save its notebook, but JupyterLab and Notebook 7 obey their own shortcut. That
+# saves whichever notebook has the focus, so this one takes it first if it is in sight.
 PRESS_SAVE = """
-document.body.dispatchEvent(new KeyboardEvent("keydown", {
-    key: "s", code: "KeyS", keyCode: 83, bubbles: true,
-    [/Mac|iP/.test(navigator.platform) ? "metaKey" : "ctrlKey"]: true,
-}));
+setTimeout(() => {
+    const notebook = element.closest(".jp-Notebook");
+    if (notebook && !notebook.contains(document.activeElement)) notebook.focus();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {
+        key: "s", code: "KeyS", keyCode: 83, bubbles: true,
+        [/Mac|iP/.test(navigator.platform) ? "metaKey" : "ctrlKey"]: true,
+    }));
+}, 100);
 """
 SAVE = "Save the notebook (Ctrl+S, or Cmd+S on a Mac), then run submit() again."
 DOWNLOAD = (
@@ -35,12 +42,48 @@ class NotHandedIn(Exception):
     """The message tells the student why, and what to do."""
 
 
-def saved_notebook(
-    shell: InteractiveShell, file: str | os.PathLike[str] | None
-) -> tuple[Path, bytes]:
-    """The notebook's file and its bytes, which are up to date."""
-    path = _locate(shell, file)
-    just_saved = _ask_browser_to_save(path)
+def saved_content(shell: InteractiveShell, path: Path) -> bytes:
+    """The file's bytes, once it is certain that they are up to date."""
+    # An editor says which cell it is running. A script that drives the kernel has no screen.
+    request = getattr(shell, "parent_header", {})
+    return (
+        _save_screen(path) if "cellId" in request.get("metadata", {}) else _last_save(shell, path)
+    )
+
+
+def _save_screen(path: Path) -> bytes:
+    """Show a mark in this cell's output, and wait until the file has it.
+
+    Only a save of this very notebook, made after the mark appeared, can put it there.
+    """
+    mark = secrets.token_hex(8)
+    notice = display(
+        {"text/plain": "Saving. If this line stays, click here and press Ctrl+S (Cmd+S on a Mac)."},
+        metadata={"submit": mark},
+        raw=True,
+        display_id=True,
+    )
+    press = display(
+        {"application/javascript": PRESS_SAVE, "text/plain": ""}, raw=True, display_id=True
+    )
+    deadline = time.monotonic() + PATIENCE
+    try:
+        while time.monotonic() < deadline:
+            time.sleep(0.2)
+            with suppress(OSError, ValueError):  # it may be in the middle of being written
+                if mark.encode() in (content := path.read_bytes()) and json.loads(content):
+                    return content
+    finally:
+        for handle in (notice, press):
+            handle.update({"text/plain": ""}, raw=True)  # or opening the notebook would save it
+    raise NotHandedIn(
+        f"What is on the screen was not saved to {path.name}. Bring this notebook to the front, "
+        "answer any question about a changed file, and run submit() again."
+    )
+
+
+def _last_save(shell: InteractiveShell, path: Path) -> bytes:
+    """The file as it is, if it is recent and holds the code that the kernel last ran."""
     content = path.read_bytes()
     try:
         cells = json.loads(content)["cells"]
@@ -60,14 +103,11 @@ def saved_notebook(
     age = time.time() - path.stat().st_mtime
     if age > RECENT:
         raise NotHandedIn(f"{path.name} was last saved {age / 60:.0f} minutes ago. {SAVE}")
-    if not just_saved:
-        print(
-            f"Last saved {age:.0f} seconds ago. If you have typed since, save and run this again."
-        )
-    return path, content
+    return content
 
 
-def _locate(shell: InteractiveShell, file: str | os.PathLike[str] | None) -> Path:
+def find_file(shell: InteractiveShell, file: str | os.PathLike[str] | None) -> Path:
+    """The open notebook's file, or the one that the student named."""
     name = file or shell.user_ns.get("__vsc_ipynb_file__") or shell.user_ns.get("__session__")
     if not name or (not file and "google.colab" in sys.modules):
         raise NotHandedIn(DOWNLOAD)
@@ -80,28 +120,6 @@ def _locate(shell: InteractiveShell, file: str | os.PathLike[str] | None) -> Pat
         f"There is no file {path.name}. If you renamed or moved the notebook, give its new name: "
         'submit(file="my_notebook.ipynb").'
     )
-
-
-def _ask_browser_to_save(path: Path) -> bool:
-    """Whether it did."""
-    before = _stamp(path)
-    handle = display(
-        {"application/javascript": PRESS_SAVE, "text/plain": "Saving..."}, raw=True, display_id=True
-    )
-    deadline, previous = time.monotonic() + PATIENCE, before
-    while time.monotonic() < deadline:
-        time.sleep(0.2)
-        current = _stamp(path)
-        if current == previous != before:  # written, and no longer growing
-            break
-        previous = current
-    handle.update({"text/plain": ""}, raw=True)  # or opening the notebook would save it
-    return _stamp(path) != before
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size
 
 
 def _statements(cells: Iterable[str]) -> Iterator[ast.stmt]:

@@ -1,3 +1,4 @@
+import csv
 from contextlib import chdir
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from grader.gradebook import Gradebook
 from grader.web.background import BackgroundGrader
 from tests.gradebook import tiny
-from tests.web.site import Site
+from tests.web.site import Site, grader, serving
 
 
 @pytest.fixture(scope="session")
@@ -49,3 +50,16 @@ def edit(warm_worker):
     yield change
     for path, text in originals.items():
         path.write_text(text)
+
+
+@pytest.fixture
+def course(tmp_path):
+    """The real `grader serve` on the tiny course, with `tokens` for two students."""
+    tiny.write_course(tmp_path)
+    tiny.tighten_checks(tmp_path)
+    (tmp_path / "roster.csv").write_text("id,name\nada,Ada Byron\nbob,Bob Stone\n")
+    grader(tmp_path, "tokens", "roster", "roster.csv", "--to", "tokens.csv")
+    rows = csv.DictReader((tmp_path / "tokens.csv").read_text("utf-8-sig").splitlines())
+    with serving(tmp_path) as server:
+        server.tokens = {row["id"]: row["token"] for row in rows}
+        yield server

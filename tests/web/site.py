@@ -23,6 +23,12 @@ def eventually(condition, seconds=180):
     return outcome
 
 
+def due(site, when):
+    policy = f"[deadlines]\n01 = {when.isoformat()}\n[late]\npercent_per_day = 10\n"
+    (site.worker.directory.parent / "course.toml").write_text(policy)
+    site.book.read_policy()
+
+
 class Site:
     def __init__(self, book, worker):
         self.book, self.worker, self.app = book, worker, create_app(worker)

@@ -2,8 +2,12 @@
 
 import hashlib
 import os
+import shutil
 import socket
+import subprocess
+import sys
 import threading
+from datetime import UTC, datetime
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -11,7 +15,7 @@ from werkzeug.serving import make_server
 
 from grader.gradebook import attempts, people, uploads
 from tests.gradebook import tiny
-from tests.web.site import grader
+from tests.web.site import due, eventually, grader
 
 DOUBLE = "def double(x):\n    return 2 * x"
 TRIPLE = "def triple(x):\n    return 3 * x"
@@ -21,13 +25,12 @@ class Notebook:
     def __init__(self, client, path):
         self.client, self.path = client, path
 
-    def run(self, code, typed=""):
+    def run(self, code, typed="", reply_to_question=""):
         """What the cell shows. `typed` answers a request for a password."""
         shown = []
 
         def answer(request):
-            assert request["content"]["password"]
-            self.client.input(typed)
+            self.client.input(typed if request["content"]["password"] else reply_to_question)
 
         def record(message):
             if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
@@ -65,8 +68,8 @@ def kernel(tmp_path_factory):
 def notebook(kernel):
     kernel.run(
         f"%reset -f\n%reset -f in\n__session__ = {str(kernel.path)!r}\n"
-        "from course_utils import submit\nfrom course_utils.handin import saved\n"
-        "saved.PATIENCE = 0  # there is no browser to wait for"
+        "from course_utils import submit\nfrom course_utils import handin\n"
+        "handin.unfinished = lambda *_: {}  # it starts a process: test_unfinished.py tries it"
     )
     kernel.work(DOUBLE, TRIPLE)
     return kernel
@@ -96,13 +99,48 @@ def test_the_token_can_come_from_the_environment(notebook, site, address):
     assert "Handed in" in shown
 
 
-def test_without_an_address_a_copy_is_left_and_unfinished_work_is_listed(notebook):
-    notebook.work(DOUBLE, "%config InteractiveShell.cache_size = 9\ndef triple(x):\n    return x")
+def test_without_an_address_a_copy_is_left_in_which_the_kit_still_works(notebook):
+    kit = notebook.path.parent
+    (kit / "course_utils").mkdir(exist_ok=True)
+    (kit / "course_utils/__init__.py").write_text("from course_utils.part import origin")
+    (kit / "course_utils/part.py").write_text("origin = 'the kit'")
     shown = notebook.run("submit()")
-    copy = (notebook.path.parent / "hand-in" / notebook.path.name).read_bytes()
-    assert copy == notebook.path.read_bytes()
-    assert hashlib.sha256(copy).hexdigest() in shown
-    assert "  triple:" in shown and "  double:" not in shown
+    copy = (kit / "hand-in" / notebook.path.name).read_bytes()
+    assert copy == notebook.path.read_bytes() and hashlib.sha256(copy).hexdigest() in shown
+    command = [sys.executable, "-c", "from course_utils import origin; print(origin)"]
+    assert subprocess.check_output(command, cwd=kit / "hand-in", text=True) == "the kit\n"
+    shutil.rmtree(kit / "course_utils")
+
+
+@pytest.mark.parametrize(("reply", "total"), [("", 6), ("yes", 5.4)])
+def test_running_all_after_the_deadline_asks_before_it_costs(notebook, site, address, reply, total):
+    ada = site.student("ada")
+    ada.hand_in(tiny.work("ada", written=""))
+    due(site, datetime.now(UTC))
+    notebook.path.write_bytes(tiny.work("ada again", written=""))
+    notebook.run("%reset -f in")
+    shown = notebook.run(f"submit('{address}/work?page=1')", ada.token, reply)
+    assert "1 day late, which costs 10%" in shown and ("Not handed in" in shown) == (not reply)
+    assert eventually(lambda: site.grade_of("ada").total) == total
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"), [("mine.ipynb", "submit(file="), ("my course", "is no address")]
+)
+def test_what_is_no_address_is_named(notebook, address, cause):
+    assert cause in notebook.run(f"submit({address!r})")
+
+
+def test_a_file_past_the_limit_is_not_sent(notebook, address):
+    notebook.path.write_bytes(notebook.path.read_bytes() + b" " * 70 * 2**20)
+    assert "70 MB. The limit is 20 MB" in notebook.run(f"submit('{address}')", typed="t" * 34)
+
+
+def test_a_site_that_hangs_is_reported(notebook):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        code = f"handin.sending.TIMEOUT = 0.2\nsubmit('http://127.0.0.1:{silent.getsockname()[1]}')"
+        shown = notebook.run(f"{code}\nhandin.sending.TIMEOUT = 30", typed="t" * 34)
+    assert "it said nothing" in shown
 
 
 def test_a_file_saved_before_the_last_edit_is_refused(notebook, site, address):
@@ -121,7 +159,7 @@ def test_a_helper_whose_cell_was_deleted_is_noticed_but_scratch_work_is_not(note
 
 def test_comments_and_layout_do_not_make_a_file_stale(notebook):
     notebook.save(f"# Mine\n{DOUBLE}  # easy\n\n\n{TRIPLE}", "not python at all")
-    assert "Ready" in notebook.run("submit()")
+    assert "Saved" in notebook.run("submit()")
 
 
 def test_an_old_save_is_refused_because_written_answers_may_be_missing(notebook):
@@ -142,7 +180,7 @@ def test_with_no_file_the_student_is_told_how_to_download_one(notebook):
 def test_a_renamed_notebook_can_be_named(notebook):
     notebook.path.rename(notebook.path.with_name("mine é.ipynb"))
     assert "submit(file=" in notebook.run("submit()")
-    assert "Ready" in notebook.run("submit(file='mine é.ipynb')")
+    assert "Saved" in notebook.run("submit(file='mine é.ipynb')")
 
 
 def test_a_notebook_with_the_token_in_it_is_not_sent(notebook, site, address):

@@ -139,7 +139,5 @@ def test_a_running_site_follows_a_regrade_from_the_command_line(tmp_path, monkey
         assert site.grade_of("ada").auto == 6
         tiny.tighten_checks(tmp_path)
         grader(tmp_path, "grade", "--jobs", 1)
-        worker.grade(
-            uploads.receive(book, "bob", "hw", tiny.work("bob", double="x * x"), datetime.now(UTC))
-        )
+        worker.grade(site.student("bob").upload(tiny.work("bob", double="x * x")))
         eventually(lambda: site.grade_of("bob").auto == site.grade_of("ada").auto == 2)

@@ -8,13 +8,7 @@ from grader.course import Course
 from grader.gradebook import findings, requests
 from tests.gradebook import tiny
 from tests.gradebook.tiny import DOUBLE, QUESTION
-from tests.web.site import MARK, STAFF, eventually
-
-
-def due(site, when):
-    policy = f"[deadlines]\n01 = {when.isoformat()}\n[late]\npercent_per_day = 10\n"
-    (site.worker.directory.parent / "course.toml").write_text(policy)
-    site.book.read_policy()
+from tests.web.site import MARK, STAFF, due, eventually
 
 
 @pytest.fixture

@@ -1,0 +1,39 @@
+"""`submit()` judges the saved file, in a process that knows nothing of the student's kernel."""
+
+import pytest
+
+from course_utils.handin.unfinished import unfinished
+from tests.gradebook import tiny
+from tests.web.site import grader
+
+TRIPLE = "def triple(x):\n    return 3 * x"
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    root = tmp_path_factory.mktemp("kit")
+    tiny.write_course(root)
+    grader(root, "build", tiny.DOUBLE)
+    return root / "notebooks"
+
+
+def code(*cells):
+    return tiny.ipynb(*(("code", cell) for cell in cells))
+
+
+def test_a_blank_notebook_has_everything_unfinished(kit):
+    blank = (kit / f"{tiny.DOUBLE}.ipynb").read_bytes()
+    assert list(unfinished(kit, blank)) == ["double", "triple", "Why it works"]
+
+
+def test_an_answer_that_needs_a_deleted_import_is_listed_and_accidents_are_not(kit):
+    double = "def double(x):\n    return np.multiply(2, x)"
+    accidents = "1 / 0\nthree = one + 2\n!pip install nothing\ndef triple(x):\n    return three * x"
+    reasons = unfinished(kit, code(double, accidents, "one = 1", "input()\nsubmit()"))
+    assert list(reasons) == ["double"] and "np" in reasons["double"]
+
+
+@pytest.mark.slow
+def test_an_endless_loop_in_an_answer_is_listed(kit):
+    reasons = unfinished(kit, code("def double(x):\n    while True: pass", TRIPLE))
+    assert list(reasons) == ["double"] and "endless loop" in reasons["double"]
