@@ -51,6 +51,8 @@ def _open_pages(assignment: Assignment, grading: Path) -> Iterator[tuple[str, fl
             "the staff's home page": f"{address}/staff/",
             "the class table": notebook,
             "the flagged work": f"{notebook}/flags",
+            "the term": f"{address}/staff/term",
+            "release and export": f"{notebook}/finish",
             "the next answer to mark": f"{marking}/next",
         }.items():
             start = time.perf_counter()
