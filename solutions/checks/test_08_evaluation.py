@@ -32,6 +32,8 @@ EXERCISES = {
         "promises": {
             "the false positive rate never falls": "np.diff(result[0]) >= 0",
             "the true positive rate never falls": "np.diff(result[1]) >= 0",
+            "the curve starts at (0, 0)": "np.array(result)[:, 0] == 0",
+            "the curve ends at (1, 1)": "np.array(result)[:, -1] == 1",
         },
     },
     "auc": {
@@ -114,6 +116,20 @@ def test_classify_flags_only_what_is_strictly_above_the_threshold(student, solut
 def test_confusion_matrix_of_ten_customers(student, solution):
     y_true = np.array([1, 0, 0, 1, 0, 1, 0, 0, 1, 1])
     y_pred = np.array([1, 0, 0, 0, 1, 1, 0, 0, 1, 0])
+    assert_same(student.confusion_matrix(y_true, y_pred), solution.confusion_matrix(y_true, y_pred))
+
+
+@pytest.mark.public
+def test_confusion_matrix_when_positives_are_rare(student, solution):
+    y_true = np.array([0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0])
+    y_pred = np.array([0, 1, 1, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0])
+    assert_same(student.confusion_matrix(y_true, y_pred), solution.confusion_matrix(y_true, y_pred))
+
+
+@pytest.mark.public
+def test_confusion_matrix_when_most_predictions_are_wrong(student, solution):
+    y_true = np.array([1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1])
+    y_pred = np.array([0, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0])
     assert_same(student.confusion_matrix(y_true, y_pred), solution.confusion_matrix(y_true, y_pred))
 
 

@@ -146,6 +146,14 @@ def test_knn_predict_with_three_predictors_four_classes_and_an_even_k(student, s
 
 
 @pytest.mark.public
+def test_knn_predict_with_five_neighbours_of_seven_new_rows(student, solution):
+    X_train = np.column_stack([np.sin(1.7 * np.arange(11)), 2 * np.cos(2.9 * np.arange(11))])
+    X_new = np.column_stack([np.cos(1.3 * np.arange(7)), 2 * np.sin(2.2 * np.arange(7))])
+    case = X_train.round(2), np.array([1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0]), X_new.round(2), 5
+    assert_same(student.knn_predict(*case), solution.knn_predict(*case))
+
+
+@pytest.mark.public
 @pytest.mark.minor
 def test_knn_predict_with_one_predictor(student, solution):
     case = LINE[:4] / 2, np.array([1, 0, 1, 0]), np.array([[1.4], [3.1], [0.6]]), 1
@@ -235,6 +243,13 @@ def test_knn_cv_error_with_three_predictors_three_classes_and_four_folds(student
 
 
 @pytest.mark.public
+def test_knn_cv_error_with_thirteen_rows(student, solution):
+    X = np.column_stack([np.sin(1.7 * np.arange(13)), 2 * np.cos(2.9 * np.arange(13))]).round(2)
+    case = X, np.array([1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 1]), 5, np.arange(13) % 3
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.public
 @pytest.mark.minor
 def test_knn_cv_error_when_every_row_outside_a_fold_votes(student, solution):
     case = DIAGONAL[:6], np.array([0, 1, 0, 0, 1, 1]), 3, np.array([0, 1, 0, 1, 0, 1])
@@ -265,8 +280,9 @@ def test_knn_cv_error_works_for_the_largest_possible_k(student, solution, rng):
 
 @pytest.mark.public
 def test_choose_k_with_one_best_candidate(student, solution):
-    for candidates in ([7, 1, 3], [1, 5, 7], [5, 7, 3]):
-        case = SPACE, np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.array(candidates), np.arange(8)
+    # No errors tie: k = 1, 3, 5 and 7 miss five, four, three and eight rows.
+    for candidates in ([7, 1, 3], [1, 5, 7], [5, 7, 3], [7, 1]):
+        case = SPACE, np.array([0, 0, 1, 0, 1, 0, 1, 1]), np.array(candidates), np.arange(8)
         assert_same(student.choose_k(*case), solution.choose_k(*case))
 
 
