@@ -39,7 +39,7 @@ def score_notebook(suite: CheckSuite, session: Session) -> Result:
     notes, student_id = wording.notes(session), steps.choices.student_id
     if better := _steps_in_released_order(suite, session, results):
         results, student_id = results | better[0], better[1] or student_id
-        notes.append("Some steps worked only with the cells in the order in which they were given.")
+        notes.append("Some steps worked only when the cells were run in another order.")
     return Result(
         {name: _with_doubt(session, each, results[name]) for name, each in exercises.items()},
         notes,
@@ -54,6 +54,8 @@ def _steps_in_released_order(
     """The steps that do better once moved cells are put back, and the id in that run."""
     lost = [name for name in suite.assignment.steps if results[name].status != "correct"]
     cells = session.layout.in_released_order() if lost else None
+    if lost and cells is None and session.ran.reordered:
+        cells = session.cells * 2  # as the student did, who went back up once a name was defined
     if cells is None:
         return None
     with (

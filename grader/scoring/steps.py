@@ -71,16 +71,15 @@ class StepScorer:
                 if exercise.choice:
                     slips += [name] if name not in self.choices.values else []
                     continue
-                if exercise.choices or (
-                    result.status == "correct" and not self._was_mended(exercise)
-                ):
+                is_right = result.status == "correct"
+                if exercise.choices or (is_right and not self._is_suspect(exercise, results)):
                     continue
                 if exercise.is_step and slips and result.status != "unanswered":
                     if slips != rerun_slips:
                         open_reruns.close()
                         rerun, rerun_slips = self._rerun(slips, after=rerun), slips[:]
                         open_reruns.enter_context(rerun)
-                    improved[name] = self._with_credit(exercise, result, slips, rerun)
+                    improved[name] = self._with_credit(exercise, results, slips, rerun)
                     if improved[name].status == "follow_through":
                         continue
                 if exercise.variables or exercise.handed_on or self._is_used(exercise):
@@ -220,11 +219,19 @@ class StepScorer:
             compared.append(context.comparisons)
         return compared
 
-    def _was_mended(self, function: Exercise) -> bool:
-        """Whether a function is defined again, so that a step may have run with a wrong one."""
-        definition = re.compile(rf"(?m)^(?:(?:def|class) +{function.name}\b|{function.name} *=)")
+    def _is_suspect(self, function: Exercise, results: Mapping[str, ExerciseResult]) -> bool:
+        """Whether a function that passes its checks may still have spoilt a step.
+
+        It may have been mended only further down, or return a type that the step chokes on.
+        """
+        if function.is_variable:
+            return False
+        definition = rf"\b(?:def|class) +{function.name}\b|(?m:^{function.name} *=)"
         code = "\n".join(cell.source for cell in self._session.cells if cell.kind == "code")
-        return not function.is_variable and len(definition.findall(code)) > 1
+        return len(re.findall(definition, code)) > 1 or any(
+            function.name in step.needs and results[name].status == "error"
+            for name, step in self._steps.items()
+        )
 
     def _is_used(self, function: Exercise) -> bool:
         """Whether a step could depend on this function, in the master or in the notebook."""
@@ -259,10 +266,16 @@ class StepScorer:
         )
 
     def _with_credit(
-        self, step: Exercise, result: ExerciseResult, slips: list[str], rerun: Session
+        self,
+        step: Exercise,
+        results: Mapping[str, ExerciseResult],
+        slips: list[str],
+        rerun: Session,
     ) -> ExerciseResult:
         check_run = self._best(Caller(rerun), step, self._suite.checks[step.name])
         used = [name for name in slips if name in step.needs]
+        lost = [name for name in used if results[name].status != "correct"]
+        credit = check_run.credit if check_run else 0
         return wording.followed_through(
-            result, check_run.credit if check_run else 0, used or slips, is_tainted=bool(used)
+            results[step.name], credit, lost or used or slips, bool(lost)
         )

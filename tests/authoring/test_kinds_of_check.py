@@ -239,6 +239,18 @@ def test_a_function_that_is_mended_below_a_step_costs_that_step_nothing(grade):
     assert lost(grade(root="def root(x): return x", after=["def root(x): return x**0.5"])) == {}
 
 
+def test_a_step_keeps_its_own_diagnosis_when_a_right_function_is_defined_twice(grade):
+    result = grade(side="side = root(totl)", after=["def root(x): return x**0.5"])
+    assert lost(result) == {"side": "error"} and "totl" in result.exercises["side"].message
+
+
+def test_a_step_may_need_a_helper_from_the_last_cell(grade):
+    answer = "squares = []\nfor x in sales.amount:\n    squares.append(square_of(x))\nsquares[1]"
+    figure = "values = []\nvalues += [[square_of(1) + 2], [7]]\nplt.boxplot(values)\nplt.axhline(4)"
+    result = grade(squares=answer, boxes=figure, after=["def square_of(x): return x * x"])
+    assert lost(result) == {}
+
+
 def test_the_public_examples_allow_the_tolerance_of_their_test(grade):
     result = grade(root="def root(x): return 1.41 if x == 2 else x**0.5").exercises["root"]
     assert result.public_passed
