@@ -58,6 +58,7 @@ SLIPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", SLIPS)
 def test_a_slip_in_any_one_step_costs_that_step_only(grade, step):
     assert list(lost(grade(worked(HOMEWORK, "ann", {step: SLIPS[step]})))) == [step]
@@ -120,6 +121,7 @@ def test_cells_that_were_moved_are_put_back(grade):
     assert lost(result) == {} and "order" in result.notes[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_merged", [False, True])
 def test_no_order_of_cells_and_no_stub_left_among_them_lowers_the_score(grade, is_merged):
     code = [cell for cell in [*worked(HOMEWORK, "ann"), *HOMEWORK.released] if cell.kind == "code"]

@@ -45,6 +45,7 @@ def merged(cells):
     return [Cell("code", "\n".join(cell.source for cell in cells if cell.kind == "code"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", [list, without_checks, merged])
 @pytest.mark.parametrize("slip", [None, *SLIPS])
 def test_each_step_is_graded_on_its_own_value(pool, assignment, habit, slip):
