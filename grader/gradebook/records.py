@@ -1,6 +1,7 @@
 """What the gradebook hands to its readers."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -56,7 +57,7 @@ class Outline(Struct, frozen=True):
         return sum(most for name, most in self.exercises.items() if name not in self.extra_credit)
 
 
-class Notebook(Struct, frozen=True):
+class Notebook(Struct, frozen=True, dict=True):
     """A notebook as the gradebook knows it.
 
     grading: the scoring of the class that readers see, or None if nothing is stored yet.
@@ -73,30 +74,30 @@ class Notebook(Struct, frozen=True):
     released: bool = False
     dropped: dict[str, str] = {}
 
-    @property
+    @cached_property
     def exercises(self) -> dict[str, float]:
         """The points of each exercise that counts."""
         points = self.outline.exercises
         return {name: points[name] for name in points if name not in self.dropped}
 
-    @property
+    @cached_property
     def written(self) -> dict[str, Question]:
         """The hand-marked questions that count."""
         questions = self.outline.written
         return {name: questions[name] for name in questions if name not in self.dropped}
 
-    @property
+    @cached_property
     def max_auto(self) -> float:
         """The points of the exercises, without extra credit."""
         extra = self.outline.extra_credit
         return sum(points for name, points in self.exercises.items() if name not in extra)
 
-    @property
+    @cached_property
     def max_written(self) -> float:
         """The points of the hand-marked questions."""
         return sum(question.points for question in self.written.values())
 
-    @property
+    @cached_property
     def most_possible(self) -> float:
         """The highest total that can be earned, extra credit included."""
         return sum(self.exercises.values()) + self.max_written

@@ -37,12 +37,12 @@ def _strays(grade: Grade, notebook: Notebook) -> Iterator[Flag]:
     if counting and counting.notebook and counting.meant_for not in (None, notebook.name):
         yield Flag("other_notebook", f"It was handed in as {counting.meant_for}.", counting.sha256)
         return
-    to_beat = grade.result.score if grade.result else -1
     scores = {
         each.id: each.result.score
         for each in grade.attempts
         if each.notebook == notebook.name and each.stray and each.result and not each.blank
     }
+    to_beat = grade.result.score if scores and grade.result else -1
     for stray in reversed(grade.attempts):
         if scores.get(stray.id, -1) > to_beat:
             detail = (

@@ -18,23 +18,21 @@ def raised(grade: Grade) -> Iterator[Flag]:
         detail = f"A banned function does the work of {names}."
         yield Flag("delegated", detail, attempt.sha256 + names)
 
-    for kind in ("missing_library", "machine"):
-        doubts = {
-            name: each.doubt.detail
-            for name, each in exercises.items()
-            if each.doubt and each.doubt.kind == kind and each.score < each.max_score
-        }
-        if names := ", ".join(doubts):
-            causes = " ".join(dict.fromkeys(doubts.values()))
-            detail = f"{names} may be right on the student's own machine. {causes}"
-            yield Flag(kind, detail, attempt.sha256 + names)
+    doubts: dict[str, dict[str, str]] = {}
+    for name, each in exercises.items():
+        if each.doubt and each.score < each.max_score:
+            doubts.setdefault(each.doubt.kind, {})[name] = each.doubt.detail
+    for kind, details in doubts.items():
+        names, causes = ", ".join(details), " ".join(dict.fromkeys(details.values()))
+        detail = f"{names} may be right on the student's own machine. {causes}"
+        yield Flag(kind, detail, attempt.sha256 + names)
 
     restated = attempt.inspection.other_edition
     if names := ", ".join(name for name in restated if name in exercises or name in grade.written):
         detail = f"It was made from another edition of the notebook, which differs in {names}."
         yield Flag("other_edition", detail, attempt.sha256 + names)
 
-    if attempt.moved_from not in (None, result.score):
+    if attempt.moved_from is not None and attempt.moved_from != result.score:
         detail = (
             f"The checks gave {attempt.moved_from:g}, and give {result.score:g} under the present "
             "versions of the grader and its libraries."
