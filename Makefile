@@ -7,13 +7,19 @@ SPREAD ?= -n auto --dist loadscope
 PYTEST := $(ONE_THREAD) $(BIN)/pytest -q $(SPREAD)
 LOWEST := .venv/lowest
 
-.PHONY: demo lab test test-slow test-lowest lint bench
+.PHONY: demo lab book slides test test-slow test-lowest lint bench
 
 demo: $(READY)
 	$(BIN)/grader demo
 
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/grader lab
+
+book: $(READY)
+	$(BIN)/grader book
+
+slides: $(READY)
+	$(BIN)/grader slides
 
 # nbval starts the kernel named python3, which must be this environment's.
 test test-slow: export PATH := $(CURDIR)/$(BIN):$(PATH)

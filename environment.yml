@@ -19,4 +19,4 @@ dependencies:
   - pip
   - pip:
       # This project, with the grader's own libraries and the development tools.
-      - --editable .[dev,dask]
+      - --editable .[book,dev,dask]

@@ -7,6 +7,7 @@ from typing import Any
 
 from IPython.display import display
 
+from course_utils.checking.answer_key import practice_verdict
 from course_utils.checking.examples import ExampleSet, Released, released, this_notebook
 from course_utils.checking.history import cells_run
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
@@ -135,7 +136,7 @@ def _try(notebook: Released, name: str, book: Workbook, is_asked: bool = False) 
     if problem := form_problem(example_set, answer):
         return Report("failed", name, problem)
     if not (example_set.examples or example_set.checks):
-        return Report("answered", name, ANSWERED)
+        return practice_verdict(name, book.namespace) or Report("answered", name, ANSWERED)
     if not callable(answer):
         return Report("failed", name, "this is no longer a function. Run its cell again.")
     earlier = list(takewhile(name.__ne__, notebook.exercises))

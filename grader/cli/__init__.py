@@ -2,7 +2,17 @@
 
 import click
 
-from grader.cli import authoring, export, grade, gradescope, site, staff, status
+from grader.cli import (
+    authoring,
+    export,
+    grade,
+    gradescope,
+    learning,
+    publishing,
+    site,
+    staff,
+    status,
+)
 from grader.cli.group import Commands
 
 
@@ -24,6 +34,7 @@ for command in (
         staff.release,
         staff.group,
     ),
+    *(learning.lab, publishing.book, publishing.slides),
     *(site.serve, site.token_commands),
 ):
     main.add_command(command)

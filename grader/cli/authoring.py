@@ -15,7 +15,10 @@ from grader.errors import Refusal
 @click.option(
     "--kit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the students' zip."
 )
-def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | None) -> None:
+@click.option("--practice", is_flag=True, help="Put the answers in the kit, for learning alone.")
+def build(
+    notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | None, practice: bool
+) -> None:
     """Turn solutions into student notebooks, after proving their checks."""
     from grader.authoring import build as builder
     from grader.authoring.kit import write_kit
@@ -23,6 +26,8 @@ def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | No
 
     if check and execute:
         raise click.UsageError("--check writes nothing, so it cannot be used with --execute.")
+    if practice and not kit:
+        raise click.UsageError("--practice makes a kit, so it needs --kit ZIP.")
     course = Course.find()
     if course.bundled and not (check or kit):
         raise Refusal("There is no solutions/ folder here. Make one with: grader init DIR")
@@ -45,8 +50,8 @@ def build(notebooks: tuple[str, ...], check: bool, execute: bool, kit: Path | No
     if refusals:
         raise Refusal("\n".join(refusals))
     if kit:
-        write_kit(course, chosen, kit)
-        click.echo(f"Student kit: {kit}")
+        write_kit(course, chosen, kit, practice)
+        click.echo(f"Practice kit, with the answers: {kit}" if practice else f"Student kit: {kit}")
 
 
 @click.command()

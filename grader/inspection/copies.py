@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from course_utils.checking import answer_key
 from grader.course.catalogue import read_catalogue
 from grader.inspection.answers import Work
 from grader.inspection.code import comments, without_comments
@@ -43,6 +44,9 @@ def master_traces(hand_in: HandIn) -> list[str]:
     edited = [passage for passage in hand_in.passages if not passage.is_given]
     text = "\n".join(passage.text for passage in edited)
     traces = []
+    metadata = hand_in.notebook.metadata
+    if answer_key.VARIABLE in text or (isinstance(metadata, dict) and answer_key.STAMP in metadata):
+        traces.append("answers (it is a practice notebook)")
     if _MARKER.search(text):
         traces.append("solution markers")
     if _RUBRIC.search(text):
