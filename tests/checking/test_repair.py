@@ -41,10 +41,15 @@ def test_the_code_is_shown_with_the_place_marked_and_without_the_edit(explain):
 
 
 def test_two_slips_are_found_when_an_edit_leaves_a_known_mistake_or_a_relation(explain):
-    known = explain("(X - w) * w", "(X + w) * X", [("weighted", "(X + w) * w")])
-    assert "`X - w`" in known.advice and "<weighted>" in known.advice and known.mistake is None
+    known = explain("(X - w) / X", "(X + w) * X", [("divided", "(X + w) / X")])
+    assert "`X - w`" in known.advice and "<divided>" in known.advice and known.mistake is None
     scaled = explain("(X - w) * X / len(X)", "(X + w) * X")
     assert "`X - w`" in scaled.advice and "1/n times" in scaled.advice
+
+
+def test_an_edit_that_only_turns_one_slip_into_a_known_one_is_not_shown(explain):
+    verdict = explain("X * np.cos(w) - 1", "X * np.tan(w)", [("other", "X * np.cos(w) + 1")])
+    assert verdict.explained_by != "line"
 
 
 def test_an_edit_must_pass_every_ordinary_example(explain):

@@ -304,7 +304,9 @@ class Editor:
                 for side in ("left", "right"):
                     match call := getattr(node, side):
                         case ast.Call(args=[first, *rest]):
-                            yield "brackets", like(call, args=[like(node, **{side: first}), *rest])
+                            if _called(call) != "len":  # `len(a - 1)` only deletes the `- 1`
+                                moved = like(node, **{side: first})
+                                yield "brackets", like(call, args=[moved, *rest])
                         case ast.Call(ast.Attribute(owner) as method, []):
                             method = like(method, value=like(node, **{side: owner}))
                             yield "brackets", like(call, func=method)

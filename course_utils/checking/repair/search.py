@@ -5,6 +5,7 @@ import copy
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,11 @@ from course_utils.checking.repair.edits import Edit, Editor, Slip
 from course_utils.checking.repair.sandbox import MAX_LAPS, Runaway, Sandbox, undisturbed
 from course_utils.checking.repair.source import Definition, Program, SourceOf, read_program
 from course_utils.checking.repair.syntax import Change, combined
-from course_utils.checking.verdicts import alike, failures, telling
+from course_utils.checking.verdicts import alike, fails_only_edges, failures, telling
 from course_utils.checking.wire import decode
 
 # A student waits for one answer. A teacher waits for a whole class.
-STEPS_IN_CHECK = 300_000
+STEPS_IN_CHECK = 200_000
 STEPS_IN_GRADER = 60_000
 
 # These readily turn one slip into another, so they count only if something confirms them.
@@ -106,6 +107,7 @@ class _Search:
         self.sandbox = Sandbox(program)
         self.telling = telling(example_set, outcomes)
         self.failed = failures(example_set, outcomes)
+        self.only_edges = fails_only_edges(example_set, self.failed)
         # Each edit is tried on one failing example first, and few get any further.
         self.probe = next(i for i in self.telling if i in self.failed)
         self.original = outcomes[self.probe]
@@ -129,22 +131,54 @@ class _Search:
             if value is None:
                 continue
             if self._is_right(value):
-                if (outcomes := self._outcomes_if_right()) is not None:
-                    return _repair(definition, edit, outcomes)
+                if (mended := self._outcomes_if_right()) is not None:
+                    return _repair(definition, edit, mended)
             elif self._looks_familiar(value) and self._leaves_one_slip(
                 outcomes := self._outcomes()
             ):
                 repair = _repair(definition, edit, outcomes)
                 if edit.slip == "small constant":
                     return repair
+                if self.only_edges:
+                    continue  # the ordinary examples show that there is no second slip
                 # Two edits that each leave one slip, and together none, confirm each other.
                 for other_definition, other, earlier_repair in halfway:
                     if other_definition is definition and self._mend_all(definition, other, edit):
                         return earlier_repair
                 halfway.append((definition, edit, repair))
-        # Unconfirmed, an edit may only have turned one slip into another. Rivals make that likely.
-        guesses = [repair for _, _, repair in halfway if repair.slip not in _UNSURE]
-        return guesses[0] if len(guesses) == 1 else None
+        return self._confirmed(halfway, earlier)
+
+    def _confirmed(
+        self, halfway: list[tuple[Definition, Edit, Repair]], earlier: Collection[str]
+    ) -> Repair | None:
+        """An edit that reaches a known mistake may only have turned one slip into another.
+
+        So it is trusted if no more than a sign, a layout or a plain factor is left, or if an edit
+        of another place then puts everything right.
+        """
+        guesses = [each for each in halfway if each[1].slip not in _UNSURE]
+        for _, _, repair in guesses:
+            if self._is_all_but_right(repair.outcomes):
+                return repair
+        if not guesses:
+            return None
+        definition, edit, repair = guesses[0]
+        limit = self.sandbox.steps + self.steps // 2
+        for other_definition, other in self._edits(earlier):
+            if self.sandbox.steps > limit:
+                break
+            is_elsewhere = other_definition is definition and other.place is not edit.place
+            if is_elsewhere and self._mend_all(definition, edit, other):
+                return repair
+        return None
+
+    def _is_all_but_right(self, outcomes: list[Outcome]) -> bool:
+        mine, right = all_numbers(outcomes[self.probe].result), self.right_numbers
+        if mine is None or right is None or not right.any():
+            return False
+        ratio = float(np.abs(mine).max() / np.abs(right).max())
+        is_plain = np.isfinite(ratio) and abs(Fraction(ratio).limit_denominator(20) - ratio) < 1e-6
+        return bool(is_plain and exact_relation(self.example_set, outcomes, may_be_double=False))
 
     def _try(self, definition: Definition, changes: list[Change]) -> Any:
         """What the edited answer returns on the first failing example. None if it raises."""
