@@ -69,10 +69,12 @@ class GradesFile:
     def add(self, grade: Grade, entry: dict[str, Any]) -> None:
         """Add the row for a grade, given its entry."""
         row = {column: _cell(entry[column]) for column in COLUMNS}
-        for name in grade.notebook.outline.exercises if grade.notebook else ():
+        points = grade.notebook.outline.exercises if grade.notebook else {}
+        for name, most in points.items():
             # An exercise may be called `total` or `file` too.
             column = f"{name} (exercise)" if name in COLUMNS else name
-            self.exercises.setdefault(column)
+            if most:  # a column of zeros called `student_id` would read as ids
+                self.exercises.setdefault(column)
             if exercise := entry["exercises"].get(name):
                 row[column] = text.number(exercise["score"])
                 for metric, value in exercise.get("metrics", {}).items():
@@ -83,7 +85,9 @@ class GradesFile:
     def write(self, file: TextIO) -> None:
         """Write the header and every row."""
         file.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles accents
-        sheet = csv.DictWriter(file, [*COLUMNS, *self.exercises, *self.metrics])
+        sheet = csv.DictWriter(
+            file, [*COLUMNS, *self.exercises, *self.metrics], extrasaction="ignore"
+        )
         sheet.writeheader()
         sheet.writerows(self.rows)
 
