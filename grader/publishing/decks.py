@@ -1,6 +1,5 @@
 """A reveal.js deck for each notebook, by nbconvert, from the cells' slide metadata."""
 
-import re
 from pathlib import Path
 
 from nbconvert import SlidesExporter
@@ -13,16 +12,6 @@ from grader.publishing.reading import has_figure, is_folded, reading_copy
 from grader.publishing.scripts import MATHJAX_SCRIPT, MATHJAX_SETTINGS, REVEAL
 
 _FILES = Path(__file__).with_name("files")
-
-
-def slide_type(cell: NotebookNode) -> str:
-    """The cell's slide type. "-" continues the slide above, as a cell with none does."""
-    return cell.metadata.get("slideshow", {}).get("slide_type", "-")
-
-
-def count_slides(notebook: NotebookNode) -> int:
-    """How many slides and sub-slides the cells start."""
-    return sum(slide_type(cell) in ("slide", "subslide") for cell in notebook.cells)
 
 
 def write_decks(assignments: list[Assignment], folder: Path, scripts: str) -> list[Assignment]:
@@ -42,11 +31,13 @@ def write_decks(assignments: list[Assignment], folder: Path, scripts: str) -> li
     written = []
     for assignment in assignments:
         notebook = reading_copy(assignment)
-        if not count_slides(notebook):
+        if not any(map(_starts_slide, notebook.cells)):
             continue
         for cell in notebook.cells:
             if cell.cell_type == "code" and (is_folded(cell) or has_figure(cell)):
                 cell.metadata["transient"] = {"remove_source": True}
+            # A figure with no text above it is captioned with its alt text.
+            cell.metadata["has_caption"] = _starts_slide(cell)
         _label_sections(notebook)
         resources = {
             "metadata": {"name": assignment.title, "path": str(assignment.path.parent)},
@@ -65,12 +56,16 @@ def _label_sections(notebook: NotebookNode) -> None:
     cells, section = [], ""
     for cell in notebook.cells:
         found = list(headings(cell.source)) if cell.cell_type == "markdown" else []
-        if section and not found and slide_type(cell) in ("slide", "subslide"):
-            label = new_markdown_cell(f'<div class="section-label">\n\n{section}\n\n</div>')
+        if section and not found and _starts_slide(cell):
+            label = new_markdown_cell(f"###### {section}")
             label.metadata.slideshow = cell.metadata.pop("slideshow")
             cells.append(label)
         cells.append(cell)
         for _, level, line in found:
             if level <= 2:
-                section = re.sub(r"^(\d+)\.", r"\1\\.", line.lstrip("# "))  # or it is a list
+                section = line.lstrip("# ")
     notebook.cells = cells
+
+
+def _starts_slide(cell: NotebookNode) -> bool:
+    return cell.metadata.get("slideshow", {}).get("slide_type") in ("slide", "subslide")

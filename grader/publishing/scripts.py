@@ -19,6 +19,14 @@ MATHJAX_SETTINGS = {
         "paths": {"mathjax-tex": f"[mathjax]/../{FONT}"},
     },
     "output": {"font": "mathjax-tex"},
+    # This font's \big brackets are 0.001 em short of what MathJax asks for, so it would take the
+    # next size up, which is half as tall again. These ask for a little less.
+    "tex": {
+        "macros": {
+            name: [rf"\{kind}{{\left#1\Rule{{0em}}{{.82em}}{{.32em}}\right.}}", 1]
+            for name, kind in [("big", "mathord"), ("bigl", "mathopen"), ("bigr", "mathclose")]
+        }
+    },
 }
 _FILES = {
     MATHJAX: ["LICENSE", "startup.js", "core.js", "input/tex.js", "input/tex/extensions/*"]

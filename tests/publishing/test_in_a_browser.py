@@ -37,7 +37,8 @@ MEASURE_SLIDES = """() => Reveal.getSlides().map(slide => {
     const parts = [slide, ...slide.querySelectorAll("p, li, pre, table, img, mjx-container > svg")];
     const boxes = parts.map(part => part.getBoundingClientRect());
     const beyond = box => [-box.left, -box.top, box.right - innerWidth, box.bottom - innerHeight];
-    const shown = [...slide.querySelectorAll(".jp-Cell")].filter(cell => cell.offsetHeight);
+    const shown = [...slide.querySelectorAll(".jp-Cell")]
+        .filter(cell => cell.offsetHeight && !cell.querySelector("h6"));
     return {
         slide: h + 1,
         overflow: Math.max(0, ...boxes.flatMap(beyond)),

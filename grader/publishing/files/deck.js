@@ -48,6 +48,6 @@ async function start() {
   });
 }
 
-MathJax.tex = { inlineMath: [["$", "$"], ["\\(", "\\)"]] };
+MathJax.tex.inlineMath = [["$", "$"], ["\\(", "\\)"]];
 MathJax.output.linebreaks = { inline: false };
 MathJax.startup = { pageReady: start };
