@@ -21,6 +21,7 @@ _HOMES = {
     "load_oj": "data",
     "load_smarket": "data",
     "load_weekly": "data",
+    "load_workers": "data",
     "own_rng": "own_data",
     "own_sample": "own_data",
     "own_seed": "own_data",

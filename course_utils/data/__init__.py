@@ -98,6 +98,16 @@ def load_election() -> pd.DataFrame:
     return _read("Election.csv").copy()
 
 
+def load_workers() -> pd.DataFrame:
+    """2,000 working men in the Mid-Atlantic United States, surveyed from 2003 to 2009.
+
+    year. age. marital, race, education, jobclass, health: categories, as text. insured: "No" or
+    "Yes", whether he has health insurance. wage: thousands of dollars a year. high_earner: 1 if
+    the wage is above 130, else 0.
+    """
+    return _read("Workers.csv").copy()
+
+
 @cache
 def _read(name: str) -> pd.DataFrame:
     return pd.read_csv(Path(__file__).with_name(name))
