@@ -30,17 +30,23 @@ class Submission(Struct, frozen=True):
 
 
 class Doubt(Struct, frozen=True):
-    """Why marks may have been lost to the grader's machine rather than to a mistake.
+    """Why marks may have been lost through no mistake in the answer itself.
 
     kind: `missing_library` if the answer needs a module that is not installed, and `machine`
         for anything else that works in Jupyter and not here, such as starting a process.
+        `shared_slip` if a step builds on the same working as an earlier one that failed.
     detail: one sentence for staff and the student.
     module: the name of the missing module.
     """
 
-    kind: Literal["missing_library", "machine"]
+    kind: Literal["missing_library", "machine", "shared_slip"]
     detail: str
     module: str = ""
+
+    @property
+    def is_about_machine(self) -> bool:
+        """Whether grading with other software could settle it."""
+        return self.kind != "shared_slip"
 
 
 class ExerciseResult(Struct, frozen=True):

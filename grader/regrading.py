@@ -81,7 +81,7 @@ def plan(book: Gradebook, name: str, versions: dict[str, str], take_edits: bool)
         exercise.doubt
         for result in gradings.doubtful_results(book, shown)
         for exercise in result.exercises.values()
-        if exercise.doubt
+        if exercise.doubt and exercise.doubt.is_about_machine
     ]
     lacked = {doubt.module for doubt in doubts if doubt.module} - set(shown.found_modules)
     found = sorted(filter(software.is_installed, lacked))
@@ -177,7 +177,7 @@ def _note_moves(book: Gradebook, old: Grading, new: Grading) -> None:
     same_grader = grader == (new.software or {}).get(software.GRADER)
     after = gradings.results(book, new)
     for work, result in gradings.results(book, old).items():
-        in_doubt = any(exercise.doubt for exercise in result.exercises.values())
+        in_doubt = any(e.doubt and e.doubt.is_about_machine for e in result.exercises.values())
         score = after[work].score if work in after else result.score
         if score < result.score or (score > result.score and not (same_grader or in_doubt)):
             gradings.note_move(book, new, work, result.score)

@@ -77,7 +77,9 @@ class NotebookRun:
             for name, binding in self.answers.settle().items()
             if name not in self.snapshots.plans
         } | self.snapshots.settle()
-        failures = list(self._failures.values())[:MAX_FAILURES]
+        # In the notebook's order, whatever was retried: the first failure is the likeliest cause.
+        steps = sorted(self._failures, key=lambda step: (step.cell, step.index))
+        failures = [self._failures[step] for step in steps[:MAX_FAILURES]]
         return Ran(bindings, failures, reordered, self.snapshots.spans(), self._figures)
 
     def _ready(self, exercises: tuple[Any, ...]) -> bool:

@@ -20,6 +20,7 @@ from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
 from grader.scoring.diagnosis import diagnose, review_public, second_opinion
 from grader.scoring.doubts import doubt_for
 from grader.scoring.remote import Caller
+from grader.scoring.shared_slips import with_shared_slips
 from grader.scoring.steps import Results, StepScorer
 from grader.scoring.suite import CheckSuite
 
@@ -40,6 +41,7 @@ def score_notebook(suite: CheckSuite, session: Session) -> Result:
     if better := _steps_in_released_order(suite, session, results):
         results, student_id = results | better[0], better[1] or student_id
         notes.append("Some steps worked only when the cells were run in another order.")
+    results |= with_shared_slips(session, results)
     return Result(
         {name: _with_doubt(session, each, results[name]) for name, each in exercises.items()},
         notes,

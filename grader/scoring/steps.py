@@ -276,6 +276,8 @@ class StepScorer:
         used = [name for name in slips if name in step.needs]
         lost = [name for name in used if results[name].status != "correct"]
         credit = check_run.credit if check_run else 0
+        # A step's mistake is named only if its values are that mistake's on right inputs.
+        is_tainted = bool(lost) and not results[step.name].mistake
         return wording.followed_through(
-            results[step.name], credit, lost or used or slips, bool(lost)
+            results[step.name], credit, lost or used or slips, is_tainted
         )

@@ -71,6 +71,41 @@ def test_so_it_does_without_the_check_lines(grade, step):
     assert list(lost(grade(cells))) == [step]
 
 
+def with_own_working(scaled):
+    """Steps 8 and 9, which share the student's own `Z` and `Z_test`."""
+    tuning = f"""
+scaler = StandardScaler().fit(train[predictors])
+Z, Z_test = ({scaled} for rows in (train, test))
+y = train["mpg01"]
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+cv_errors = [
+    np.mean(cross_val_predict(KNeighborsClassifier(k), Z, y, cv=PredefinedSplit(folds)) != y)
+    for k in ks
+]
+best_k = ks[np.argmin(cv_errors)]"""
+    knn = "knn_predicted = KNeighborsClassifier(best_k).fit(Z, y).predict(Z_test)"
+    return {"tuning": tuning, "knn": knn}
+
+
+def test_a_step_that_shares_a_slip_in_the_students_own_working_is_flagged(grade):
+    result = grade(worked(HOMEWORK, "ann", with_own_working("-rows[['year']]")))
+    tuning, knn = result.exercises["tuning"], result.exercises["knn"]
+    assert list(lost(result)) == ["tuning", "knn"] and tuning.doubt is None
+    assert knn.doubt.kind == "shared_slip" and "`Z`" in knn.message
+    assert "falls short" not in knn.message
+
+
+def test_two_separate_slips_are_not_flagged(grade):
+    result = grade(worked(HOMEWORK, "ann", {step: SLIPS[step] for step in ("tuning", "lda")}))
+    assert list(lost(result)) == ["lda", "tuning"]
+    assert not any(each.doubt for each in result.exercises.values())
+
+
+def test_a_step_is_told_its_first_error_and_not_those_that_follow_from_it(grade):
+    answers = {"tuning": "cv_errors = []\ncv_errors += misspelt\nbest_k = min(cv_errors)"}
+    assert "misspelt" in grade(worked(HOMEWORK, "ann", answers)).exercises["tuning"].message
+
+
 def test_what_is_derived_from_a_slip_in_its_own_cell_follows_through(grade):
     swapped = NUMPY["split"].replace("== 0", "== 1").replace("% 2))", "% 2 == 0))")
     cells = worked(HOMEWORK, "ann", NUMPY | {"split": swapped, "mpg01": MISTAKES["mean"].source})

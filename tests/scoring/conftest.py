@@ -16,7 +16,7 @@ NOTEBOOK = "03_logistic_likelihood"
 
 
 def remove_investigation(solutions):
-    """Leave the functions and questions, so that a test's broken function breaks no later step."""
+    """Leave the functions and questions, which grade several times faster than the steps."""
     path = solutions / f"{NOTEBOOK}.ipynb"
     master = nbformat.read(path, as_version=4)
     master.cells = [cell for cell in master.cells if not cell.id.startswith("nb03-inv")]
@@ -53,8 +53,7 @@ def pool(course):
         yield pool
 
 
-@pytest.fixture(scope="session")
-def grade(pool, assignment):
+def grader_of(pool, assignment):
     """Grade the solution with some answers replaced, and with code cells put around it."""
 
     def run(before=(), after=(), **answers):
@@ -66,6 +65,17 @@ def grade(pool, assignment):
         return pool.submit(assignment, Submission(cells)).result()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def grade(pool, assignment):
+    return grader_of(pool, assignment)
+
+
+@pytest.fixture(scope="session")
+def grade_with_steps(pool):
+    """The same for the whole notebook, whose investigation calls the functions."""
+    return grader_of(pool, Course(ROOT).assignment(NOTEBOOK))
 
 
 @pytest.fixture(scope="session")

@@ -137,11 +137,11 @@ def test_a_missing_name_is_traced_to_the_earlier_error(grade):
     assert "`sigmoid` was never defined. In cell 1" in message and "ImportError" in message
 
 
-def test_cells_out_of_order_are_retried_with_a_note(grade):
+def test_cells_out_of_order_are_retried_with_a_note(grade_with_steps):
     answer = "def gradient(beta, X, y, f=helper):\n    return X.T @ (y - f(X @ beta))"
-    result = grade(gradient=answer, after=["helper = expit"])
+    result = grade_with_steps(gradient=answer, after=["helper = expit"])
     assert lost(result) == {}
-    assert "worked only after the cells below" in result.notes[0]
+    assert any("worked only after the cells below" in note for note in result.notes)
 
 
 def test_a_retried_statement_never_replaces_an_answer(grade):

@@ -38,6 +38,12 @@ def test_a_right_answer_passes_however_it_is_written(grade, answer):
     assert (result.exercises["gradient"].status, result.notes) == ("correct", [])
 
 
+def test_steps_keep_their_marks_when_a_right_function_has_lost_its_name(grade_with_steps):
+    result = grade_with_steps(gradient=RIGHT_ANSWERS["a main guard"])
+    assert lost(result) == {}
+    assert "not callable" in result.notes[0]  # as Run All would say
+
+
 @pytest.mark.parametrize(
     "cell",
     [
@@ -48,8 +54,8 @@ def test_a_right_answer_passes_however_it_is_written(grade, answer):
     ],
     ids=["indented", "prompts", "captured", "CRLF"],
 )
-def test_a_pasted_cell_is_read_as_jupyter_reads_it(grade, cell):
-    assert lost(grade(gradient=NEGATED, after=[cell])) == {}
+def test_a_pasted_cell_is_read_as_jupyter_reads_it(grade_with_steps, cell):
+    assert lost(grade_with_steps(gradient=NEGATED, after=[cell])) == {}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from grader.gradebook.records import Flag, Grade
 
 
 def raised(grade: Grade) -> Iterator[Flag]:
-    """`delegated`, `missing_library`, `machine`, `other_edition` and `regraded`."""
+    """`delegated`, `missing_library`, `machine`, `shared_slip`, `other_edition` and `regraded`."""
     attempt, result, notebook = grade.attempt, grade.result, grade.notebook
     if not (attempt and result and notebook):
         return
@@ -24,7 +24,8 @@ def raised(grade: Grade) -> Iterator[Flag]:
             doubts.setdefault(each.doubt.kind, {})[name] = each.doubt.detail
     for kind, details in doubts.items():
         names, causes = ", ".join(details), " ".join(dict.fromkeys(details.values()))
-        detail = f"{names} may be right on the student's own machine. {causes}"
+        where = "in itself" if kind == "shared_slip" else "on the student's own machine"
+        detail = f"{names} may be right {where}. {causes}"
         yield Flag(kind, detail, attempt.sha256 + names)
 
     restated = attempt.inspection.other_edition

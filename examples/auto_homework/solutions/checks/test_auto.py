@@ -177,8 +177,8 @@ def test_errors_are_those_of_the_four_methods(student, solution):
     assert_same(student.errors, solution.errors, floor=0.02)
 
 
-def test_errors_follow_from_your_own_predictions(student):
-    truth = np.asarray(student.test["mpg01"])
+def test_errors_follow_from_your_own_predictions(student, solution):
+    truth = np.asarray(solution.test["mpg01"])  # the student may have moved theirs out of `test`
     own = [student.lda_proba, student.qda_proba, student.logistic_proba, student.knn_predicted]
     for method, values in zip(["LDA", "QDA", "logistic", "KNN"], own):
         assert_same(student.errors[method], np.mean((np.ravel(values) > 0.5) != truth), floor=1e-3)

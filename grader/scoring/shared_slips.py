@@ -1,0 +1,112 @@
+"""Find steps that may have failed through one slip in the student's own working.
+
+Follow-through puts right the variables that the text asked for. It cannot put right a student's
+own, such as an `X_test` that three steps use. So a person is asked to look at such steps.
+"""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from course_utils.checking.flow import Flow, flows_of
+from grader.course.exercises import Exercise
+from grader.execution.messages import CodeCell, Position
+from grader.execution.notebook_run import LONG_CELL
+from grader.execution.session import Session
+from grader.execution.statements import statements
+from grader.records import Doubt, ExerciseResult
+
+
+@dataclass(frozen=True, order=True)
+class Working:
+    """One of the student's own variables, as the statement at this position left it."""
+
+    position: Position
+    name: str
+
+
+def with_shared_slips(
+    session: Session, results: Mapping[str, ExerciseResult]
+) -> dict[str, ExerciseResult]:
+    """The steps that fail on the same working as an earlier one, each with a doubt that says so.
+
+    Working on which any step has passed is taken to be right.
+    """
+    steps = session.assignment.steps
+    attempted = [n for n in steps if not steps[n].choice and results[n].status != "unanswered"]
+    failed = [n for n in attempted if results[n].status not in ("correct", "follow_through")]
+    if len(failed) < 2:
+        return {}
+    try:
+        flows = _own_flows(session)
+    except RecursionError:  # an expression that is nested too deeply to follow
+        return {}
+    behind = {name: _working_behind(steps[name], session, flows) for name in attempted}
+    proven = {each for name in attempted if name not in failed for each in behind[name]}
+    doubted = {}
+    for index, name in enumerate(failed):
+        if results[name].mistake or results[name].metrics:
+            continue  # its own fault is known
+        for earlier in failed[:index]:
+            if shared := (behind[name] & behind[earlier]) - proven:
+                doubted[name] = _doubted(results[name], earlier, shared)
+                break
+    return doubted
+
+
+def _own_flows(session: Session) -> list[tuple[Position, Flow]]:
+    """What each statement that the student wrote reads and writes, leaving out imports."""
+    placed = [
+        ((number, index), statement.node)
+        for number, cell in enumerate(session.cells, 1)
+        # A long cell may be pasted output, which only a process with a time limit should read.
+        if cell.kind == "code" and len(cell.source) <= LONG_CELL
+        for index, statement in enumerate(statements(CodeCell(number, cell.source)))
+    ]
+    flows = flows_of(node for _, node in placed)
+    return [
+        (position, flow)
+        for (position, node), flow in zip(placed, flows)
+        if position[0] not in session.layout.given
+        and not isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+
+
+def _working_behind(
+    step: Exercise, session: Session, flows: list[tuple[Position, Flow]]
+) -> set[Working]:
+    """The working from which a step's result stems, back as far as other exercises' answers."""
+    exercises, spans = session.assignment.exercises, session.ran.spans
+    if step.name not in spans:
+        return set()
+    first, last = spans[step.name]
+    functions = {name for name, each in exercises.items() if not each.is_variable}
+    others = [(each, spans[n]) for n, each in exercises.items() if n in spans and each is not step]
+    needed: set[str] = set(step.variables)
+    working: set[Working] = set()
+    for position, flow in reversed(flows):
+        if position > last:
+            continue
+        is_shown = position >= first and (step.draws or step.prints)
+        answers = functions.union(
+            *(other.variables for other, (start, stop) in others if start <= position <= stop)
+        )
+        needed -= flow.writes & answers
+        if (written := flow.writes & needed) or is_shown:
+            working |= {Working(position, name) for name in written}
+            needed = (needed - flow.replaces) | flow.reads
+    return working
+
+
+def _doubted(result: ExerciseResult, earlier: str, shared: set[Working]) -> ExerciseResult:
+    names = list(dict.fromkeys(each.name[:40] for each in sorted(shared, reverse=True)))
+    listed = ", ".join(f"`{name}`" for name in names[:4])
+    detail = f"It builds on {listed}, as `{earlier}` does, so one slip may have cost both."
+    return replace(
+        result,
+        doubt=Doubt("shared_slip", detail),
+        message=f"{detail} Staff will look at it. Mend `{earlier}` first, then run `check`.",
+        explained_by=None,
+    )
