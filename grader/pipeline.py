@@ -119,7 +119,7 @@ class _Run:
         book = self.book
         plan = regrading.plan(book, name, self.versions, take_edits)
         if plan is None:
-            if gradings.ungraded(book, gradings.published(book, name)):
+            if attempts.any_waiting(book, name):
                 raise regrading.no_edition(name)
         elif plan.needs_new_grading:
             self._regrade(plan)

@@ -94,5 +94,9 @@ def match(
             for sender in senders:
                 enrolment.tell(book, sender.id, roster_ids, author=author)
         views.write(book)
+        unknown = enrolment.unlisted(book, roster_ids)
     reach = "this file" if sender.source == FILE else sender.notebook or "all work under that id"
     terminal.say(f"{student} is {', '.join(roster_ids) or 'nobody'} on the roster, for {reach}.")
+    if unknown:
+        names = ", ".join(unknown)
+        terminal.say(f"But the roster has no {names}. If that is a slip, match again.", "yellow")

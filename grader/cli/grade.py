@@ -19,7 +19,12 @@ from grader.gradebook import Gradebook, downloads, notebooks
 @options.directory
 @options.roster
 @options.jobs
-@click.option("--notebook", help="What was asked for.  [default: what most students handed in]")
+@click.option(
+    "--notebook",
+    "meant_for",
+    multiple=True,
+    help="What was asked for; repeat it for several.  [default: what most students handed in]",
+)
 @options.unconfined
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--forget-partial", is_flag=True, help="Do without a download that is partly read.")
@@ -30,7 +35,8 @@ def grade(paths: tuple[Path, ...], directory: Path, forget_partial: bool, **sett
     """
     from grader.cli.run import run
 
-    with opened(directory, create=bool(paths or settings["notebook"]), to_grade=True) as book:
+    create = bool(paths or settings["meant_for"] or settings["roster"])
+    with opened(directory, create=create, to_grade=True) as book:
         if forget_partial:
             downloads.forget_partial(book)
         run(book, paths, **settings)

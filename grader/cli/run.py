@@ -23,14 +23,14 @@ def run(
     book: Gradebook,
     paths: Sequence[Path],
     roster: Path | None = None,
-    notebook: str | None = None,
+    meant_for: Sequence[str] = (),
     jobs: int | None = None,
     unconfined: bool = False,
     scheduler: str | None = None,
 ) -> None:
     """Carry out `grader grade`, whose options these are."""
     terminal.course(book)
-    asked = notebook and book.notebook_name(notebook)
+    asked = sorted({book.notebook_name(name) for name in meant_for})
     if roster:
         read_roster(roster)  # so that a slip in it is told under its own name, and first
     screen = terminal.console(stderr=True)
@@ -43,12 +43,12 @@ def run(
             book,
             collect(paths),
             where=", ".join(str(path.resolve()) for path in paths),
-            notebook=asked,
+            meant_for=asked,
             roster=roster.read_bytes() if roster else None,
             on_new_work=pool.start,  # it loads while the rest are read
         )
-        if asked and not paths:
-            notebooks.declare_set(book, asked)
+        for name in [] if paths else asked:
+            notebooks.declare_set(book, name)
 
         def advance(done: int, total: int) -> None:
             bar.update(task, description="Grading", completed=done, total=total)

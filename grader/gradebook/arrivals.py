@@ -6,7 +6,7 @@ when it is known what the download is for, so that a class is never half there.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -22,6 +22,7 @@ from grader.gradebook import (
     linking,
     notebooks,
     placement,
+    worksheets,
 )
 from grader.gradebook.book import Gradebook
 from grader.gradebook.findings import Finding
@@ -48,14 +49,14 @@ def store_all(
     hand_ins: Iterable[HandIn],
     *,
     where: str,
-    notebook: str | None = None,
+    meant_for: Collection[str] = (),
     roster: bytes | None = None,
     on_new_work: Callable[[], object] = lambda: None,
 ) -> set[str]:
     """Store what the teacher gave to one command, and return the notebooks that it is for.
 
     where: the paths, to name them if reading is interrupted.
-    notebook: what the teacher says that it is for.
+    meant_for: the notebooks that the teacher says it is for.
     roster: the class list that came with it.
     on_new_work: called for each file that will need grading.
     """
@@ -69,14 +70,14 @@ def store_all(
     try:
         with book.transaction():
             placed: set[str] = set()
-            worksheets_notebook = notebook
+            worksheets_notebooks = meant_for
             for arrivals in by_download.values():
-                asked = {notebook} if notebook else _asked_for(book, arrivals)
+                asked = set(meant_for) or _asked_for(book, arrivals)
                 if worksheet and (timed := _with_worksheet(arrivals, worksheet)):
-                    arrivals, worksheets_notebook = timed, min(asked, default=None)
-                placed |= _store_download(book, arrivals, asked, told=notebook is not None)
+                    arrivals, worksheets_notebooks = timed, asked
+                placed |= _store_download(book, arrivals, asked, told=bool(meant_for))
             if roster:
-                enrolment.enrol(book, roster, worksheets_notebook)
+                enrolment.enrol(book, roster, worksheets_notebooks)
             elif files:
                 linking.relink(book)
             downloads.finish(book, where, files)
@@ -138,8 +139,17 @@ def _asked_for(book: Gradebook, arrivals: list[Arrival]) -> set[str]:
         sent.values(),
         one_assignment=any(sender.lms for sender in sent),
         collected=set(book.column(query, _digest(arrivals), False)),
+        earlier=_earlier_placing(book, arrivals),
         due=set(book.policy.deadlines),
     )
+
+
+def _earlier_placing(book: Gradebook, arrivals: list[Arrival]) -> set[str]:
+    """What these very files were set as, if some of them have been downloaded before."""
+    query = "SELECT meant_for FROM attempts WHERE sha256 = ? AND file = ? AND sets"
+    return {
+        name for each in arrivals for name in book.column(query, each.sha256, each.hand_in.file)
+    }
 
 
 def _digest(arrivals: list[Arrival]) -> str:
@@ -157,21 +167,23 @@ def _store_download(
     lone = len({each.hand_in.sender for each in arrivals}) == 1 and arrivals[0].hand_in.loose
     sets = told or not (lone and notebooks.that_are_set(book))
     main = min(asked) if len(asked) == 1 else None
+    collected = set(book.column("SELECT DISTINCT meant_for FROM attempts WHERE sets"))
 
     placed = set()
     for each in _without_idle_blanks(arrivals, asked):
         hand_in, notebook = each.hand_in, each.finding.notebook
         own_file = each.sha256 if hand_in.named_by_file else None
-        identity = identities.of_sender(book, hand_in.sender, main or "", own_file)
+        sent_as = notebook if notebook in asked else max(asked, default=None)
+        identity = identities.of_sender(book, hand_in.sender, sent_as or "", own_file)
         if notebook is None:
             in_lms = main if told or hand_in.sender.lms else None
             meant_for = in_lms or findings.guess_notebook(book, hand_in.file, identity) or main
         else:
-            meant_for = notebook if notebook in asked or not asked else main or max(asked)
+            meant_for = sent_as or notebook
         for name in filter(None, {notebook, meant_for}):
             notebooks.introduce(book, name)
         place = Place(identity, download, meant_for, sets and meant_for in asked)
-        _store_attempt(book, each, place, told)
+        _store_attempt(book, each, place, told, first=place.sets and meant_for not in collected)
         placed.add(meant_for)
     return set(filter(None, placed))
 
@@ -196,10 +208,18 @@ class Place:
     sets: bool
 
 
-def _store_attempt(book: Gradebook, arrival: Arrival, place: Place, told: bool) -> None:
-    """Add an attempt or, if it has come before, bring what is known of it up to date."""
+def _store_attempt(
+    book: Gradebook, arrival: Arrival, place: Place, told: bool, *, first: bool
+) -> None:
+    """Add an attempt or, if it has come before, bring what is known of it up to date.
+
+    told: the teacher named the download's notebook.
+    first: this is the first download for the notebook that the attempt is now placed under.
+    """
     hand_in, notebook = arrival.hand_in, arrival.finding.notebook
     time = hand_in.time and hand_in.time.isoformat()
+    if time and worksheets.is_stale(book, place.identity, time, arrival.work, place.download):
+        time = None
     placing = {
         "identity": place.identity,
         "meant_for": place.meant_for,
@@ -220,7 +240,9 @@ def _store_attempt(book: Gradebook, arrival: Arrival, place: Place, told: bool) 
             changes |= {"time": time, "marked_late": hand_in.late, "draft": arrival.draft}
         # The first placing stands, unless the teacher now says what this very download is for.
         corrected = told and (row["download"] == place.download or notebook == place.meant_for)
-        if corrected or row["meant_for"] is None:
+        # Work that came before it was asked for was stray only until now.
+        was_early = first and notebook == place.meant_for
+        if corrected or was_early or row["meant_for"] is None:
             changes |= placing
         elif place.sets and row["meant_for"] == place.meant_for:
             changes["sets"] = True

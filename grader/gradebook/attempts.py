@@ -58,6 +58,12 @@ def unplaced(book: Gradebook) -> list[Attempt]:
     return [from_row(book, row) for row in book.rows(query)]
 
 
+def any_waiting(book: Gradebook, notebook: str) -> bool:
+    """Whether any work that could count for a notebook has no result. Stray work could not."""
+    query = f"{WITH_RESULTS} WHERE a.notebook = ? AND NOT a.stray AND r.result IS NULL LIMIT 1"
+    return bool(book.rows(query, notebook))
+
+
 def uploads_since(book: Gradebook, person: int, time: str) -> int:
     """How many files a person has uploaded since an ISO 8601 time."""
     query = """SELECT count(*) FROM attempts a JOIN identities i ON i.id = a.identity

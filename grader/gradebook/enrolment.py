@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from grader.errors import Refusal
-from grader.gradebook import groups, history, identities, linking, notebooks, tokens
+from grader.gradebook import groups, history, identities, linking, rosters, tokens, worksheets
 from grader.gradebook.book import Gradebook
 from grader.gradebook.identities import FILE, ROSTER, WORKSHEET, Identity
 from grader.intake.matching import match
@@ -15,16 +14,16 @@ from grader.lms.names import squash
 from grader.lms.records import Roster, Sender, Student
 
 
-def enrol(book: Gradebook, content: bytes, notebook: str | None = None) -> None:
+def enrol(book: Gradebook, content: bytes, notebooks: Collection[str] = ()) -> None:
     """Make this file the class list. Whoever is no longer on it keeps their work.
 
-    notebook: what it is for, if it is a worksheet that holds for one notebook only.
+    notebooks: what it is for, if it is a worksheet that holds for one assignment only.
     """
     roster = parse_roster(content, "the roster")
     with book.transaction():
         sha256 = book.store_file(content)
         if roster.lms.per_assignment:
-            _enrol_worksheet(book, roster, sha256, notebook or _notebook_of(book, roster))
+            worksheets.enrol(book, roster, sha256, notebooks)
         elif sha256 != book.setting("roster", str):
             _enrol_term(book, roster)
             book.store_setting("roster", sha256)
@@ -48,6 +47,13 @@ def tell(book: Gradebook, identity: int, roster_ids: Sequence[str], *, author: s
                 groups.form(book, notebook, members[::-1], author=author)
 
 
+def unlisted(book: Gradebook, ids: Sequence[str]) -> list[str]:
+    """Those of these ids that are on no class list, if the gradebook holds any."""
+    lists = [each for each in (rosters.of_term(book), *rosters.worksheets(book).values()) if each]
+    matches = [match(each, [Sender(id, "") for id in ids]) for each in lists]
+    return [id for id in ids if lists and not any(m[Sender(id, "")].student for m in matches)]
+
+
 def names_agree(one: str, other: str) -> bool:
     """Whether two names share a word, as one person's do after most changes of name."""
     return bool(_words(one) & _words(other)) or squash(one) == squash(other)
@@ -66,6 +72,7 @@ def _enrol_term(book: Gradebook, roster: Roster) -> None:
         if each.source == ROSTER and not each.scope
     }
     book.execute("UPDATE identities SET listed = 0 WHERE source = ?", ROSTER)
+    same_class = _has_most_names(roster, [each for each in old.values() if each.listed])
     numbers, stayed = {}, False
     for row in roster.students:
         before = old.pop(row.id, None)
@@ -75,78 +82,30 @@ def _enrol_term(book: Gradebook, roster: Roster) -> None:
             tokens.retire(book, tokens.User("student", row.id))
         elif before:
             stayed |= bool(before.listed)
-        numbers[row.id] = _list(book, ROSTER, row, "")
+        numbers[row.id] = identities.of_row(book, ROSTER, row, "")
 
-    # Some may be there under other ids. Names tell only if the whole list has changed its ids.
+    # Some may be there under other ids. Names tell only if the same class has changed all its ids:
+    # on another section's list, a name is a namesake's.
     for key in ("given_id", "email"):
         senders = {each.id: Sender(getattr(each, key), each.name) for each in old.values()}
         senders = {id: sender for id, sender in senders.items() if sender.id}
         matches = match(roster, senders.values())
         for id, sender in senders.items():
             found = matches[sender]
-            if found.student and (found.by_id or not stayed):
+            if found.student and (found.by_id or (same_class and not stayed)):
                 update = "UPDATE identities SET person = ? WHERE id = ?"
                 book.execute(update, numbers[found.student.id], id)
+
+
+def _has_most_names(roster: Roster, listed: list[Identity]) -> bool:
+    matches = match(roster, [Sender(each.given_id, each.name) for each in listed])
+    return 2 * sum(bool(found.candidates) for found in matches.values()) > len(listed)
 
 
 def _is_someone_else(before: Identity, row: Student) -> bool:
     both_named = before.name != before.given_id and row.name != row.id
     same_email = row.email and row.email.casefold() == before.email.casefold()
     return both_named and not same_email and not names_agree(before.name, row.name)
-
-
-def _enrol_worksheet(book: Gradebook, worksheet: Roster, sha256: str, notebook: str) -> None:
-    notebooks.introduce(book, notebook)
-    # It is taken from any notebook that it was given for by mistake.
-    query = "SELECT name FROM notebooks WHERE worksheet = ? OR name = ?"
-    for name in book.column(query, sha256, notebook):
-        book.execute("UPDATE notebooks SET worksheet = NULL WHERE name = ?", name)
-        book.execute("UPDATE identities SET listed = 0 WHERE notebook = ?", name)
-        book.execute("DELETE FROM extensions WHERE notebook = ? AND origin != 'staff'", name)
-    book.execute("UPDATE notebooks SET worksheet = ? WHERE name = ?", sha256, notebook)
-
-    [(usual_due, _)] = Counter(row.due for row in worksheet.students).most_common(1)
-    for row in worksheet.students:
-        identity = _list(book, WORKSHEET, row, notebook)
-        own_due = row.due and usual_due and row.due > usual_due
-        dates = [(row.due, "lms extension" if own_due else "lms due date")]
-        for until, origin in [*dates, (row.extension, "lms extension")]:
-            if until:
-                book.insert(
-                    "extensions",
-                    identity=identity,
-                    notebook=notebook,
-                    until=until.isoformat(),
-                    reason="As the worksheet says",
-                    author=worksheet.lms.name.capitalize(),
-                    origin=origin,
-                )
-
-
-def _list(book: Gradebook, source: str, row: Student, notebook: str) -> int:
-    id = identities.ensure(book, source, row.id, row.name, notebook)
-    update = "UPDATE identities SET listed = 1, told = NULL, email = ?, other_ids = ? WHERE id = ?"
-    book.execute(update, row.email, " ".join(row.other_ids), id)
-    return id
-
-
-def _notebook_of(book: Gradebook, worksheet: Roster) -> str:
-    """The notebook whose download has this worksheet's participants, by number and name."""
-    senders: dict[str, list[Sender]] = {}
-    for each in identities.everyone(book).values():
-        if each.source == worksheet.lms.name and each.notebook:
-            senders.setdefault(each.notebook, []).append(each.sender)
-    fitting = [
-        notebook
-        for notebook, some in senders.items()
-        if 2 * sum(found.by_id for found in match(worksheet, some).values()) > len(set(some))
-    ]
-    if len(fitting) != 1:
-        raise Refusal(
-            "A Moodle worksheet covers one assignment and does not say which. Give it to "
-            "`grader grade` together with that download, or add --notebook."
-        )
-    return fitting[0]
 
 
 def meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:

@@ -11,6 +11,8 @@ from grader.gradebook import attempts, choice, downloads, flags, groups, noteboo
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import (
     DAYS_LATE,
+    TOTAL,
+    UPGRADE,
     Attempt,
     Extension,
     Flag,
@@ -24,6 +26,9 @@ from grader.gradebook.records import (
     Student,
     WrittenAnswer,
 )
+
+# The flags whose remedy is an overridden total. Setting one decides them.
+DECIDED_BY_TOTAL = {"identical", "copy", "master_copy", "student_id", "draft", "late"}
 
 
 def class_grades(book: Gradebook, notebook: str | None = None) -> Iterator[Grade]:
@@ -121,7 +126,7 @@ def _derive(
         late_percent=book.policy.late.percent(days_late),
         auto=notebook.score(attempt.result, overrides) if attempt and attempt.result else None,
     )
-    raised = [_with_decision(flag, rows.decisions) for flag in flags.raised(book, grade)]
+    raised = [_with_decision(flag, grade, rows.decisions) for flag in flags.raised(book, grade)]
     return replace(grade, flags=raised) if raised else grade
 
 
@@ -129,10 +134,13 @@ def _override(row: Row) -> Override:
     return Override(**{name: row[name] for name in Override.__struct_fields__})
 
 
-def _with_decision(flag: Flag, decisions: list[Row]) -> Flag:
+def _with_decision(flag: Flag, grade: Grade, decisions: list[Row]) -> Flag:
     for row in decisions:
         if (row["kind"], row["evidence"]) == (flag.kind, flag.evidence):
             return replace(flag, decision=row["reason"], decided_by=row["author"])
+    total = grade.overrides.get(TOTAL) if flag.kind in DECIDED_BY_TOTAL else None
+    if total and total.author != UPGRADE and total.work == (grade.attempt and grade.attempt.work):
+        return replace(flag, decision=total.reason, decided_by=total.author)
     return flag
 
 

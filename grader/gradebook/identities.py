@@ -9,7 +9,7 @@ from msgspec import Struct
 from grader import lms
 from grader.gradebook.database import Database
 from grader.lms.names import squash
-from grader.lms.records import Sender
+from grader.lms.records import Sender, Student
 
 # The sources that are not an LMS's download.
 ROSTER = "roster"  # the term's class list, whose ids the site's tokens are for
@@ -68,6 +68,14 @@ def ensure(
         elif name not in ("", given_id):
             book.execute("UPDATE identities SET name = ?1 WHERE id = ?2 AND name != ?1", name, id)
         return id
+
+
+def of_row(book: Database, source: str, row: Student, notebook: str) -> int:
+    """The identity of a row of the roster or of a notebook's worksheet, which is now listed."""
+    id = ensure(book, source, row.id, row.name, notebook)
+    update = "UPDATE identities SET listed = 1, told = NULL, email = ?, other_ids = ? WHERE id = ?"
+    book.execute(update, row.email, " ".join(row.other_ids), id)
+    return id
 
 
 def of_sender(book: Database, sender: Sender, notebook: str, own_file: str | None) -> int:

@@ -59,8 +59,8 @@ class _Linker:
         for each in list(self.known.values()):
             if each.told:
                 self._link(each, self._row_named(each.told, each.notebook))
-            elif each.source == ROSTER and not each.listed and each.told is None:
-                self._link(each, each.person)  # as `enrolment` decided when they left the roster
+            elif each.source in (ROSTER, WORKSHEET) and not each.listed and each.told is None:
+                self._link(each, each.person)  # as was decided before they left the list
         for notebook, worksheet in self.worksheets.items():
             self._link_worksheet(notebook, worksheet)
         for group in self._groups():
@@ -121,10 +121,17 @@ class _Linker:
             found = matches[each.sender]
             key = source, notebook if source == WORKSHEET else ""
             row = self.known[self.rows[*key, found.student.id]] if found.student else None
-            if each.told is None:
+            if each.told is None and not found.by_id and (former := self._former_row(each)):
+                self._link(each, former.id)
+            elif each.told is None:
                 self._link_sender(each, found, row)
             elif each.told and row and source == WORKSHEET and row.id not in self.links:
                 self._link(row, each.id)  # the word of staff holds for their own row too
+
+    def _former_row(self, sender: Identity) -> Identity | None:
+        """Their row on an earlier worksheet for the same notebook, such as another section's."""
+        row = self.known.get(self.rows.get((WORKSHEET, sender.notebook, sender.given_id), 0))
+        return row if row and not row.listed and row.person == sender.person else None
 
     def _link_sender(self, sender: Identity, found: Match, row: Identity | None) -> None:
         before = self.known[sender.person]

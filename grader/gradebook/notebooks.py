@@ -10,7 +10,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Notebook, Outline, Question
 
 STORED = """
-    SELECT n.name, n.grading, n.released, g.edition, g.outline,
+    SELECT n.name, n.grading, n.released, n.worksheet, g.edition, g.outline,
            n.is_set OR n.released
            OR EXISTS (SELECT 1 FROM attempts WHERE meant_for = n.name AND sets) AS is_set
     FROM notebooks n JOIN gradings g ON g.id = n.grading
@@ -109,5 +109,6 @@ def _notebook(book: Gradebook, row: Row) -> Notebook:
         edition=row["edition"],
         is_set=bool(row["is_set"]) or row["name"] in book.policy.deadlines,
         released=bool(row["released"]),
+        has_worksheet=row["worksheet"] is not None,
         dropped={each["part"]: each["reason"] for each in dropped},
     )

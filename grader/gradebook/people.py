@@ -24,9 +24,13 @@ def students(book: Gradebook, notebook: Notebook) -> list[Student]:
     """Everyone who could have a grade for this notebook, in order of id.
 
     Someone known only by another assignment's Moodle number may be on its list already, under
-    this one's. So once it is set, their stray work shows only where it was handed in.
+    this one's. So once it is set, their stray work shows only where it was handed in, unless staff
+    have put them in a group.
     """
-    query = f"{PEOPLE} AND (p.notebook IN ('', ?1) OR NOT ?2) ORDER BY label"
+    query = f"""{PEOPLE} AND (p.notebook IN ('', ?1) OR NOT ?2 OR p.id IN (
+                    SELECT i.person FROM group_members g JOIN identities i ON i.id = g.identity
+                    WHERE g.notebook = ?1
+                )) ORDER BY label"""
     return [_student(row) for row in book.rows(query, notebook.name, notebook.is_set)]
 
 

@@ -63,6 +63,7 @@ class Notebook(Struct, frozen=True, dict=True):
     grading: the scoring of the class that readers see, or None if nothing is stored yet.
     edition: what that was graded with, or None if it was graded before editions were kept.
     is_set: whether the class was asked for it. Only then is anyone missing.
+    has_worksheet: whether Moodle's worksheet was given for it, so that its files should have times.
     dropped: the reason, for each exercise or question that no longer counts.
     """
 
@@ -72,6 +73,7 @@ class Notebook(Struct, frozen=True, dict=True):
     edition: str | None = None
     is_set: bool = False
     released: bool = False
+    has_worksheet: bool = False
     dropped: dict[str, str] = {}
 
     @cached_property

@@ -131,6 +131,9 @@ def _final_grades(book: Gradebook, notebook: str, auto_only: bool) -> list[Grade
     grades = [g for g in class_grades(book, notebook) if g.attempts or g.total is not None]
     if not grades:
         raise Refusal(f"Nobody has handed in {notebook}.")
+    if not (grades[0].max_auto if auto_only else grades[0].max_total):
+        kind = "automatic points" if auto_only else "points"
+        raise Refusal(f"{notebook} has no {kind} that count, so every grade would be 0.")
     if pending := sum(map(_is_pending, grades)):
         raise Blocked(f"Work by {count(pending, 'student')} is not graded yet.", "grade")
     unsettled = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.gradebook import Gradebook
 from grader.reports import term
-from tests.gradebook.tiny import HALVE, POLICY, work
+from tests.gradebook.tiny import HALVE, POLICY, moodle, work
 
 
 def test_a_groups_work_is_marked_once_and_exported_to_each_row(teacher):
@@ -48,3 +48,10 @@ def test_the_term_shows_first_who_has_stopped_handing_in(teacher):
             rows = term.gather(book, datetime(2026, month, 15, tzinfo=UTC)).rows
             assert [row.student.id for row in rows if row.has_stopped] == stopped
     assert [row.student.id for row in rows] == ["cy", "ada", "bob"]
+
+
+def test_a_group_can_hold_someone_known_only_from_another_moodle_assignment(teacher):
+    teacher.downloads({moodle("Ada Alder", 1): work("ada")})
+    teacher.downloads({moodle("Bob Birch", 12): work("bob")}, "--notebook", "02")
+    teacher("group", "01", "1", "12")
+    assert [teacher.sees(id, "total") for id in ("1", "12")] == [6, 6]

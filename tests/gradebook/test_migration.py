@@ -113,5 +113,6 @@ def test_scores_from_the_first_edition_of_the_packaged_course_stand(tmp_path, mo
 
     with Gradebook(Path("grading")) as book:
         file = book.file(attempts.get(book, 1).sha256) + b"\n"
+    teacher.downloads({"ada/old.ipynb": file}, "--notebook", "04")  # stray, so it holds nothing up
     assert "changelog" in teacher.grades({"cy.ipynb": file}, status=1)
     assert teacher.results("03_logistic_likelihood")["ada"]["total"] == 23

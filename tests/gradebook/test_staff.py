@@ -133,3 +133,20 @@ def test_a_total_set_by_hand_is_flagged_and_never_exceeds_a_lowered_maximum(teac
     assert teacher.sees("bob", "flags") == []
     teacher("override", "01", "ada", "total", 8, "--reason", "Oral exam")
     assert teacher.sees("ada", "flags") == []
+
+
+def test_setting_the_total_decides_a_copy_until_it_is_undone(teacher):
+    teacher.grades({"ada.ipynb": work("one"), "bob.ipynb": work("one")}, *teacher.lists())
+    for student in ("ada", "bob"):
+        teacher("override", "01", student, "total", 0, "--reason", "Copied")
+    assert teacher.exports() == {"ada": 0, "bob": 0, "cy": None}
+    teacher("override", "01", "ada", "total", "--undo")
+    assert teacher.sees("ada", "flags") == ["identical"]
+
+
+def test_a_score_out_of_nothing_is_not_exported_as_zero(teacher):
+    teacher.grades({"ada.ipynb": work("ada", written="So.")}, *teacher.lists())
+    for exercise in ("double", "triple"):
+        teacher("drop", "01", exercise, "--reason", "Not covered")
+    export = "export", "01", "--into", "roster.csv", "--to", "out.csv", "--auto-only"
+    assert "no automatic points" in teacher(*export, status=1)

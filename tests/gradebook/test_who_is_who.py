@@ -99,3 +99,9 @@ def test_moodles_extensions_due_dates_and_drafts_are_heeded(teacher):
     teacher.downloads(files, *teacher.lists(worksheet(*rows)))
     seen = [teacher.sees(number, "total", "flags") for number in ("11", "12", "13", "14")]
     assert seen == [(6, []), (6, []), (6, ["draft"]), (5.4, [])]
+
+
+def test_a_match_to_an_id_that_the_roster_lacks_says_so(teacher):
+    teacher.grades({"homework.ipynb": work("cy")}, *teacher.lists())
+    assert "the roster has no cyy" in teacher("match", "homework", "cyy")
+    assert "the roster has no" not in teacher("match", "homework", "cy")

@@ -42,7 +42,11 @@ def hand_in(book, lms, people=None, record=True, asked=None, enrolled=None):
     if enrolled:
         roster.write_bytes(gradebook(lms, enrolled))
     arrivals.store_all(
-        book, collect([download]), where="", notebook=asked, roster=roster.read_bytes()
+        book,
+        collect([download]),
+        where="",
+        meant_for=[asked] if asked else [],
+        roster=roster.read_bytes(),
     )
     grading = gradings.published(book, NOTEBOOK)
     for work in gradings.ungraded(book, grading) if record else []:
@@ -108,8 +112,8 @@ def test_export_waits_for_flags_to_be_decided(book):
     people = small_class()[:1]
     hand_in(book, "canvas", people)
     hand_in(book, "canvas", [*people, Person(2, "A", "B", people[0].files)], record=False)
-    for student in ("7001", "7002"):
-        staff.override(book, student, NOTEBOOK, TOTAL, 5, "Seen", author="m")
+    for question in book.course.assignment(NOTEBOOK).written:
+        staff.drop(book, NOTEBOOK, question, "Not set", author="m")
     assert "flagged identical" in grader(*EXPORT).output
     for student in ("7001", "7002"):
         staff.decide(book, grade_of(book, student, NOTEBOOK), "identical", "A pair", author="m")

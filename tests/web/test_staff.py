@@ -201,7 +201,7 @@ def test_a_student_reads_the_feedback_on_work_that_came_under_an_lmss_id(site):
     """Even though that id is another student's on the roster."""
     file = "Ada Byron_bob_assignsubmission_file/hers.ipynb"
     sent = HandIn(Sender("bob", "Ada Byron", "moodle"), file, b"%PDF")
-    arrivals.store_all(site.book, [sent], where="", notebook=DOUBLE)
+    arrivals.store_all(site.book, [sent], where="", meant_for=[DOUBLE])
     staff.release(site.book, DOUBLE, author="kim")
     assert "hers.ipynb" in site.student("ada").get(f"/feedback/{DOUBLE}").text
     assert "hers.ipynb" not in site.student("bob").get(f"/feedback/{DOUBLE}").text

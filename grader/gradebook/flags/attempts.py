@@ -6,7 +6,7 @@ from grader import lms
 from grader.gradebook import choice
 from grader.gradebook.identities import lms_name
 from grader.gradebook.policy import LatePolicy
-from grader.gradebook.records import ATTEMPT, TOTAL, Attempt, Flag, Grade, Notebook
+from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Attempt, Flag, Grade, Notebook
 
 
 def raised(late: LatePolicy, grade: Grade) -> Iterator[Flag]:
@@ -27,8 +27,21 @@ def raised(late: LatePolicy, grade: Grade) -> Iterator[Flag]:
     if grade.late and not grade.days_late and late.costs:
         detail = "The LMS calls it late, but not how late, so no penalty has been applied."
         yield Flag("late", detail, attempt.sha256)
+    elif late.costs and _lacks_its_time(grade, notebook, attempt):
+        detail = (
+            "No worksheet gives this file's time, so no penalty has been applied. "
+            "Download the worksheet again, and give it to `grader grade --roster`."
+        )
+        yield Flag("late", detail, attempt.sha256)
     if attempt.draft:
         yield Flag("draft", "The LMS has it as a draft that was never submitted.", attempt.sha256)
+
+
+def _lacks_its_time(grade: Grade, notebook: Notebook, attempt: Attempt) -> bool:
+    """Whether it came from Moodle after the worksheet that times the rest of the class."""
+    if attempt.time or not (notebook.has_worksheet and grade.deadline):
+        return False
+    return lms.named(lms_name(attempt.source)).per_assignment and DAYS_LATE not in grade.overrides
 
 
 def _strays(grade: Grade, notebook: Notebook) -> Iterator[Flag]:

@@ -25,7 +25,9 @@ def raised(book: Gradebook, grade: Grade) -> Iterator[Flag]:
     if attempt is None or attempt.notebook is None or attempt.blank:
         return
     if traces := attempt.inspection.master_traces:
-        yield Flag("master_copy", f"It carries the master's {', '.join(traces)}.", attempt.sha256)
+        yield Flag(
+            "master_copy", f"It has these from the master: {', '.join(traces)}.", attempt.sha256
+        )
     if not attempt.has_twin:
         return
     if names := _others(book, grade, "a.sha256", attempt.sha256):

@@ -171,7 +171,7 @@ class _People:
             worksheet = csv.writer(text)
             worksheet.writerow(["Identifier", "Full name", "Grade", "Last modified (grade)"])
             worksheet.writerows([f"Participant {row['id']}", row["name"], "", "-"] for row in rows)
-            enrolment.enrol(self.book, text.getvalue().encode(), notebook)
+            enrolment.enrol(self.book, text.getvalue().encode(), [notebook])
             for row in rows:
                 identity = identities.ensure(self.book, WORKSHEET, row["id"], "", notebook)
                 self.by_notebook.setdefault((row["id"], notebook), identity)
