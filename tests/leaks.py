@@ -14,6 +14,7 @@ from tests.conftest import ROOT
 
 # In letters and digits. Shorter pieces, such as `return X @ beta`, turn up anywhere.
 SHORTEST_CODE, SHORTEST_PROSE = 25, 40
+_ESCAPE = re.compile(r'\\(?:u[0-9a-f]{4}|["\\nt])')  # in a JSON string
 _NOT_ALPHANUMERIC = bytes(b for b in range(256) if not (b < 128 and chr(b).isalnum()))
 
 
@@ -77,8 +78,7 @@ def text_of(name, data):
         return base64.b64encode(data).decode()
     text = data.decode(errors="replace")
     if name.endswith((".ipynb", ".json")):
-        text = text.replace('\\"', '"').replace("\\n", "\n")
-        text = re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), text)
+        text = _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), text)
     if name.endswith(".html"):
         text += html.unescape(re.sub(r"<[^<>]*>", "", text))
     for key in re.findall(rf'{answer_key.VARIABLE} = "([\w+/=]+)"', text):
@@ -119,4 +119,5 @@ def unseen_rows():
     rows = []
     for path in (ROOT / "solutions/checks").rglob("*.csv"):
         rows.append(letters("".join(path.read_text().splitlines()[1:6])))
+    assert rows, "the project's unseen rows have moved"
     return rows
