@@ -13,10 +13,22 @@ from grader.lms.records import Roster
 
 def enrol(book: Gradebook, worksheet: Roster, sha256: str, names: Collection[str]) -> None:
     """Make it the worksheet of these notebooks or, if none is named, of the one that it fits."""
-    names = names or [_notebook_of(book, worksheet)]
+    fitting = _notebooks_that_fit(book, worksheet)
+    if not names and len(fitting) != 1:
+        raise Refusal(
+            "A Moodle worksheet covers one assignment and does not say which. Give it to "
+            "`grader grade` together with that download, or add --notebook."
+        )
+    names = names or fitting
+    if fitting and fitting.isdisjoint(names):
+        raise Refusal(
+            f"That worksheet is for {min(fitting)}, by its participants' numbers. "
+            f"Download the one for {min(names)}, and run the command again."
+        )
     # It is taken from any notebook that it was given for by mistake.
     for name in book.column("SELECT name FROM notebooks WHERE worksheet = ?", sha256):
-        _withdraw(book, name, worksheet)
+        if name not in fitting:
+            _withdraw(book, name, worksheet)
     for name in names:
         notebooks.introduce(book, name)
         _withdraw(book, name, worksheet)
@@ -83,25 +95,21 @@ def _time_attempts(book: Gradebook, notebook: str, worksheet: Roster) -> None:
             book.execute(update, each.id, row.time.isoformat(), row.late, row.draft)
 
 
-def _notebook_of(book: Gradebook, worksheet: Roster) -> str:
-    """The notebook whose downloads have this worksheet's participants, by number and name."""
+def _notebooks_that_fit(book: Gradebook, worksheet: Roster) -> set[str]:
+    """Those whose downloads have this worksheet's participants, by number and name."""
     by_notebook: dict[str, list[Identity]] = {}
     for each in _senders(book, worksheet):
         by_notebook.setdefault(each.notebook, []).append(each)
-    fitting = []
+    fitting = set()
     for notebook, senders in by_notebook.items():
         matches = match(worksheet, [each.sender for each in senders]).values()
         if 2 * sum(found.by_id for found in matches) > min(len(matches), len(worksheet.students)):
-            fitting.append(notebook)
-    if len(fitting) != 1:
-        raise Refusal(
-            "A Moodle worksheet covers one assignment and does not say which. Give it to "
-            "`grader grade` together with that download, or add --notebook."
-        )
-    return fitting[0]
+            fitting.add(notebook)
+    return fitting
 
 
 def _senders(book: Gradebook, worksheet: Roster) -> list[Identity]:
-    """The ids in every download from the worksheet's LMS."""
-    everyone = identities.everyone(book).values()
-    return [each for each in everyone if each.source == worksheet.lms.name and each.notebook]
+    """The ids under which work has come from the worksheet's LMS."""
+    query = f"""{identities.SELECT}
+                WHERE source = ? AND notebook != '' AND id IN (SELECT identity FROM attempts)"""
+    return [Identity(**row) for row in book.rows(query, worksheet.lms.name)]

@@ -58,6 +58,27 @@ def test_another_sections_worksheet_takes_nobodys_extension_away(teacher, enroll
     assert teacher.sees("2", "total") == 4.2
 
 
+@pytest.mark.parametrize("options", [(), ("--notebook", "02")])
+def test_last_weeks_worksheet_is_refused_and_last_week_stands(teacher, options):
+    teacher.sets(POLICY)
+    extended = f"Submitted for grading - Extension granted until: {moodle_time('2026-10-09T12:00')}"
+    old = teacher.lists(worksheet((2, "Bob Birch", LATE, extended, None)))
+    teacher.downloads({BOB: work("bob")}, *old)
+    week_2 = {moodle("Bob Birch", 12): work("bob", HALVE)}
+    assert "is for 01_double" in teacher.downloads(week_2, *old, *options, status=1)
+    teacher("grade")
+    assert teacher.sees("2", "total") == 6
+
+
+def test_a_worksheet_follows_its_download_when_the_notebook_is_corrected(teacher):
+    teacher.sets(POLICY)
+    files, times = {ADA: work("ada"), BOB: work("bob")}, sheet(teacher, ON_TIME, LATE)
+    teacher.downloads(files, *times, "--notebook", "02")
+    teacher.downloads(files, *times, "--notebook", "01")
+    assert [teacher.sees(id, "total", "flags") for id in "12"] == [(6, []), (4.2, [])]
+    assert not teacher.results(HALVE)
+
+
 def test_a_namesake_on_another_sections_roster_gets_nobodys_grade(teacher):
     first = teacher.lists("id,name\nwt1,Wei Tan\nbob,Bob Birch\n", "a.csv")
     teacher.downloads({"wt1/hw.ipynb": work("wei"), "bob/hw.ipynb": work("bob")}, *first)
