@@ -5,7 +5,7 @@ import os
 import random
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from benchmarks.meter import Cost, metered
 from benchmarks.peers.environments import ROOT
@@ -16,25 +16,65 @@ COURSE = Course(ROOT)
 CORES = sorted(os.sched_getaffinity(0))[:2]
 GRADER = [sys.executable, "-m", "grader"]
 
+Habit = Literal["functions only", "as released", "lived in"]
+SCRATCH = """\
+scratch = np.random.default_rng({number}).normal(size=200)
+plt.hist(scratch)
+plt.show()
+vars()"""
 
-def make_class(assignment: Assignment, size: int, folder: Path, bare: bool = False) -> list[Path]:
-    """No two files are alike, and a smaller class is the start of a larger one.
 
-    bare: leave out the illustration cells.
+def make_class(
+    assignment: Assignment, size: int, folder: Path, habit: Habit = "as released"
+) -> list[Path]:
+    """Write the files of a made-up class. Each student has an id, and so data, of their own.
+
+    No two files are alike, and a smaller class is the start of a larger one. The answers are the
+    same whatever the habit.
+
+    habit: "functions only" leaves out the illustrations and the investigation. In "lived in", each
+        student has edited two illustrations, and added a cell that plots and calls `vars()`.
     """
-    rng, left_out = random.Random(0), set(assignment.illustrations if bare else ())
+    rng = random.Random(0)
     master = json.loads(assignment.path.read_bytes())["cells"]
+    checked = {exercise.cell for exercise in assignment.exercises.values()}
     folder.mkdir(parents=True)
     files = [folder / f"student{number:04}.ipynb" for number in range(size)]
-    for file in files:
+    for number, file in enumerate(files):
         notebook = json.loads(made_up.student(assignment, rng).file)
-        # Real hand-ins have been run, so they carry the figures' weight.
-        for cell, executed in zip(notebook["cells"], master):
+        # Real hand-ins have been run, so they carry the figures' weight. The solution's verdicts
+        # from `check` are left out, since they would contradict a wrong answer.
+        for index, (cell, executed) in enumerate(zip(notebook["cells"], master)):
             if "outputs" in executed:
-                cell["outputs"] = executed["outputs"]
-        notebook["cells"] = [c for c in notebook["cells"] if "".join(c["source"]) not in left_out]
+                cell["outputs"] = [
+                    output
+                    for output in executed["outputs"]
+                    if index not in checked or "image/png" in output.get("data", {})
+                ]
+        if habit == "functions only":
+            notebook["cells"] = _functions_only(assignment, notebook["cells"])
+        elif habit == "lived in":
+            _play(assignment, notebook["cells"], number)
         file.write_text(json.dumps(notebook, indent=1))
     return files
+
+
+def _functions_only(assignment: Assignment, cells: list[Any]) -> list[Any]:
+    steps = [step.cell for step in assignment.steps.values()]
+    functions = {each.cell for each in assignment.exercises.values() if not each.is_step}
+    investigation = set(range(min(steps), max(steps) + 1)) - functions if steps else set()
+    return [
+        cell
+        for index, cell in enumerate(cells)
+        if index not in investigation and cell["source"] not in assignment.illustrations
+    ]
+
+
+def _play(assignment: Assignment, cells: list[Any], number: int) -> None:
+    illustrations = [cell for cell in cells if cell["source"] in assignment.illustrations]
+    for cell in random.Random(number).sample(illustrations, min(2, len(illustrations))):
+        cell["source"] += f"\ntried = {number}"
+    cells.append(cells[-1] | {"id": "scratch", "source": SCRATCH.format(number=number)})
 
 
 def grade(submitted: Path, grading: Path, cores: list[int] = CORES) -> Cost:
@@ -48,5 +88,6 @@ def grade(submitted: Path, grading: Path, cores: list[int] = CORES) -> Cost:
 
 
 def results(grading: Path) -> dict[str, Any]:
+    """What a grading folder's results.json says of each student."""
     submissions = json.loads((grading / "results.json").read_bytes())["submissions"]
     return {submission["student"]: submission for submission in submissions}

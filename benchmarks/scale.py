@@ -18,8 +18,8 @@ from grader.web.access import COOKIE
 def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
     assignment, size = COURSE.assignment("03"), 5 if quick else 500
     # Without illustrations, or the files and the gradebook would take gigabytes.
-    make_class(assignment, size, scratch / "small", bare=True)
-    make_class(assignment, 10 * size, scratch / "large", bare=True)
+    make_class(assignment, size, scratch / "small", "functions only")
+    make_class(assignment, 10 * size, scratch / "large", "functions only")
 
     small = grade(scratch / "small", scratch / "two cores")
     if len(CORES) == 2:

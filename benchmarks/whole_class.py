@@ -5,60 +5,78 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from benchmarks.classes import COURSE, grade, make_class, results
+from benchmarks.classes import COURSE, Habit, grade, make_class, results
 from benchmarks.peers.environments import install
 from benchmarks.peers.graders import GRADERS, Scores, run_peer
 from benchmarks.peers.recording import record
-from benchmarks.table import Row
+from benchmarks.table import Bound, Row
 from grader.course import Assignment
 
+Peers = dict[str, tuple[float, Scores]]  # each one's CPU seconds a submission, and its scores
 
-def measure(scratch: Path, quick: bool) -> Iterator[Row]:
+
+def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
+    """Grade three notebooks, each as handed in by classes of three habits."""
     size, sample = (10, 1) if quick else (200, 3)
     for peer in GRADERS:
         install(peer)
     for number in ["03"] if quick else ["03", "06", "08"]:
-        assignment = COURSE.assignment(number)
-        record(assignment)  # here, since pytest cannot collect in two threads at once
-        for bare, label, target in [(True, "no illustrations", 20), (False, "as released", 40)]:
-            folder = scratch / f"{number} {label}"
-            files = make_class(assignment, size, folder / "class", bare)
-            ours = grade(folder / "class", folder / "grading").cpu / size
-            # Both at once, so that they too run with both cores busy.
-            with ThreadPoolExecutor() as threads:
-                runs = {
-                    peer: threads.submit(_peer, peer, assignment, files, sample, folder / peer)
-                    for peer in GRADERS
-                }
-            cpu, compared = {}, 0
-            for peer, run in runs.items():
-                cpu[peer], scores = run.result()
-                compared += verify(results(folder / "grading"), scores, peer)
-            faster, slower = sorted(cpu, key=cpu.__getitem__)
-            what = f"{number}, {label}, class of {size} ({compared} scores agree)"
-            yield Row(what, ours, f"{slower}: {cpu[slower]:.3g}; {faster}", cpu[faster], target)
+        assignment, folder = COURSE.assignment(number), scratch / number
+        peers = _peers(assignment, size, sample, "functions only", folder / "peers, functions")
+        yield compare(assignment, size, "functions only", peers, folder)
+        # The peers run every cell, edited or not, so the lived-in class would cost them no less.
+        peers = _peers(assignment, size, sample, "as released", folder / "peers, released")
+        yield (released := compare(assignment, size, "as released", peers, folder))
+        yield (lived_in := compare(assignment, size, "lived in", peers, folder))
+        what = f"{number}, lived in against as released"
+        yield Bound(what, lived_in.ours / released.ours, 1.5, "times")
+
+
+def compare(assignment: Assignment, size: int, habit: Habit, peers: Peers, scratch: Path) -> Row:
+    """Grade one class, make sure that the peers' scores agree, and set it against the faster."""
+    folder = scratch / habit
+    make_class(assignment, size, folder / "class", habit)
+    ours = grade(folder / "class", folder / "grading").cpu / size
+    graded = results(folder / "grading")
+    compared = sum(verify(graded, scores, peer) for peer, (_, scores) in peers.items())
+    cpu = {peer: seconds for peer, (seconds, _) in peers.items()}
+    faster, slower = sorted(cpu, key=cpu.__getitem__)
+    what = f"{assignment.name[:2]}, {habit}, class of {size} ({compared} scores agree)"
+    target = 50 if habit == "functions only" else 40
+    return Row(what, ours, f"{slower}: {cpu[slower]:.3g}; {faster}", cpu[faster], target)
+
+
+def _peers(assignment: Assignment, size: int, sample: int, habit: Habit, folder: Path) -> Peers:
+    """Run both peers at once, so that they too run with both cores busy."""
+    record(assignment)  # here, since pytest cannot collect in two threads at once
+    files = make_class(assignment, sample + 2, folder / "class", habit)
+    with ThreadPoolExecutor() as threads:
+        runs = {
+            peer: threads.submit(_peer, peer, assignment, files, size, folder / peer)
+            for peer in GRADERS
+        }
+    return {peer: run.result() for peer, run in runs.items()}
 
 
 def _peer(
-    peer: str, assignment: Assignment, files: list[Path], sample: int, folder: Path
+    peer: str, assignment: Assignment, files: list[Path], size: int, folder: Path
 ) -> tuple[float, Scores]:
-    """CPU time a submission for the whole class: start-up is paid once, as it is by us."""
+    """CPU time a submission for a class of `size`: start-up is paid once, as it is by us."""
     one, first = run_peer(peer, assignment, files[:1], folder / "one")
-    several, others = run_peer(peer, assignment, files[1 : sample + 2], folder / "several")
-    each_further = (several.cpu - one.cpu) / sample
-    return (one.cpu + each_further * (len(files) - 1)) / len(files), first | others
+    several, others = run_peer(peer, assignment, files[1:], folder / "several")
+    each_further = (several.cpu - one.cpu) / (len(files) - 2)
+    return (one.cpu + each_further * (size - 1)) / size, first | others
 
 
 def verify(ours: dict[str, Any], theirs: Scores, peer: str) -> int:
     """Stop at any difference that the rules do not explain, and count the scores compared."""
     compared = 0
     for student, scores in theirs.items():
-        for name, result in ours[student]["exercises"].items():
+        for name, score in scores.items():
+            result = ours[student]["exercises"][name]
             # The peers have no part credit, follow-through or bans.
             if result["status"] not in ("partial", "follow_through", "delegated"):
-                if scores[name] != result["score"]:
-                    raise RuntimeError(
-                        f"{peer} gives {student} {scores[name]} for {name}: {result}"
-                    )
+                if score != result["score"]:
+                    raise RuntimeError(f"{peer} gives {student} {score} for {name}: {result}")
                 compared += 1
     return compared

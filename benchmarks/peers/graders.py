@@ -13,7 +13,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from benchmarks.meter import Cost, Stalled, metered
 from benchmarks.peers.environments import install, variables
-from benchmarks.peers.recording import record
+from benchmarks.peers.recording import converted, record
+from course_utils.checking.waiting import GRADERS_READY
 from grader.course import Assignment
 
 INSIDE = Path(__file__).with_name("inside")
@@ -34,13 +35,14 @@ Scores = dict[str, dict[str, float]]  # by student, then exercise
 
 
 def otter(assignment: Assignment, files: Sequence[Path], folder: Path) -> tuple[Cost, Scores]:
+    """Grade the files with `otter.api.grade_submission`, in one process."""
     programs = install("otter")
     for file in files:
         write(folder / "submitted" / file.name, without_check(file))
     with zipfile.ZipFile(folder / "autograder.zip", "w") as bundle:
         for name, content in _support(assignment).items():
             bundle.writestr(f"files/{name}", content)
-        for name, exercise in assignment.exercises.items():
+        for name, exercise in converted(assignment).items():
             test = OTTER_TEST.format(name=name, points=exercise.points)
             bundle.writestr(f"tests/{name}.py", test)
     cost = metered([programs / "python", INSIDE / "otter_batch.py"], folder, variables(programs))
@@ -48,9 +50,10 @@ def otter(assignment: Assignment, files: Sequence[Path], folder: Path) -> tuple[
 
 
 def nbgrader(assignment: Assignment, files: Sequence[Path], folder: Path) -> tuple[Cost, Scores]:
+    """Grade the files with one `nbgrader autograde`."""
     programs = install("nbgrader")
     env = variables(programs)
-    tests = [_nbgrader_test(name, each.points) for name, each in assignment.exercises.items()]
+    tests = [_nbgrader_test(name, each.points) for name, each in converted(assignment).items()]
     # Only the tests are registered, which gives nbgrader the fewest cells to verify and store.
     write(folder / "source/work/work.ipynb", tests)
     for name, content in _support(assignment).items():
@@ -92,14 +95,18 @@ def _support(assignment: Assignment) -> dict[str, bytes]:
 
 
 def without_check(file: Path) -> list[nbformat.NotebookNode]:
-    """A file's cells less their calls of `check`, which our grader does not replay either."""
+    """A file's cells less their calls of `check`, which our grader does not replay either.
+
+    `ready` would run the checks too, so a first cell makes it say yes at no cost.
+    """
     cells = nbformat.read(file, as_version=4).cells
     for cell in cells:
         if cell.cell_type == "code":
             cell.source = re.sub(r"(?m)^check\(.*\)$", "", cell.source)
-    return cells
+    return [new_code_cell(f"{GRADERS_READY} = lambda exercises: True"), *cells]
 
 
 def write(path: Path, cells: list[nbformat.NotebookNode]) -> None:
+    """Save cells as a notebook, making its folder if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(new_notebook(cells=cells, metadata=KERNEL), path)

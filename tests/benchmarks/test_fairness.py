@@ -1,3 +1,4 @@
+import json
 import sys
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from benchmarks import meter
 from benchmarks.classes import COURSE, grade, make_class, results
 from benchmarks.peers.graders import without_check
 from benchmarks.peers.inside.replay import replay
-from benchmarks.peers.recording import record
+from benchmarks.peers.recording import converted, record
 from benchmarks.whole_class import verify
 
 ORPHAN = """
@@ -46,10 +47,23 @@ def test_scores_may_differ_only_where_the_rules_do():
         verify(ours, {"ada": {"a": 2, "b": 0}}, "otter")
 
 
+def test_a_lived_in_class_differs_only_in_cells_that_are_no_answers(tmp_path):
+    assignment = COURSE.assignment("06")
+    ids = set()
+    classes = [make_class(assignment, 3, tmp_path / h, h) for h in ("as released", "lived in")]
+    for files in zip(*classes):
+        plain, played = ([c["source"] for c in json.loads(f.read_bytes())["cells"]] for f in files)
+        edited = [before for before, after in zip(plain, played) if before != after]
+        assert len(edited) == 2 and set(edited) <= set(assignment.illustrations)
+        assert "vars()" in played[len(plain)]
+        ids.add(plain[assignment.steps["student_id"].cell])
+    assert len(ids) == 3
+
+
 @pytest.mark.slow
 def test_the_converted_checks_score_a_class_as_the_grader_does(tmp_path, monkeypatch):
     assignment = COURSE.assignment("06")
-    files = make_class(assignment, 12, tmp_path / "class", bare=True)
+    files = make_class(assignment, 12, tmp_path / "class", "functions only")
     grade(tmp_path / "class", tmp_path / "grading")
     monkeypatch.chdir(tmp_path)
     for name, recording in record(assignment).items():
@@ -58,8 +72,8 @@ def test_the_converted_checks_score_a_class_as_the_grader_does(tmp_path, monkeyp
     for file in files:
         namespace = {}
         exec("\n".join(c.source for c in without_check(file) if c.cell_type == "code"), namespace)
-        scores[file.stem] = dict.fromkeys(assignment.exercises, 0)
-        for name, exercise in assignment.exercises.items():
+        scores[file.stem] = dict.fromkeys(converted(assignment), 0)
+        for name, exercise in converted(assignment).items():
             with suppress(Exception):
                 replay(name, namespace[name])
                 scores[file.stem][name] = exercise.points
