@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+_NUMBERS = int | float | complex | np.number | np.bool_
 _LABELS = str | bytes | pd.Interval | pd.Period
 _NEAR = 0.01
 
@@ -144,7 +145,7 @@ def as_array(value: Any) -> np.ndarray | None:
         array = np.asarray(value, dtype=object)
         # A list of arrays with no axis, as `np.cov` gives for one predictor, is a list of numbers.
         items = [item[()] if type(item) is np.ndarray else item for item in array.ravel().tolist()]
-        if all(isinstance(item, int | float | complex | np.number | np.bool_) for item in items):
+        if all(issubclass(kind, _NUMBERS) for kind in set(map(type, items))):
             return np.array(items).reshape(array.shape)
         if all(isinstance(item, date | np.datetime64) or item is pd.NaT for item in items):
             return pd.to_datetime(items, utc=True).tz_localize(None).to_numpy().reshape(array.shape)

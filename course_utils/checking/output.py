@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
-from unittest.mock import patch
 
 MAX_TEXT = 100_000  # characters
 MAX_FIGURES = 20
@@ -84,7 +83,14 @@ def _record_figures(recorder: Recorder, stack: ExitStack) -> None:
         Gcf.figs.clear()  # `plt.close` would also start a collection of garbage
 
     recorder.close_figures = close_all
-    stack.enter_context(patch.dict(Gcf.figs, clear=True))
-    stack.enter_context(patch.object(Figure, "__init__", note_figure))
-    stack.enter_context(patch.object(Axes, "bxp", note_boxes))
-    stack.enter_context(patch.object(plt, "show", close_all))
+    stack.callback(Gcf.figs.update, Gcf.figs.copy())
+    stack.callback(Gcf.figs.clear)
+    Gcf.figs.clear()
+    # The grader comes here for every call of an answer, and `mock.patch` costs more than most.
+    for owner, name, stand_in in (
+        (Figure, "__init__", note_figure),
+        (Axes, "bxp", note_boxes),
+        (plt, "show", close_all),
+    ):
+        stack.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, stand_in)

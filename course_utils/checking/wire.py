@@ -204,7 +204,9 @@ def decode(tree: Tree, fetch: Callable[[int, str], Any] = opaque) -> Any:
             case ["handle", int(number), str(kind)]:
                 return fetch(number, kind)
             case [str(tag), *parts]:
-                return _assemble(tag, [walk(part, depth + 1) for part in parts])
+                if not _SCALARS.issuperset(map(type, parts)):
+                    parts = [walk(part, depth + 1) for part in parts]
+                return _assemble(tag, parts)
         raise ValueError("unknown form")
 
     try:

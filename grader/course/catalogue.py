@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -91,12 +92,18 @@ def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
     return None
 
 
-def _mentioned(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+@lru_cache(maxsize=1024)  # `needed_by` asks about the same helpers for every entry and test
+def _mentioned(node: ast.AST) -> frozenset[str]:
+    return frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
 
 
-def _defined(node: ast.AST) -> set[str]:
+@lru_cache(maxsize=1024)
+def _defined(statement: ast.stmt) -> frozenset[str]:
     """The names that a statement binds, or whose objects it seems to change."""
+    return frozenset(_defined_within(statement))
+
+
+def _defined_within(node: ast.AST) -> set[str]:
     match node:
         case ast.FunctionDef() | ast.ClassDef():
             return {node.name}
@@ -105,9 +112,9 @@ def _defined(node: ast.AST) -> set[str]:
         case ast.Name(name, ast.Store()):
             return {name}
         case ast.Subscript(owner, ctx=ast.Store()) | ast.Attribute(owner, ctx=ast.Store()):
-            return _mentioned(owner)
+            return set(_mentioned(owner))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):  # as in `table.update(...)`
             return {name}
         case ast.comprehension():  # its names are its own
             return set()
-    return set().union(*map(_defined, ast.iter_child_nodes(node)))
+    return set().union(*map(_defined_within, ast.iter_child_nodes(node)))

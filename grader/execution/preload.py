@@ -5,10 +5,11 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 
+from course_utils import data
 from course_utils.checking.bans import Watch
 from course_utils.checking.observe import observe
+from course_utils.checking.output import recording
 from course_utils.checking.wire import encode
-from course_utils.data import load_default, load_smarket
 from grader.execution.messages import CodeCell
 from grader.execution.statements import binds, statements
 
@@ -29,27 +30,44 @@ def load_stack() -> None:
     from sklearn.neighbors import KNeighborsClassifier
     from statsmodels.formula.api import logit
 
-    load_default()
-    days = load_smarket()[:50]
+    days = data.load_smarket()[:50]
     X, y = days[["Lag1", "Lag2"]], days["Direction"]
     with warnings.catch_warnings(action="ignore"):
         for model in LogisticRegression(), LinearDiscriminantAnalysis(), KNeighborsClassifier():
             model.fit(X, y).predict(X)
         logit("up ~ Lag1", days.assign(up=(y == "Up") * 1)).fit(disp=False).predict(days)
+    days.to_string()
     # Python rewrites code as it gets hot, and each page rewritten in a fork is a page copied.
     for _ in range(10):
         observe(pd.crosstab, encode(((y, y), {})))
         observe(lambda frame, X: (frame, X.mean(axis=0)), encode(((days, X.to_numpy()), {})))
+    _use_figures()
+
+
+def _use_figures() -> None:
+    """Make a figure and read it: the first one loads a backend, fonts and colours."""
+    import matplotlib.pyplot as plt
+
+    with recording(figures=True) as recorder:
+        _, ax = plt.subplots()
+        ax.plot([0, 1], [0, 1], "o-", label="line")
+        ax.scatter([0, 1], [1, 0], label="points")
+        ax.set(xlabel="x", ylabel="y")
+        ax.legend()
+        recorder.take().panels()
 
 
 def load_notebook(released: list[str]) -> None:
-    """Compile the released cells and do their imports."""
+    """Compile the released cells, do their imports and read the packaged data that they name."""
     for source in released:
         binds(source)
         for statement in statements(CodeCell(0, source)):
             if isinstance(statement.node, ast.Import | ast.ImportFrom):
                 with suppress(Exception):
                     exec(statement.code, {})
+            for name in statement.mentions & vars(data).keys():
+                if name.startswith("load_"):
+                    getattr(data, name)()  # the file is remembered, and each caller gets a copy
 
 
 def load_bans(bans: list[list[str]]) -> None:

@@ -23,6 +23,8 @@ from grader.execution.messages import CodeCell, filename
 from grader.execution.translate import translate
 
 _INDIRECT = {"eval", "exec", "globals", "locals", "vars"}
+_LISTING = {"display", "globals", "keys", "len", "list", "locals", "print", "sorted", "vars"}
+_LISTED = "<all variables>"  # what a statement made of those alone is said to read
 _MAGICS = {"run_line_magic", "run_cell_magic"}
 # In Jupyter an event loop is always running. Here one runs only for what may need it.
 _NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
@@ -155,10 +157,13 @@ def worth_running(cells: list[CodeCell]) -> list[CodeCell]:
     """Leave out each unchanged illustration that binds no name that a running cell reads."""
     idle = {cell: binds(cell.source) for cell in cells if cell.skippable}
     fresh = [cell for cell in cells if not cell.skippable]
+    # A listing of the variables reaches other code only as `_`, the last value shown.
+    reads_last_shown = any("_" in _reads(cell, {"_"}) for cell in fresh)
+    indirect = _INDIRECT | {_LISTED} if reads_last_shown else _INDIRECT
     while fresh and idle:
         offered = set().union(*idle.values())
         read = set().union(*(_reads(cell, offered | _INDIRECT) for cell in fresh))
-        fresh = [cell for cell, names in idle.items() if names & read or read & _INDIRECT]
+        fresh = [cell for cell, names in idle.items() if names & read or read & indirect]
         for cell in fresh:
             del idle[cell]
     return [cell for cell in cells if cell not in idle]
@@ -178,10 +183,17 @@ def _reads(cell: CodeCell, of_interest: set[str]) -> set[str]:
     own: set[str] = set()
     for statement in found:
         bound, now, later = statement.flow
+        if now & _INDIRECT and _only_lists_variables(statement):
+            now = now - _INDIRECT | {_LISTED}
         read |= (now - own) | later
         if not isinstance(statement.node, _CONDITIONAL):
             own |= bound
     return read
+
+
+def _only_lists_variables(statement: Statement) -> bool:
+    """Whether it is `vars()`, `print(globals().keys())` or the like, which is only looked at."""
+    return isinstance(statement.node, ast.Expr) and statement.mentions <= _LISTING
 
 
 def _read_inside(code: CodeType) -> Iterator[str]:

@@ -32,6 +32,20 @@ def test_an_illustration_is_skipped_unless_a_running_cell_reads_what_it_binds():
     assert running("#\na = 1", "eval('a')") == running("#\na = 1", "%time print(a)") == [0, 1]
 
 
+@pytest.mark.parametrize("listing", ["vars()", "print(sorted(globals().keys()))", "len(locals())"])
+def test_merely_listing_the_variables_needs_no_illustration(listing):
+    assert running("#\na = 1", listing) == [1]
+    assert running("#\na = 1", listing, "b = _") == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["b = vars()", "vars()['a'].sort()", "f(vars())", "print(b := vars())", "vars().update(b=1)"],
+)
+def test_any_other_use_of_the_variables_needs_every_illustration(use):
+    assert running("#\na = 1", use) == [0, 1]
+
+
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_the_solution_needs_none_of_its_illustrations(name):
     master = COURSE.assignments[name].master
@@ -57,3 +71,18 @@ def test_running_every_illustration_changes_no_grade(whole_course, name):
         for each in (cells, edited)
     )
     assert run == skipped
+
+
+@pytest.mark.slow
+def test_changing_packaged_data_that_was_read_ahead_reaches_no_other_student(whole_course):
+    assignment = COURSE.assignment("06")
+    cells = made_up.cells(assignment, {"student_id": 'student_id = "ada"'})
+    spoiling = Cell(
+        "code", "from course_utils import data\ndata._read('Bikeshare.csv')['bikers'] = 1"
+    )
+    spoilt, honest = (
+        whole_course.submit(assignment, Submission(each)).result()
+        for each in ([spoiling, *cells], cells)
+    )
+    assert spoilt.exercises["errors"].score == 0
+    assert {result.status for result in honest.exercises.values()} == {"correct"}
