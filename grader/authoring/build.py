@@ -3,15 +3,17 @@
 import filecmp
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import nbformat
 
 from course_utils.checking.waiting import WAITING
-from grader.authoring import release
+from grader.authoring import cell_release, release
 from grader.authoring.public_checks import PublicExamples
 from grader.authoring.validate import problems
 from grader.course import Assignment, Course
+from grader.course.tested.assignment import CellAssignment
 from grader.errors import Refusal
 from grader.scoring.suite import CheckSuite
 
@@ -23,7 +25,15 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
     master is run and saved first. Raises Refusal, with every slip that was found.
     """
     os.environ.setdefault("MPLBACKEND", "agg")
-    public = _prove(assignment)
+    if isinstance(assignment, CellAssignment):
+        cell_release.prove(assignment)
+        examples_text = cell_release.examples_text(assignment)
+        notebook_text = partial(cell_release.notebook_text, assignment)
+        execute = False  # none of its outputs is released
+    else:
+        public = _prove(assignment)
+        examples_text = release.examples_text(public.example_sets.values(), public.fingerprints)
+        notebook_text = partial(release.notebook_text, assignment)
     folder = course.root / "notebooks"
     notebook, examples = folder / assignment.path.name, folder / f"examples/{assignment.name}.json"
     stale = []
@@ -37,10 +47,10 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
 
-    update(examples, release.examples_text(public.example_sets.values(), public.fingerprints))
+    update(examples, examples_text)
     if execute:  # after the examples, which the master's own calls of `check` read
         _execute(assignment.path)
-    update(notebook, release.notebook_text(assignment))
+    update(notebook, notebook_text())
     for source in assignment.released_data_files:
         copy = folder / source.relative_to(assignment.path.parent)
         if not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):

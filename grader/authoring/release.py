@@ -43,6 +43,11 @@ def notebook_text(assignment: Assignment) -> str:
                     output.execution_count = None
     notebook.metadata.pop("widgets", None)
     notebook.metadata.get("language_info", {}).pop("version", None)
+    return stamped_text(notebook)
+
+
+def stamped_text(notebook: Any) -> str:
+    """A student notebook's file, with the digest by which later work in it is noticed."""
     notebook.metadata[_STAMP] = _digest(notebook)
     return nbformat.writes(notebook) + "\n"
 

@@ -7,6 +7,7 @@ from grader.cli import (
     export,
     grade,
     gradescope,
+    importing,
     learning,
     publishing,
     site,
@@ -23,7 +24,7 @@ def main() -> None:
 
 
 for command in (
-    *(authoring.build, authoring.init, gradescope.gradescope),
+    *(authoring.build, authoring.init, importing.import_command, gradescope.gradescope),
     *(grade.grade, grade.demo, grade.adopt, status.status, export.export, export.match),
     *(
         staff.mark,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.course.limits import read_limits
+from grader.course.tested.assignment import open_assignment
 from grader.errors import Refusal
 from grader.records import Cell
 
@@ -22,7 +23,7 @@ class Course:
         self.bundled = self.root == BUNDLED and self.root != Path.cwd().resolve()
         self.limits = read_limits(self.root / "course.toml")
         masters = sorted((self.root / "solutions").glob("*.ipynb"))
-        self.assignments = {path.stem: Assignment(path, self.limits) for path in masters}
+        self.assignments = {path.stem: open_assignment(path, self.limits) for path in masters}
 
     @classmethod
     def find(cls) -> "Course":

@@ -90,8 +90,11 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-def read_master(path: Path, slip: Slip = refuse) -> list[MasterCell]:
-    """A master's cells. Anything by which an answer would be released is a slip."""
+def read_master(path: Path, slip: Slip = refuse, has_test_cells: bool = False) -> list[MasterCell]:
+    """A master's cells. Anything by which an answer would be released is a slip.
+
+    has_test_cells: whether it is a `CellAssignment`'s, which has more markers and checks them.
+    """
     try:
         notebook = msgspec.json.decode(path.read_bytes(), type=_Notebook)
     except msgspec.DecodeError as error:
@@ -106,7 +109,8 @@ def read_master(path: Path, slip: Slip = refuse) -> list[MasterCell]:
         cells.append(
             MasterCell(where, cell.cell_type, source, is_illustration and not regions, regions)
         )
-        _report_foreign_markers(cells[-1], cell.metadata, slip)
+        if not has_test_cells:
+            _report_foreign_markers(cells[-1], cell.metadata, slip)
     return cells
 
 

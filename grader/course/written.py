@@ -203,14 +203,15 @@ def _question(master: list[MasterCell], heading: re.Match[str], cells: range) ->
         prompt=SETTING.sub("", prompt).strip(),
         model_answer="\n\n".join(filter(None, answers)),
         rubric=rubric,
-        rubric_items=tuple(_rubric_items(rubric)),
+        rubric_items=tuple(rubric_items(rubric)),
         cells=cells,
         has_code=has_code,
         about=tuple(re.findall(r"\w+", stated.get("about", ""))),
     )
 
 
-def _rubric_items(rubric: str) -> Iterator[RubricItem]:
+def rubric_items(rubric: str) -> Iterator[RubricItem]:
+    """The bullets of a rubric that state their points."""
     for bullet in _BULLET.split(rubric)[1:]:
         # A paragraph after the list is advice to the marker, and no part of the last bullet.
         text = " ".join(re.split(r"\n\s*\n(?=\S)", bullet)[0].split())

@@ -36,6 +36,7 @@ from grader.execution.messages import (
 from grader.execution.notebook_run import NotebookRun
 from grader.execution.pins import solution_of
 from grader.execution.statements import statements
+from grader.execution.tested_run import TestedRun
 
 
 class Kernel:
@@ -60,7 +61,8 @@ class Kernel:
         """Carry out a request. `announce` is told of each statement before it runs."""
         if isinstance(request, Run):
             self._start_afresh()
-            self._notebook = NotebookRun(request, self.namespace, self.alarm, self.limits)
+            kind = TestedRun if request.has_test_cells else NotebookRun
+            self._notebook = kind(request, self.namespace, self.alarm, self.limits)
         run = self._notebook.request
         is_watched = run.watch_figures or run.watch_text
         with recording(run.watch_figures) if is_watched else nullcontext(Recorder()) as recorder:

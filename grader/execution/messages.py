@@ -92,6 +92,24 @@ class Pin(Struct, frozen=True):
     handed_on: dict[str, bytes] = {}
 
 
+class CellTest(Struct, frozen=True):
+    """How to run a test cell. See `Case`. `is_first`: whether the seed is set before it."""
+
+    kind: str
+    output: str
+    is_first: bool
+
+
+class Verdict(Struct, frozen=True):
+    """How a test cell ended: the exception and its line, if any, or else its last number."""
+
+    error: str = ""
+    detail: str = ""
+    line: int = 0
+    value: float | None = None
+    cause: Cause | None = None
+
+
 class Run(Struct, frozen=True, tag=True):
     """The request to run a notebook.
 
@@ -102,6 +120,8 @@ class Run(Struct, frozen=True, tag=True):
     draw: the cells whose figures a marker needs.
     watch_figures, watch_text: whether any check reads what is drawn, or what is printed.
     pins, replacements: right steps, and right functions as source, in place of the notebook's.
+    has_test_cells: whether it is graded by test cells. Then `tests` are those among `cells`, by
+        number, and `seeding` is code to run before each cell.
     """
 
     cells: list[CodeCell]
@@ -118,6 +138,9 @@ class Run(Struct, frozen=True, tag=True):
     watch_text: bool = False
     pins: list[Pin] = []
     replacements: dict[str, str] = {}
+    has_test_cells: bool = False
+    tests: dict[int, CellTest] = {}
+    seeding: str = ""
 
 
 class Binding(Struct, frozen=True):
@@ -144,6 +167,7 @@ class Ran(Struct, frozen=True, tag=True):
     spans: where each step stands, answered or not.
     figures: PNG files, by cell.
     exhausted: a statement that left no memory to go on with. The run must be made without it.
+    verdicts: on the test cells, by number.
     """
 
     bindings: dict[str, Binding]
@@ -152,6 +176,7 @@ class Ran(Struct, frozen=True, tag=True):
     spans: dict[str, tuple[Position, Position]] = {}
     figures: dict[int, list[bytes]] = {}
     exhausted: Failure | None = None
+    verdicts: dict[int, Verdict] = {}
 
 
 class Selection(Struct, frozen=True):

@@ -89,6 +89,7 @@ class Session:
     after: an earlier run of the same cells. Its time counts, and what hung in it is left out.
     retrying: the cells in which it is not left out, since what made it hang may be mended.
     reusing: a session that is finished with, whose process is taken over. Only the solution's is.
+    request: what to run, if that is not just `cells`, as with test cells among them.
 
     Example:
 
@@ -111,12 +112,13 @@ class Session:
         after: "Session | None" = None,
         retrying: Collection[int] = (),
         reusing: "Session | None" = None,
+        request: Run | None = None,
     ) -> None:
         self.assignment, self.cells, self.layout = assignment, cells, Layout(assignment, cells)
         self.start, self.start_clean, self.draw = start, start_clean or start, draw
         self.stopped: Stopped | None = None  # set once nothing more can be run
         self.causes: dict[str, list[Cause]] = defaultdict(list)  # of failed calls, by exercise
-        request = _request(assignment, cells, self.layout, draw, inputs or {})
+        request = request or _request(assignment, cells, self.layout, draw, inputs or {})
         self._request = replace(
             request,
             cells=[cell for cell in request.cells if cell.number not in without],

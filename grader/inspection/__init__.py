@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from grader.course import Assignment
+from grader.course.tested.assignment import CellAssignment
 from grader.inspection.answers import answer_text, find_work
 from grader.inspection.copies import fingerprint, master_traces
 from grader.inspection.figures import cells_to_draw
@@ -35,11 +36,17 @@ def inspect_hand_in(
     """
     hand_in = read_hand_in(assignment, data, earlier)
     works = find_work(hand_in)
+    if isinstance(assignment, CellAssignment):
+        # Tests have no wording to compare, and the old tool's own cells would look like copying.
+        known = hand_in.edition.assignment.exercises if hand_in.is_stamped else assignment.exercises
+        digest, restated = None, [name for name in assignment.exercises if name not in known]
+    else:
+        digest, restated = fingerprint(hand_in, works), stated_differently(hand_in)
     return Inspection(
         answers={name: answer_text(hand_in, work, beside) for name, work in works.items()},
         passed_checks=passed_checks(hand_in.notebook, list(assignment.exercises)),
         python=hand_in.python,
         master_traces=master_traces(hand_in),
-        fingerprint=fingerprint(hand_in, works),
-        other_edition=stated_differently(hand_in),
+        fingerprint=digest,
+        other_edition=restated,
     )

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from grader.course.tested.assignment import CellAssignment
 from grader.course.written import Written
 from grader.inspection.beside import named_files, possible_answers
 from grader.inspection.code import comments, strings
 from grader.inspection.edition import PLACEHOLDERS
 from grader.inspection.hand_in import QUESTION_HEADING, HandIn, Passage
+from grader.inspection.marked_cells import marked_passages
 from grader.inspection.prose import SIGNATURE, GivenProse
 from grader.inspection.questions import Section, find_sections
 from grader.inspection.words import words
@@ -64,6 +66,13 @@ class Work:
 def find_work(hand_in: HandIn) -> dict[str, Work]:
     """The student's work on each hand-marked question of the current edition."""
     works: dict[str, Work] = {}
+    if isinstance(assignment := hand_in.current.assignment, CellAssignment):
+        for name, (passages, own) in marked_passages(assignment, hand_in).items():
+            question = assignment.written[name]
+            texts = {p: _fenced(p.text) if p.is_code else p.cell.with_pictures(p.text) for p in own}
+            unsure = passages if assignment.is_task(question.cells) and not own else []
+            works[name] = Work(question, passages, texts, unsure, others=works)
+        return works
     for name, sections in find_sections(hand_in).items():
         work = works[name] = Work(hand_in.current.assignment.written[name], others=works)
         for section in sections:

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from grader.course import Assignment
+from grader.course.tested.assignment import open_assignment
 from grader.errors import GraderFault, Refusal
 from grader.records import Result
 from grader.scoring.jobs import Job, Setup
@@ -143,7 +144,7 @@ class Cluster:
         with self._lock:
             if edition not in self._editions:
                 name = f"{self._name}-{len(self._editions)}"
-                plugin = _Edition(Assignment(Path(job.master), job.limits))
+                plugin = _Edition(open_assignment(Path(job.master), job.limits))
                 self._client.register_plugin(plugin, name=name)
                 self._editions[edition] = name
             return self._editions[edition]

@@ -17,10 +17,11 @@ def doubt_for(session: Session, exercise: Exercise) -> Doubt | None:
     else:
         failures = [each for each in session.ran.failures if exercise.name in each.binds]
     causes = [*(failure.cause for failure in failures), *session.causes[exercise.name]]
-    return next(filter(None, (_doubt(session, cause) for cause in causes if cause)), None)
+    return next(filter(None, (doubt_from(session, cause) for cause in causes if cause)), None)
 
 
-def _doubt(session: Session, cause: Cause) -> Doubt | None:
+def doubt_from(session: Session, cause: Cause) -> Doubt | None:
+    """The doubt that one exception raises, if any."""
     # After a hidden call, any other name could be a way to spell out its input.
     written = {word for cell in session.cells for word in re.findall(r"\w+", cell.source)}
     module = cause.module if written.issuperset(cause.module.split(".")[:3]) else ""

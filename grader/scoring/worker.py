@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from grader.course import Assignment
 from grader.course.folder import BUNDLED
+from grader.course.tested.assignment import CellAssignment, open_assignment
 from grader.errors import GraderFault, Refusal
 from grader.execution.canary import prove_confinement
 from grader.execution.channel import Channel, Closed, silence
@@ -30,11 +30,14 @@ from grader.execution.session import Session
 from grader.execution.spawn import Spawner
 from grader.execution.workspace import Workspace
 from grader.records import Result
+from grader.scoring.cell_scorer import score_by_cells
 from grader.scoring.jobs import Done, Failed, Job, Setup
 from grader.scoring.scorer import score_notebook
 from grader.scoring.suite import CheckSuite
 
 LEAST_FREE_DISK = 2**20
+# What grades an assignment, and the files that its students have.
+Loaded = tuple[CheckSuite | CellAssignment, dict[str, Path | bytes]]
 
 
 class Worker:
@@ -43,7 +46,7 @@ class Worker:
     def __init__(self, setup: Setup, launcher: ForkServer | Spawner) -> None:
         self._seed, self._launcher = setup.seed, launcher
         self._secrets = [BUNDLED / "solutions", *map(Path, setup.secrets)]
-        self._loaded: dict[tuple[str, str], tuple[CheckSuite, dict[str, Path | bytes]]] = {}
+        self._loaded: dict[tuple[str, str], Loaded] = {}
 
     def grade(self, job: Job) -> Result:
         """Run the submission in a process of its own, among its files, and score it."""
@@ -63,8 +66,19 @@ class Worker:
             return Workspace(kit, {}, job.limits).furnish(self._launcher.start(job.limits))
 
         cells, draw = job.submission.cells, job.submission.draw
-        with Session(suite.assignment, cells, start, start_clean=start_clean, draw=draw) as session:
-            result = score_notebook(suite, session)
+        if isinstance(suite, CellAssignment):
+            files = {
+                path.relative_to(suite.path.parent).as_posix(): path for path in suite.data_files
+            }
+            private = Workspace({**files}, job.submission.beside, job.limits)
+            result = score_by_cells(
+                suite, cells, lambda: private.furnish(self._launcher.start(job.limits)), start
+            )
+        else:
+            with Session(
+                suite.assignment, cells, start, start_clean=start_clean, draw=draw
+            ) as session:
+                result = score_notebook(suite, session)
         if workspace.left_out:
             note = (
                 f"{len(workspace.left_out)} of the files beside the notebook, such as "
@@ -74,15 +88,15 @@ class Worker:
             result = replace(result, notes=[*result.notes, note])
         return result
 
-    def close(self, but: CheckSuite | None = None) -> None:
+    def close(self, but: CheckSuite | CellAssignment | None = None) -> None:
         """End the processes that were kept for the solutions."""
         for suite, _ in self._loaded.values():
-            if suite is not but:
+            if suite is not but and isinstance(suite, CheckSuite):
                 suite.standby.close()
 
-    def _load(self, job: Job) -> tuple[CheckSuite, dict[str, Path | bytes]]:
+    def _load(self, job: Job) -> Loaded:
         """The assignment's checks, and the files that its students have."""
-        assignment = Assignment(Path(job.master), job.limits)
+        assignment = open_assignment(Path(job.master), job.limits)
         if not assignment.path.is_file() or assignment.version != job.version:
             raise GraderFault(
                 f"{assignment.name} was edited during grading. Run the command again."
@@ -98,6 +112,8 @@ class Worker:
         kit: dict[str, Path | bytes] = {
             path.relative_to(solutions).as_posix(): path for path in assignment.released_data_files
         }
+        if isinstance(assignment, CellAssignment):
+            return assignment, kit
         return CheckSuite(assignment, self._seed), kit
 
 

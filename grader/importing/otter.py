@@ -1,0 +1,217 @@
+"""Convert an otter master, in which raw cells open and close each question and its parts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from grader.course.tested import markup
+from grader.errors import Refusal
+from grader.importing.draft import Draft, header, indent_of, solution
+from grader.importing.otter_lines import with_our_markers, without_ignored
+from grader.importing.otter_tests import OtterTest, convert_tests, read_config, read_test
+
+_BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
+_CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
+_IGNORED = re.compile(r"##?\s*ignore", re.I)
+_FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
+_RESPONSE = "_Type your answer here, replacing this text._"
+_SCALING = "Points are as the tests give them; `grader export` scales them to the LMS's column."
+_INSTALL = "Install those libraries where you grade."
+_NOT_CARRIED = {
+    "plugins": "Plugins do not run. Set late penalties and limits in course.toml.",
+    "requirements": _INSTALL,
+    "environment": _INSTALL,
+    "solutions_pdf": "No PDF is made.",
+    "template_pdf": "No PDF is made. Mark by hand with `grader serve`.",
+    "save_environment": "The notebook is run again; otter's log is not read.",
+    "score_threshold": _SCALING,
+    "points_possible": _SCALING,
+    "show_hidden": "Hidden tests are never shown to students.",
+}
+
+
+@dataclass
+class _Question:
+    config: dict[str, Any]
+    where: str
+    tests: list[OtterTest] = field(default_factory=list)
+    answers: list[int] = field(default_factory=list)  # the draft's prompt and solution cells
+    has_prompt: bool = False
+
+
+def is_master(notebook: Any) -> bool:
+    """Whether the notebook has a question in otter's form."""
+    return any(
+        cell.cell_type == "raw" and _BOUNDARY.match(cell.source) for _, cell in _cells(notebook)
+    )
+
+
+def convert(notebook: Any, folder: Path, name: str) -> Draft:
+    """The master to be called `name`, for a notebook in this folder. Raises Refusal."""
+    converter = _Converter(folder)
+    first = [
+        "from course_utils.checking.cases import PublicTests",
+        "",
+        f"grader = PublicTests({name!r})",
+    ]
+    converter.draft.add("code", first)
+    for where, cell in _cells(notebook):
+        converter.read(where, cell)
+    if converter.question:
+        raise Refusal(f"{converter.question.where}: add the missing # END QUESTION.")
+    return converter.draft
+
+
+def _cells(notebook: Any) -> Iterator[tuple[str, Any]]:
+    """The cells that otter reads, with each ```otter fence as a raw cell of its own."""
+    for number, cell in enumerate(notebook.cells, 1):
+        where, parts = f"cell {number}", _FENCED.split(cell.source)
+        if cell.cell_type == "markdown" and len(parts) > 1:
+            for position, part in enumerate(parts):
+                new = nbformat.v4.new_raw_cell if position % 2 else nbformat.v4.new_markdown_cell
+                if part.strip():
+                    yield where, new(part.strip("\n"), attachments=cell.get("attachments", {}))
+        elif not _IGNORED.match(cell.source):
+            yield where, cell
+
+
+class _Converter:
+    """Reads an otter master's cells in order, and adds to a draft."""
+
+    def __init__(self, folder: Path) -> None:
+        self.draft, self.folder = Draft("otter"), folder
+        self.question: _Question | None = None
+        self.block = ""  # "prompt", "solution" or "tests", inside a question
+        self.names: set[str] = set()
+        self.are_functions = False
+
+    def read(self, where: str, cell: Any) -> None:
+        is_raw = cell.cell_type == "raw"
+        if is_raw and _CONFIG.match(cell.source):
+            self._configure(read_config(cell.source, where), where)
+        elif is_raw and (boundary := _BOUNDARY.match(cell.source)):
+            self._cross(boundary[1].lower() == "begin", boundary[2].lower(), cell, where)
+        elif _BOUNDARY.fullmatch(cell.source.strip()):
+            raise Refusal(f"{where}: make this a raw cell, or what it marks would be released.")
+        elif self.question and self.block == "tests":
+            if cell.cell_type != "code":
+                raise Refusal(f"{where}: only code cells may stand among tests.")
+            self.question.tests.append(read_test(cell, where))
+        else:
+            self._add(cell, where)
+
+    def _configure(self, config: dict[str, Any], where: str) -> None:
+        if file := config.get("config_file"):
+            if not (self.folder / file).is_file():
+                raise Refusal(f"{where}: its config_file, {file}, is missing.")
+            config = read_config((self.folder / file).read_text("utf-8-sig"), file) | config
+        generate, seed, tests = (
+            value if isinstance(value := config.get(key), dict) else {}
+            for key in ("generate", "seed", "tests")
+        )
+        draft = self.draft
+        self.are_functions = not tests.get("ok_format", True)
+        draft.files += [*(config.get("files") or []), *(config.get("student_files") or [])]
+        draft.private_files += config.get("autograder_files") or []
+        seeds = {
+            "seed": seed.get("autograder_value", generate.get("seed")),
+            "seed_variable": seed.get("variable", generate.get("seed_variable")),
+            "student_seed": seed.get("student_value"),
+        }
+        draft.seeds = {key: value for key, value in seeds.items() if value is not None}
+        for key, advice in _NOT_CARRIED.items():
+            if config.get(key) or generate.get(key):
+                draft.notes.append(f"{where}: `{key}` is not carried over. {advice}")
+
+    def _cross(self, begins: bool, block: str, cell: Any, where: str) -> None:
+        question = self.question
+        if begins and block == "question" and not question:
+            config = read_config(cell.source, where)
+            if "name" not in config or str(config["name"]) in self.names:
+                raise Refusal(f"{where}: give this question a `name` that no other has.")
+            self.names.add(str(config["name"]))
+            self.question = _Question(config, where)
+        elif question and begins and block != "question" and not self.block:
+            self.block = block
+            question.has_prompt |= block == "prompt"
+        elif question and not begins and block == self.block:
+            self.block = ""
+        elif question and not begins and block == "question" and not self.block:
+            self._finish(question)
+            self.question = None
+        else:
+            raise Refusal(f"{where}: this is out of place. Pair each # BEGIN with its # END.")
+
+    def _add(self, cell: Any, where: str) -> None:
+        lines, question = without_ignored(cell.source.split("\n"), where), self.question
+        if any(re.match(r"\s*otter\.assign\.plugin|\s*# *BEGIN PLUGIN", line) for line in lines):
+            self.draft.notes.append(f"{where}: plugins do not run. Delete this call.")
+        is_included = "otter_include" in cell.metadata.get("tags", [])
+        if cell.cell_type == "code":
+            lines = self._with_student_seed(with_our_markers(lines, where))
+        elif question and self.block == "solution" and not is_included:
+            needs_prompt = question.config.get("manual") and not question.has_prompt
+            inside = [line for line in lines if not re.search("(BEGIN|END) SOLUTION", line)]
+            lines = solution(inside, [_RESPONSE] if needs_prompt else [])
+            question.has_prompt = True
+        if question and self.block:
+            question.answers.append(len(self.draft.cells))
+        self.draft.add(cell.cell_type, lines, cell.get("attachments"))
+        self.draft.public_text += _outside_solutions(lines)
+
+    def _with_student_seed(self, lines: list[str]) -> list[str]:
+        variable, seed = (self.draft.seeds.get(key) for key in ("seed_variable", "student_seed"))
+        result, in_solution = [], False
+        for line in lines:
+            if line.strip() in (markup.BEGIN_SOLUTION, markup.END_SOLUTION):
+                in_solution = line.strip() == markup.BEGIN_SOLUTION
+            if variable and not in_solution and re.match(rf"\s*{variable}\s*=(?!=)", line):
+                indent = indent_of(line)
+                result += solution([line], [f"{indent}{variable} = {seed}"], indent)
+            else:
+                result.append(line)
+        return result
+
+    def _finish(self, question: _Question) -> None:
+        config, draft = question.config, self.draft
+        if config.get("manual"):
+            self._mark_by_hand(question)
+        elif not question.tests:
+            draft.notes.append(
+                f"{question.where}: {config['name']} has no tests and is not manual, so it has "
+                "no points. Add a test cell if it should."
+            )
+        for lines in (
+            convert_tests(config, question.tests, self.are_functions) if question.tests else []
+        ):
+            draft.add("code", lines)
+        public = [test.source for test in question.tests if not test.config.get("hidden")]
+        draft.public_text += "\n".join([*public, ""])
+
+    def _mark_by_hand(self, question: _Question) -> None:
+        name, points = str(question.config["name"]), question.config.get("points")
+        change = f"To change that, edit its {markup.MARKED} lines."
+        if question.tests:
+            self.draft.notes.append(
+                f"{question.where}: the tests of {name} give its points, and its hand-marked "
+                f"part has none. {change}"
+            )
+            name, points = f"{name}_by_hand", 0
+        elif not isinstance(points, int | float):
+            self.draft.notes.append(
+                f"{question.where}: {name} states no points, and gets 1. {change}"
+            )
+            points = 1
+        for index in question.answers or [len(self.draft.cells) - 1]:
+            cell = self.draft.cells[index]
+            cell.source = f"{header(markup.MARKED, name, points)}\n{cell.source}"
+
+
+def _outside_solutions(lines: list[str]) -> str:
+    pattern = rf"(?s){markup.BEGIN_SOLUTION}.*?{markup.END_SOLUTION}"
+    prompts = [line for line in lines if line.lstrip().startswith(markup.PROMPT)]
+    return "\n".join([re.sub(pattern, "", "\n".join(lines)), *prompts, ""])

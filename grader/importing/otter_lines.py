@@ -1,0 +1,61 @@
+"""Convert the comments with which otter marks solutions and prompts inside a cell."""
+
+import re
+
+from grader.errors import Refusal
+from grader.importing.draft import indent_of, solution
+
+_SOLUTION_LINE = re.compile(r"\s*# ?SOLUTION.*")
+_ASSIGNMENT = re.compile(r"\s*[\w.]+(?:\[[^=]*\])*(?:, *[\w.]+(?:\[[^=]*\])*)*\s*=(?!=)")
+_BEGIN = re.compile(r"\s*# ?BEGIN SOLUTION( NO PROMPT)?|\s*#+ *BEGIN SOLUTION")
+
+
+def without_ignored(lines: list[str], where: str) -> list[str]:
+    """The lines that are not marked `# IGNORE`, singly or as a block."""
+    kept, in_block = [], False
+    for line in lines:
+        if re.match(r"\s*#\s*BEGIN\s*IGNORE", line, re.I):
+            in_block = True
+        elif line.rstrip().endswith("# END IGNORE"):
+            in_block = False
+        elif not in_block and not line.rstrip().endswith("# IGNORE"):
+            kept.append(line)
+    if in_block:
+        raise Refusal(f"{where}: add the missing # END IGNORE.")
+    return kept
+
+
+def with_our_markers(lines: list[str], where: str) -> list[str]:
+    """A code cell's lines, with each solution between our markers and otter's prompt for it."""
+    result: list[str] = []
+    remaining = iter(lines)
+
+    def block_until(end: str) -> list[str]:
+        block: list[str] = []
+        for line in remaining:
+            if line.rstrip().endswith(end):
+                return block
+            block.append(line)
+        raise Refusal(f"{where}: add the missing {end}.")
+
+    for line in remaining:
+        indent, ending = indent_of(line), line.rstrip()
+        if begin := _BEGIN.match(line):
+            prompt = [] if begin[1] else [f"{indent}..."]
+            result += solution(block_until("# END SOLUTION"), prompt, indent)
+        elif ending.endswith("# END SOLUTION"):
+            raise Refusal(f"{where}: add the missing # BEGIN SOLUTION.")
+        elif ending.endswith("# BEGIN PROMPT"):
+            prompt = block_until("# END PROMPT")
+            # A prompt is code for everyone unless quotes make a string of it.
+            is_quoted = line.strip().startswith(('"', "'"))
+            result += solution([], prompt, indent) if is_quoted else prompt
+        elif ending.endswith(("# SOLUTION NO PROMPT", "# SEED")):
+            result += solution([_SOLUTION_LINE.sub("", line)], [], indent)
+        elif _SOLUTION_LINE.search(line):
+            target = _ASSIGNMENT.match(line)
+            prompt = [f"{target[0]} ..." if target else f"{indent}..."]
+            result += solution([_SOLUTION_LINE.sub("", line)], prompt, indent)
+        else:
+            result.append(line)
+    return result
