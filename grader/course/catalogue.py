@@ -85,6 +85,12 @@ def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
     return [earlier[index] for index in sorted(needed)]
 
 
+@lru_cache(maxsize=1024)
+def parts_of(node: ast.AST) -> tuple[ast.AST, ...]:
+    """A node and all that it holds, remembered: walking trees is most of reading a course."""
+    return tuple(ast.walk(node))
+
+
 def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
     match node.decorator_list:
         case [ast.Call(func=ast.Name(id="mistake" | "wrong" | "right")) as label, *_]:
@@ -94,7 +100,7 @@ def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
 
 @lru_cache(maxsize=1024)  # `needed_by` asks about the same helpers for every entry and test
 def _mentioned(node: ast.AST) -> frozenset[str]:
-    return frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    return frozenset(part.id for part in parts_of(node) if isinstance(part, ast.Name))
 
 
 @lru_cache(maxsize=1024)

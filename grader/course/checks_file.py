@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from pathlib import Path
 
-from grader.course.catalogue import is_entry, needed_by
+from grader.course.catalogue import is_entry, needed_by, parts_of
 from grader.course.options import read_options
 from grader.course.slips import Slip
 from grader.errors import Refusal
@@ -39,10 +39,14 @@ class ChecksFile:
 
     def words_of(self, name: str, exercises: Collection[str]) -> tuple[set[str], set[str]]:
         """What an exercise's tests seem to read of `student`, and every name that they use."""
-        tests = [node for test, node in self.tests.items() if owner(test, exercises) == name]
-        helpers = [helper for test in tests for helper in needed_by(test, self.helpers)]
+        tests = [
+            node
+            for test, node in self.tests.items()
+            if owner(test, [name]) and owner(test, exercises) == name
+        ]
+        helpers = {helper for test in tests for helper in needed_by(test, self.helpers)}
         read, names, strings = set(), set(), set()
-        for node in (part for statement in [*tests, *helpers] for part in ast.walk(statement)):
+        for node in (part for statement in [*tests, *helpers] for part in parts_of(statement)):
             match node:
                 case ast.Attribute(ast.Name("student" | "solution"), attribute):
                     read.add(attribute)
