@@ -10,6 +10,7 @@ from course_utils.checking import answer_key
 from grader.course import Assignment, Course
 from grader.course.exercises import STUDENT_ID
 from grader.course.master import MasterCell
+from grader.course.tested.assignment import CellAssignment
 from grader.errors import Refusal
 
 # Notebooks are plain JSON here, because `grader lab` should not wait for nbformat's validation.
@@ -28,6 +29,10 @@ def practice_notebook(course: Course, assignment: Assignment) -> Json:
 
     Raises Refusal if `notebooks/` does not hold the current master's student notebook.
     """
+    if isinstance(assignment, CellAssignment):  # it is practised as it is released
+        from grader.authoring.cell_release import notebook_text
+
+        return _stamped(json.loads(notebook_text(assignment)))
     notebook = _built(course, assignment)
     master = json.loads(assignment.path.read_bytes())
     first_code = next((i for i, cell in enumerate(assignment.master) if cell.kind == "code"), None)
@@ -44,6 +49,10 @@ def practice_notebook(course: Course, assignment: Assignment) -> Json:
                 extra["id"] = f"practice-{index}-{number}"
         cells += [cell, *added]
     notebook["cells"] = cells
+    return _stamped(notebook)
+
+
+def _stamped(notebook: Json) -> Json:
     stamp = {"text": text_digest(notebook), "whole": _digest(notebook)}
     notebook["metadata"][answer_key.STAMP] = stamp
     return notebook

@@ -15,7 +15,7 @@ from grader.errors import Refusal
 from grader.importing import nbgrader, otter
 from grader.importing.draft import Draft, toml_value
 from grader.importing.files import choose_files
-from grader.intake.notebook import read_notebook
+from grader.intake.notebook import NEXT_STEP, Unreadable, read_notebook
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -89,7 +89,10 @@ def _convert(source: Path, name: str) -> Draft:
 
 def _read(source: Path) -> Any:
     data = source.read_bytes()
-    read_notebook(data)  # which says what a file is, if it is no Python notebook
+    try:
+        read_notebook(data)  # which says what a file is, if it is no Python notebook
+    except Unreadable as error:  # its advice is for a student
+        raise Refusal(str(error).removesuffix(NEXT_STEP).strip()) from error
     try:
         with warnings.catch_warnings(action="ignore"):
             notebook = nbformat.reads(data.decode("utf-8-sig"), as_version=4)

@@ -152,7 +152,13 @@ class _Converter:
             self.draft.notes.append(f"{where}: plugins do not run. Delete this call.")
         is_included = "otter_include" in cell.metadata.get("tags", [])
         if cell.cell_type == "code":
-            lines = self._with_student_seed(with_our_markers(lines, where))
+            marked = with_our_markers(lines, where)
+            if self.block == "solution" and marked == lines and any(map(str.strip, lines)):
+                self.draft.notes.append(
+                    f"{where}: this solution cell has no marker, so students get all of it, as "
+                    "from otter. If it holds an answer, put solution markers around that."
+                )
+            lines = self._with_student_seed(marked)
         elif question and self.block == "solution" and not is_included:
             needs_prompt = question.config.get("manual") and not question.has_prompt
             inside = [line for line in lines if not re.search("(BEGIN|END) SOLUTION", line)]

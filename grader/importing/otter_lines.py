@@ -5,9 +5,9 @@ import re
 from grader.errors import Refusal
 from grader.importing.draft import indent_of, solution
 
-_SOLUTION_LINE = re.compile(r"\s*# ?SOLUTION.*")
+_SOLUTION_LINE = re.compile(r"\s*#\s*SOLUTION.*")
 _ASSIGNMENT = re.compile(r"\s*[\w.]+(?:\[[^=]*\])*(?:, *[\w.]+(?:\[[^=]*\])*)*\s*=(?!=)")
-_BEGIN = re.compile(r"\s*# ?BEGIN SOLUTION( NO PROMPT)?|\s*#+ *BEGIN SOLUTION")
+_BEGIN = re.compile(r"\s*#+\s*BEGIN SOLUTION( NO PROMPT)?")
 
 
 def without_ignored(lines: list[str], where: str) -> list[str]:

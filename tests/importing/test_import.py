@@ -9,9 +9,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from benchmarks.peers.assignments import SECRETS, nbgrader_cells, otter_cells, write_source
 from grader.authoring import cell_release
+from grader.authoring.practice import as_text, practice_notebook
 from grader.cli import main
 from grader.course import Course
 from grader.errors import Refusal
+from grader.publishing.reading import reading_copy
 
 
 def run_import(folder, cells, *options):
@@ -41,6 +43,18 @@ def test_students_get_the_old_tools_prompts(imported):
     assert {stub, "YOUR ANSWER HERE"} <= set(sources("nbgrader"))
     prompt = "def centre(values):\n    return [... for v in values]"
     assert {prompt, "# inches\ninches = ...", 'grader.check("q1")'} <= set(sources("otter"))
+
+
+@pytest.mark.parametrize("name", ["nbgrader", "otter"])
+def test_no_edition_for_students_holds_a_solution_or_a_hidden_test(imported, name):
+    assignment = imported.assignments[name]
+    editions = [
+        cell_release.notebook_text(assignment) + cell_release.examples_text(assignment),
+        as_text(practice_notebook(imported, assignment)),
+        str(reading_copy(assignment)),
+    ]
+    assert all("def mean" in text for text in editions)
+    assert [secret for secret in SECRETS for text in editions if secret in text] == []
 
 
 def test_nothing_is_overwritten(tmp_path):
@@ -87,6 +101,11 @@ def test_what_is_not_carried_over_is_listed_with_its_cell(tmp_path):
     assert "cell 17 of the new master reads ../far.csv" in output
     with pytest.raises(Refusal, match="AUTOTEST"):
         cell_release.prove(Course(tmp_path).assignment("work"))
+
+
+def test_an_otter_solution_with_no_marker_is_listed(tmp_path):
+    output = run_import(tmp_path, edited(otter_cells(), "INCH # SOLUTION", "INCH")).output
+    assert output.count("this solution cell has no marker") == 1
 
 
 def test_a_file_that_only_hidden_tests_read_stays_private(tmp_path):
