@@ -76,7 +76,14 @@ def _public_run(notebook: TestedNotebook, graded: Session, start: Start) -> Sess
         is_last = verdict.line in case.hidden and not _has_public_code_below(case, verdict.line)
         if verdict.error and case.public.strip() and not is_last:
             return notebook.run(start, is_public=True, after=graded)
-    if any(failure.step.cell < TEACHERS for failure in graded.ran.failures):
+    # That a stub raises is no news, and many files have one under a hand-marked question.
+    stubs = {
+        place + 1
+        for index, place in notebook.places.items()
+        if assignment.master[index].regions and notebook.cells[place] == assignment.released[index]
+    }
+    failed = {failure.step.cell for failure in graded.ran.failures} - stubs
+    if any(number < TEACHERS for number in failed):
         return notebook.run(start, is_public=True, after=graded)
     return None
 
