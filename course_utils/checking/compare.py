@@ -55,7 +55,14 @@ def compare(actual: Any, expected: Any, rule: Rule) -> Agreement:
     match expected:
         case pd.DataFrame():
             return _frames(actual, expected, rule)
+        case pd.Series() if _is_labelled(expected) and isinstance(actual, dict):
+            # As after a groupby, sorted labels mean that the order is no part of the answer.
+            if expected.index.is_unique and expected.index.is_monotonic_increasing:
+                return compare(actual, expected.to_dict(), rule)
+            return compare((list(actual), list(actual.values())), (expected.index, expected), rule)
         case pd.Series() if _is_labelled(expected) and _is_labelled(actual):
+            if rule.up_to == "row order" and isinstance(actual, pd.Series):
+                return _frames(actual.to_frame(0), expected.to_frame(0), rule)
             if compare(actual.index, expected.index, Rule()) != Agreement.SAME:
                 return Agreement.DIFFERENT
         case dict():

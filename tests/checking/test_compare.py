@@ -16,6 +16,12 @@ STAIR = (np.array([0, 0, 1.0]), np.array([0, 1, 1.0]))
     ("actual", "expected", "up_to", "match"),
     [
         ([1, 2], V, None, SAME),
+        ({"south": 7, "north": 3}, SUMS["x"], None, SAME),
+        ({"south": 3, "north": 7}, SUMS["x"], None, DIFFERENT),
+        ({"south": 7, "north": 3}, SUMS["x"][::-1], None, SAME),
+        ({"north": 3, "south": 7}, SUMS["x"][::-1], None, DIFFERENT),  # a ranking
+        (SUMS["x"][::-1], SUMS["x"], None, DIFFERENT),
+        (SUMS["x"][::-1], SUMS["x"], "row order", SAME),
         (V * (1 + 1e-8), V, None, SAME),
         (V * (1 + 1e-4), V, None, DIFFERENT),
         (V[:, None], V, None, MISSHAPEN),
