@@ -52,6 +52,7 @@ class Kernel:
         self._notebook = NotebookRun(Run([], [], [], []), namespace, self.alarm, limits)
         self._selection: Selection | None = None
         self._kept: list[Any] = []
+        self._redirected: list[tuple[Any, Any]] = []  # replaced functions, with their own code
         self._output = Output()  # of the selected step, or of the last call of a function
         self._arguments: Any = None  # of that call, as it left them
         self._cause: Cause | None = None
@@ -152,6 +153,9 @@ class Kernel:
 
     def _select(self, selection: Selection, recorder: Recorder) -> None:
         self._selection, snapshots = selection, self._notebook.snapshots
+        while self._redirected:
+            function, code = self._redirected.pop()
+            function.__code__ = code
         if selection.variant:
             snapshots.restore_inputs(selection.exercise)
             with suppress(BaseException):  # then it is not the mistake that the student made
@@ -167,7 +171,8 @@ class Kernel:
             with suppress(Exception):  # the other replacements may be enough
                 theirs, self.namespace[name] = self.namespace.get(name), solution_of(name, source)
                 if inspect.isfunction(theirs) and theirs.__globals__ is self.namespace:
-                    # An alias or a default argument may still hold theirs. It is graded no more.
+                    # An alias or a default argument may still hold theirs.
+                    self._redirected.append((theirs, theirs.__code__))
                     theirs.__code__ = eval(f"lambda *_a, **_k: {name}(*_a, **_k)").__code__
 
     def _keep(self, value: Any) -> int:

@@ -124,6 +124,8 @@ class _Scorer:
         for name in self.public:
             if results[name].status != "correct" and not self.exercises[name].is_variable:
                 results[name] = self._follow_through(self.exercises[name], results)
+                if results[name].status in ("wrong", "error", "partial"):
+                    results[name] = self._with_masters_helpers(self.exercises[name], results)
         return results
 
     def _versions(self, exercise: Exercise, right: tuple[str, ...] = ()) -> list[Selection]:
@@ -238,12 +240,29 @@ class _Scorer:
 
     def _follow_through(self, exercise: Exercise, results: Results) -> ExerciseResult:
         """Only the credit leaves this run, since solutions are in the process."""
-        earlier = takewhile(exercise.name.__ne__, self.suite.assignment.exercises)
-        slips = [name for name in earlier if results[name].status != "correct"]
-        slips = [name for name in slips if name in self.suite.solution.sources]
+        slips = [name for name in self._earlier(exercise) if results[name].status != "correct"]
         if not slips:
             return results[exercise.name]
         credit = best_run(self.suite, self.caller, self._versions(exercise, tuple(slips))).credit
         used = [name for name in slips if name in self.bindings[exercise.name].uses]
         is_tainted = any(results[name].score == 0 for name in used)
         return wording.followed_through(results[exercise.name], credit, used or slips, is_tainted)
+
+    def _with_masters_helpers(self, exercise: Exercise, results: Results) -> ExerciseResult:
+        """Try a function with the solution's versions even of the right ones that it calls.
+
+        A frame or a list earns the marks for an array, but code that expects the array may fail.
+        """
+        result, earlier = results[exercise.name], self._earlier(exercise)
+        used = self.bindings[exercise.name].uses
+        right = [name for name in earlier if name in used and results[name].status == "correct"]
+        if not right:
+            return result
+        replaced = tuple(n for n in earlier if n in right or results[n].status != "correct")
+        credit = best_run(self.suite, self.caller, self._versions(exercise, replaced)).credit
+        return wording.with_masters_helpers(result, credit, right)
+
+    def _earlier(self, exercise: Exercise) -> list[str]:
+        """The exercises above this one whose solutions can stand in for the student's answers."""
+        earlier = takewhile(exercise.name.__ne__, self.suite.assignment.exercises)
+        return [name for name in earlier if name in self.suite.solution.sources]

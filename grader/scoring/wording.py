@@ -180,6 +180,29 @@ def followed_through(
     return result
 
 
+def with_masters_helpers(
+    result: ExerciseResult, credit: float, helpers: list[str]
+) -> ExerciseResult:
+    """A result, once the answer has earned this credit with the solution's right helpers."""
+    score = result.max_score * credit
+    if score <= result.score:
+        return result
+    listed = ", ".join(f"`{name}`" for name in helpers)
+    message = (
+        f"{'Right' if credit == FULL else 'Partly right'}, given the solution's {listed}. It fails "
+        "with yours, though that has its marks. Do you return the type that the docstring states?"
+    )
+    return replace(
+        result,
+        score=score,
+        status="follow_through" if credit == FULL else "partial",
+        message=message,
+        mistake=None,
+        explained_by=None,
+        behaviour="",
+    )
+
+
 def _place(session: Session, number: int, line: int) -> str:
     """Quotes the line, since notebooks show no cell numbers. Empty unless both exist."""
     lines = session.cells[number - 1].source.split("\n") if 0 < number <= len(session.cells) else []

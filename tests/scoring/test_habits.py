@@ -77,6 +77,17 @@ def test_follow_through_reaches_a_helper_that_is_held_as_a_default_argument(grad
     assert lost(grade(gradient=NEGATED, newton_step=step)) == {"gradient": "wrong"}
 
 
+def test_a_right_answer_loses_nothing_by_the_type_that_an_earlier_right_one_returns(grade):
+    as_list = gradient_that(f"return list({VALUE})")
+    step = "def newton_step(b, X, y):\n"
+    step += "    return b + np.linalg.solve(hessian(b, X), -gradient(b, X, y))"
+    result = grade(gradient=as_list, newton_step=step)
+    assert lost(result) == {}
+    assert "the type that the docstring states" in result.exercises["newton_step"].message
+    downhill = grade(gradient=as_list, newton_step=step.replace("b +", "b -"))
+    assert lost(downhill) == {"newton_step": "error"}
+
+
 def test_values_are_not_called_right_when_a_later_example_has_them_wrong(grade):
     result = grade(gradient=gradient_that(f"return ({VALUE})[:, None] * (len(beta) - 1)"))
     assert "values are right" not in result.exercises["gradient"].message
