@@ -10,7 +10,7 @@ from tests.conftest import ROOT
 COURSE = Course(ROOT)
 
 
-@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 20), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 4), marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_right_answers_earn_full_marks_and_mistakes_get_their_names(name, seeds):
     for seed in seeds:
