@@ -11,7 +11,17 @@ import psutil
 
 from benchmarks.table import HEADER
 
-PARTS = ("models", "study", "whole_class", "nbclient", "one_file", "analysis", "scale", "imports")
+PARTS = (
+    "models",
+    "study",
+    "whole_class",
+    "moving",
+    "nbclient",
+    "one_file",
+    "analysis",
+    "scale",
+    "imports",
+)
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "statsmodels", "nbclient")
 
 
