@@ -7,7 +7,7 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("the benchmarks need Linux", allow_module_level=True)
 
-from benchmarks import meter
+from benchmarks import meter, whole_class
 from benchmarks.classes import COURSE, grade, make_class, results
 from benchmarks.peers.graders import without_check
 from benchmarks.peers.inside.replay import replay
@@ -78,3 +78,13 @@ def test_the_converted_checks_score_a_class_as_the_grader_does(tmp_path, monkeyp
                 replay(name, namespace[name])
                 scores[file.stem][name] = exercise.points
     assert verify(results(tmp_path / "grading"), scores, "the conversion") > 100
+
+
+def test_a_peers_start_up_is_spread_over_the_class(tmp_path, monkeypatch):
+    def ten_seconds_and_two_a_file(peer, assignment, files, folder):
+        return meter.Cost(0, 10 + 2 * len(files), 0), {file.stem: {} for file in files}
+
+    monkeypatch.setattr(whole_class, "run_peer", ten_seconds_and_two_a_file)
+    monkeypatch.setattr(whole_class, "record", lambda assignment: None)
+    peers = whole_class._peers(COURSE.assignment("03"), 100, 3, "functions only", tmp_path)
+    assert [(cpu, len(scores)) for cpu, scores in peers.values()] == [(2.1, 5), (2.1, 5)]
