@@ -65,12 +65,20 @@ def whole_course():
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_running_every_illustration_changes_no_grade(whole_course, name):
     cells = read_cells(made_up.student(COURSE.assignments[name], random.Random(name)).file)
-    edited = [Cell(c.kind, c.source + "\n# edited") if c.kind == "code" else c for c in cells]
+    illustrations = {c.source for c in COURSE.assignments[name].master if c.is_illustration}
+    edited = [
+        Cell(c.kind, c.source + "\n# edited") if c.source in illustrations else c for c in cells
+    ]
+    assert edited != list(cells)
     skipped, run = (
         whole_course.submit(COURSE.assignments[name], Submission(each)).result()
         for each in (cells, edited)
     )
-    assert run == skipped
+    # The words may differ: an edited illustration's errors are noted, and its figure is tried
+    # for a step that was left blank.
+    for exercise, result in run.exercises.items():
+        other = skipped.exercises[exercise]
+        assert (result.score, result.mistake) == (other.score, other.mistake), exercise
 
 
 @pytest.mark.slow
