@@ -40,7 +40,7 @@ def describe(session: Session, failure: Failure) -> str:
     kind = "" if failure.error in (OUT_OF_TIME, CRASH) else f"{failure.error[:60]}: "
     place = _place(session, failure.step.cell, failure.step.line) or "the notebook"
     advice = f" {RAISING_THE_LIMIT}" if failure.error == OUT_OF_TIME else ""
-    return f"In {place}: {kind}{failure.detail[:300]}".rstrip(". ") + f".{advice}"
+    return f"In {place}: {kind}{failure.detail[:300]}".rstrip(".: ") + f".{advice}"
 
 
 def failures_of_step(session: Session, step: Exercise) -> list[Failure]:
