@@ -114,12 +114,15 @@ def test_a_disk_that_fills_is_a_fault_and_the_next_run_completes(real_teacher):
     def full_at(size):
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
-    real_teacher.receives({name: file + b" " * 100_000 for name, file in CLASS.items()})
+    large = [(name, file + b" " * 200_000) for name, file in CLASS.items()]
+    real_teacher.receives(dict(large[:4]))
+    finish(grade())
+    real_teacher.receives(dict(large[4:]))
     output = finish(grade(preexec_fn=full_at(2**21)), status=3)
     assert "disk" in output
     assert "Traceback" not in output
-    assert 0 < (kept := stored("attempts")) < 24
-    assert f"{kept} pending" in finish(start("status", preexec_fn=full_at(0)))
+    assert stored("attempts") == 4  # a download is stored whole or not at all
+    assert "4 graded" in finish(start("status", preexec_fn=full_at(0)))
     finish(grade())
     assert totals(real_teacher) == EXPECTED
 
