@@ -875,9 +875,11 @@ def fit_the_voters(train, test, predictors):
 
 @right("as the mean of the rows' terms")
 def fit_the_voters(train, test, predictors):
-    (X, y), (X_new, y_new) = _voters(train, predictors), _voters(test, predictors)
-    beta = _climb(X, y)
-    train_score, test_score = _terms(beta, X, y).mean(), _terms(beta, X_new, y_new).mean()
+    X_train, y_train = _voters(train, predictors)
+    X_test, y_test = _voters(test, predictors)
+    beta = _climb(X_train, y_train)
+    train_score = _terms(beta, X_train, y_train).mean()
+    test_score = _terms(beta, X_test, y_test).mean()
 
 
 @mistake(
