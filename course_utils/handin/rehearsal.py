@@ -12,6 +12,7 @@ import builtins
 import getpass
 import json
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -129,6 +130,8 @@ def _names(shell: InteractiveShell, sources: list[str]) -> tuple[set[str], set[s
 
 if __name__ == "__main__":
     job, report_path = map(Path, sys.argv[1:])
+    # Started in the background, a process inherits deafness to interrupts, and so to `time_limit`.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The shell takes over `__main__`, and this module's globals would go with it.
     this_module = sys.modules[__name__]
     report_path.write_text(json.dumps(verdicts(json.loads(job.read_bytes()))), encoding="utf-8")

@@ -1,5 +1,7 @@
 """`submit()` judges the saved file, in a process that knows nothing of the student's kernel."""
 
+import signal
+
 import pytest
 
 from course_utils.handin.unfinished import unfinished
@@ -34,6 +36,10 @@ def test_an_answer_that_needs_a_deleted_import_is_listed_and_accidents_are_not(k
 
 
 @pytest.mark.slow
-def test_an_endless_loop_in_an_answer_is_listed(kit):
-    reasons = unfinished(kit, code("def double(x):\n    while True: pass", TRIPLE))
+def test_an_endless_loop_is_listed_even_where_interrupts_are_ignored(kit):
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        reasons = unfinished(kit, code("def double(x):\n    while True: pass", TRIPLE))
+    finally:
+        signal.signal(signal.SIGINT, handler)
     assert list(reasons) == ["double"] and "endless loop" in reasons["double"]
