@@ -1,6 +1,11 @@
-"""Which global variables a statement reads and writes, judged from its text."""
+"""Work out, from its text, which global variables a statement reads and writes.
+
+This is the one name analyser. It decides which illustrations must run, which statements `check`
+runs again for a step, what a step depends on, and which helpers a catalogued answer needs.
+"""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -16,6 +21,8 @@ _SHOWING = {
 }
 _CHANGING_FIRST_ARGUMENT = {"copyto", "fill_diagonal", "place", "put", "shuffle"}
 _OWN_GENERATORS = {"default_rng", "Generator", "Random", "RandomState", "SeedSequence"}
+_MAGICS = {"run_line_magic", "run_cell_magic"}  # what IPython turns `%` and `%%` into
+_LAMBDAS = "<lambda>"  # the key in `Flow.deferred` for functions that have no name
 _CONDITIONAL = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
 
 
@@ -29,6 +36,8 @@ class Flow:
     changes: those whose object it seems to change, as in `auto["mpg01"] = ...`.
     deferred: for each function or class that it defines, what a call of that touches.
     aliases: groups of names that it makes refer to one object.
+
+    For `rate = errors.mean() / n`, it reads `errors` and `n`, and binds and replaces `rate`.
     """
 
     reads: set[str] = field(default_factory=set)
@@ -43,11 +52,21 @@ class Flow:
         """The names that it binds or changes."""
         return self.changes | self.binds.keys()
 
+    @property
+    def reads_later(self) -> set[str]:
+        """The names that its functions, methods and lambdas read when they are called."""
+        return set().union(*(function.reads for function in self.deferred.values()))
+
 
 def flow_of(statement: ast.stmt) -> Flow:
     """Work out what a statement touches. Where the text does not tell, it errs towards more."""
     reader = _Reader()
-    reader.visit(statement)
+    try:
+        reader.visit(statement)
+    except RecursionError:  # Python compiles a sum of hundreds of terms, which is that deep a tree
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        bound = (name.id for name in names if not isinstance(name.ctx, ast.Load))
+        return Flow(reads={name.id for name in names}, binds=dict.fromkeys(bound))
     if not isinstance(statement, _CONDITIONAL):
         reader.flow.replaces = set(reader.flow.binds)
     return reader.flow
@@ -116,15 +135,19 @@ class _Reader(ast.NodeVisitor):
 
     def __init__(self, local: Iterable[str] = ()) -> None:
         self.flow = Flow(binds=dict.fromkeys(local))
+        self._declared_global: set[str] = set()
 
     def visit_Name(self, node: ast.Name) -> None:
         if not isinstance(node.ctx, ast.Load):
             self.flow.binds[node.id] = None
-        elif node.id not in self.flow.binds:
+        elif node.id not in self.flow.binds or node.id in self._declared_global:
             self.flow.reads.add(node.id)
 
+    def visit_Global(self, node: ast.Global) -> None:
+        self._declared_global.update(node.names)
+
     def visit_Constant(self, node: ast.Constant) -> None:
-        pass
+        pass  # the inherited method is slow
 
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> None:
         if not isinstance(node.ctx, ast.Load):
@@ -138,11 +161,13 @@ class _Reader(ast.NodeVisitor):
         for target in node.targets:
             self._alias(target, [node.value])
 
-    def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> None:
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        self.visit(node.annotation)
         if node.value:
             self._visit_all(node.value, node.target)
 
-    visit_NamedExpr = visit_AnnAssign
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
+        self._visit_all(node.value, node.target)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Name):
@@ -178,35 +203,47 @@ class _Reader(ast.NodeVisitor):
                     self.flow.changes.add(RANDOM_STATE)
             case ast.Attribute(owner, method) if method in _CHANGING:
                 self._change(owner)
+            case ast.Attribute(_, method) if method in _MAGICS:  # `%timeit f(x)` has code as text
+                self.flow.reads.update(re.findall(r"\w+", ast.unparse(node).replace("\\n", " ")))
         self.generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         self._visit_all(*node.decorator_list, node.args, *filter(None, [node.returns]))
         self.flow.binds[node.name] = None
-        self.flow.deferred[node.name] = _inside(node.body, _parameters(node.args))
+        self._defer(node.name, _inside(node.body, _parameters(node.args)))
 
     visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        self._visit_all(*node.decorator_list, *node.bases)
+        self._visit_all(*node.decorator_list, *node.bases, *node.keywords)
         self.flow.binds[node.name] = None
-        inner = self.flow.deferred[node.name] = _inside(node.body, [])
+        inner = _inside(node.body, [], is_class=True)
+        self._defer(node.name, inner)
         self.flow.reads |= inner.reads - self.flow.binds.keys()
 
     def visit_Lambda(self, node: ast.Lambda) -> None:
         self.visit(node.args)
-        self._include(_inside([node.body], _parameters(node.args)))
+        inner = _inside([node.body], _parameters(node.args))
+        self._include(inner)  # it may be called at once, as in `sorted(rows, key=lambda ...)`
+        self._defer(_LAMBDAS, inner)
 
     def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> None:
-        self._include(_inside([*node.generators, node.elt], []))
+        self._comprehension(node, [*node.generators, node.elt])
 
     visit_SetComp = visit_GeneratorExp = visit_ListComp
 
     def visit_DictComp(self, node: ast.DictComp) -> None:
-        self._include(_inside([*node.generators, node.key, node.value], []))
+        self._comprehension(node, [*node.generators, node.key, node.value])
 
     def visit_comprehension(self, node: ast.comprehension) -> None:
         self._visit_all(node.iter, node.target, *node.ifs)
+
+    def _comprehension(self, node: ast.expr, parts: list[ast.AST]) -> None:
+        """Its loop variables are its own, but `:=` in it binds a name outside."""
+        self._include(_inside(parts, []))
+        for part in ast.walk(node):
+            if isinstance(part, ast.NamedExpr):
+                self.visit(part.target)
 
     def _visit_all(self, *nodes: ast.AST) -> None:
         for node in nodes:
@@ -215,6 +252,12 @@ class _Reader(ast.NodeVisitor):
     def _include(self, inner: Flow) -> None:
         self.flow.reads |= inner.reads - self.flow.binds.keys()
         self.flow.changes |= inner.changes
+
+    def _defer(self, name: str, inner: Flow) -> None:
+        """Note what a call touches. The branches of an `if` may each define the name."""
+        call = self.flow.deferred.setdefault(name, Flow())
+        call.reads |= inner.reads
+        call.changes |= inner.changes
 
     def _change(self, *nodes: ast.AST) -> None:
         self.flow.changes.update(filter(None, map(_root, nodes)))
@@ -229,11 +272,14 @@ def _parameters(arguments: ast.arguments) -> list[str]:
     return [node.arg for node in ast.walk(arguments) if isinstance(node, ast.arg)]
 
 
-def _inside(nodes: Iterable[ast.AST], local: list[str]) -> Flow:
+def _inside(nodes: Iterable[ast.AST], local: list[str], is_class: bool = False) -> Flow:
     """The globals that a scope of its own reads and changes."""
     reader = _Reader(local)
     reader._visit_all(*nodes)
     flow = reader.flow
     for function in flow.deferred.values():
         reader._include(function)
-    return Flow(reads=flow.reads, changes=flow.changes - flow.binds.keys())
+    if is_class:  # a method sees the globals, and not the other names in its class
+        flow.reads |= flow.reads_later
+    assigned_globals = reader._declared_global & flow.binds.keys()
+    return Flow(reads=flow.reads, changes=(flow.changes - flow.binds.keys()) | assigned_globals)

@@ -8,7 +8,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from course_utils.checking.flow import flow_of
 from grader.errors import Refusal
+
+_flow = lru_cache(maxsize=1024)(flow_of)  # every entry and test asks about the same helpers
 
 
 class Entry(Struct, frozen=True):
@@ -58,7 +61,7 @@ def read_catalogue(path: Path, steps: Collection[str] = ()) -> list[Entry]:
                 if node.name in steps:
                     own = "\n".join(map(ast.unparse, node.body))
                     given = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-                    needed = [helper for helper in needed if not _defined(helper) & given]
+                    needed = [helper for helper in needed if not _flow(helper).writes & given]
                 source = "\n".join([*map(ast.unparse, needed), own])
                 incidental = "incidental=True" in map(ast.unparse, label.keywords)
                 entries.append(Entry(kind, node.name, name, words, where, source, incidental))  # type: ignore[arg-type]
@@ -75,13 +78,13 @@ def is_entry(node: ast.stmt) -> bool:
 
 
 def needed_by(node: ast.stmt, earlier: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements that define, directly or not, a name that this one mentions."""
-    wanted = _mentioned(node) | {"*"}  # a star import may define anything
+    """Those of the earlier statements that write a name which this one reads, directly or not."""
+    wanted = _read_by(node) | {"*"}  # a star import may define anything
     needed: set[int] = set()
-    defining = [(index, _defined(statement)) for index, statement in enumerate(earlier)]
-    while more := {index for index, names in defining if names & wanted} - needed:
+    writing = [(index, _flow(statement).writes) for index, statement in enumerate(earlier)]
+    while more := {index for index, names in writing if names & wanted} - needed:
         needed |= more
-        wanted = wanted.union(*(_mentioned(earlier[index]) for index in more))
+        wanted = wanted.union(*(_read_by(earlier[index]) for index in more))
     return [earlier[index] for index in sorted(needed)]
 
 
@@ -98,29 +101,6 @@ def _label(node: ast.FunctionDef | ast.ClassDef) -> ast.Call | None:
     return None
 
 
-@lru_cache(maxsize=1024)  # `needed_by` asks about the same helpers for every entry and test
-def _mentioned(node: ast.AST) -> frozenset[str]:
-    return frozenset(part.id for part in parts_of(node) if isinstance(part, ast.Name))
-
-
-@lru_cache(maxsize=1024)
-def _defined(statement: ast.stmt) -> frozenset[str]:
-    """The names that a statement binds, or whose objects it seems to change."""
-    return frozenset(_defined_within(statement))
-
-
-def _defined_within(node: ast.AST) -> set[str]:
-    match node:
-        case ast.FunctionDef() | ast.ClassDef():
-            return {node.name}
-        case ast.Import() | ast.ImportFrom():
-            return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-        case ast.Name(name, ast.Store()):
-            return {name}
-        case ast.Subscript(owner, ctx=ast.Store()) | ast.Attribute(owner, ctx=ast.Store()):
-            return set(_mentioned(owner))
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):  # as in `table.update(...)`
-            return {name}
-        case ast.comprehension():  # its names are its own
-            return set()
-    return set().union(*map(_defined_within, ast.iter_child_nodes(node)))
+def _read_by(statement: ast.stmt) -> set[str]:
+    flow = _flow(statement)
+    return flow.reads | flow.reads_later

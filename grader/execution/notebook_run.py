@@ -1,6 +1,5 @@
 """Run a notebook's cells statement by statement, so that a failure stops nothing after it."""
 
-import ast
 import io
 import mmap
 import re
@@ -9,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from course_utils.checking.flow import call_of, flow_of
+from course_utils.checking.flow import call_of
 from course_utils.checking.observe import describe, is_stub, place
 from course_utils.checking.output import Output, Recorder
 from course_utils.checking.waiting import GRADERS_READY
@@ -182,9 +181,7 @@ class NotebookRun:
             detail = describe(error)
             if self._alarm.rang and self._alarm.seconds:
                 detail = f"stopped after {self._alarm.seconds * share:g} s of CPU"
-            is_import = isinstance(statement.node, ast.ImportFrom)  # whose flow knows of `*`
-            lost = flow_of(statement.node).binds if is_import else statement.binds
-            cause = self.causes.behind(error, lost)
+            cause = self.causes.behind(error, statement.binds)
             return Failure(step, type(error).__name__, detail, sorted(statement.binds), cause)
 
     def _share_of_time(self, cell: int) -> float:

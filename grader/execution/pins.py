@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.checking.flow import flow_of
 from grader.execution.messages import Pin, Position
 from grader.execution.statements import Statement
 
@@ -52,7 +51,7 @@ class Pins:
         self._namespace.update(self._functions)
         for pin in self._waiting:
             if pin.first <= position <= pin.last and statement.mentions & pin.variables.keys():
-                for name in flow_of(statement.node).writes & pin.variables.keys():
+                for name in statement.flow.writes & pin.variables.keys():
                     self._put(name, pin.variables[name])
 
     def _put(self, name: str, pickled: bytes) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from course_utils.checking.flow import flow_of
 from course_utils.checking.output import Output
 from course_utils.checking.rerun import private_copy
 from grader.execution.messages import END_OF_CELL, Binding, CodeCell, Position, StepPlan
@@ -150,7 +149,7 @@ class Snapshots:
         self._seen = now
         for statement in passage:
             if statement.mentions & (self._variables - written):
-                written |= flow_of(statement.node).writes
+                written |= statement.flow.writes
         return written
 
     def _is_anothers(self, passage: Passage, plan: StepPlan) -> bool:

@@ -4,20 +4,19 @@ import __future__
 
 import ast
 import asyncio
-import dis
 import inspect
 import linecache
 import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from types import CodeType
 from typing import Any
 
+from course_utils.checking.flow import Flow, flow_of
 from course_utils.checking.observe import names_used
 from grader.execution.messages import CodeCell, filename
 from grader.execution.translate import translate
@@ -30,7 +29,6 @@ _MAGICS = {"run_line_magic", "run_cell_magic"}
 _NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
 _RUN_A_LOOP = {"run", "run_until_complete"}
 _SHOWN = "__last_shown__"
-_CONDITIONAL = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
 
 
 @dataclass
@@ -40,13 +38,11 @@ class Statement:
     code: for a statement that does not compile, such as a stray `return`, code that raises its
         SyntaxError. So the statements around it still run.
     is_shown: whether it is an expression that ends its cell, whose value Jupyter keeps as `_`.
-    would_bind: the name that it was to define, if it does not compile.
     """
 
     node: ast.stmt
     code: CodeType
     is_shown: bool = False
-    would_bind: tuple[str, ...] = ()
 
     def run(self, namespace: dict[str, Any]) -> None:
         """Run it as Jupyter would, top-level `await` included."""
@@ -77,25 +73,14 @@ class Statement:
         return names
 
     @cached_property
-    def flow(self) -> tuple[set[str], set[str], set[str]]:
-        """The globals that it binds, reads now before binding them, and may read later."""
-        if self.mentions & _MAGICS:
-            stored = (n for n in ast.walk(self.node) if isinstance(n, ast.Name))
-            names = {n.id for n in stored if isinstance(n.ctx, ast.Store)}
-            return names | set(_defined_by(self.node)), self.mentions, set()
-        binds = set(self.would_bind)
-        reads = set()
-        for instruction in dis.get_instructions(self.code):
-            if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
-                binds.add(instruction.argval)
-            elif instruction.opname == "LOAD_NAME" and instruction.argval not in binds:
-                reads.add(instruction.argval)
-        return binds, reads, set(_read_inside(self.code))
+    def flow(self) -> Flow:
+        """The globals that it reads and writes. It is shared, so do not change it."""
+        return flow_of(self.node)
 
     @property
     def binds(self) -> set[str]:
         """The globals that it binds."""
-        return self.flow[0]
+        return set(self.flow.binds)
 
     @property
     def checks(self) -> str | None:
@@ -133,12 +118,7 @@ def _compile(node: ast.stmt, name: str, flags: int, is_last: bool) -> Statement:
         return Statement(node, compile(ast.Module([node], []), name, "exec", flags))
     except SyntaxError as error:
         raising = "\n" * ((error.lineno or 1) - 1) + f"raise SyntaxError({error.msg!r})"
-        return Statement(node, compile(raising, name, "exec"), would_bind=_defined_by(node))
-
-
-def _defined_by(node: ast.stmt) -> tuple[str, ...]:
-    is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-    return (vars(node)["name"],) if is_definition else ()
+        return Statement(node, compile(raising, name, "exec"))
 
 
 @cache
@@ -182,27 +162,17 @@ def _reads(cell: CodeCell, of_interest: set[str]) -> set[str]:
     read: set[str] = set()
     own: set[str] = set()
     for statement in found:
-        bound, now, later = statement.flow
+        now = statement.flow.reads
         if now & _INDIRECT and _only_lists_variables(statement):
             now = now - _INDIRECT | {_LISTED}
-        read |= (now - own) | later
-        if not isinstance(statement.node, _CONDITIONAL):
-            own |= bound
+        read |= (now - own) | statement.flow.reads_later
+        own |= statement.flow.replaces
     return read
 
 
 def _only_lists_variables(statement: Statement) -> bool:
     """Whether it is `vars()`, `print(globals().keys())` or the like, which is only looked at."""
     return isinstance(statement.node, ast.Expr) and statement.mentions <= _LISTING
-
-
-def _read_inside(code: CodeType) -> Iterator[str]:
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            for instruction in dis.get_instructions(inner):
-                if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                    yield instruction.argval
-            yield from _read_inside(inner)
 
 
 def _split(node: ast.stmt) -> list[ast.stmt]:

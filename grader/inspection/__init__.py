@@ -10,7 +10,7 @@ from grader.inspection.figures import cells_to_draw
 from grader.inspection.hand_in import read_hand_in
 from grader.inspection.outputs import passed_checks
 from grader.inspection.renaming import renamed_questions
-from grader.inspection.statements import stated_differently
+from grader.inspection.restated import stated_differently
 from grader.records import Inspection
 
 __all__ = ["cells_to_draw", "inspect_hand_in", "renamed_questions"]
