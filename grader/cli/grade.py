@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from grader.cli import options, terminal
-from grader.cli.opening import opened
+from grader.cli.opening import follow_renamed_masters, opened
 from grader.course import Course
 from grader.errors import Refusal
 from grader.gradebook import Gradebook, downloads, notebooks
@@ -76,11 +76,12 @@ def adopt(names: tuple[str, ...], directory: Path) -> None:
 
     course = Course.find()
     with Gradebook(directory) as book, book.transaction():
+        book.tie_to(course.root)
+        follow_renamed_masters(book)
         stored = list(notebooks.stored(book))
         chosen = [book.notebook_name(name) for name in names] or stored
         if lacking := sorted(set(chosen) - course.assignments.keys()):
             raise Refusal(f"The course in {course.root} has no {', '.join(lacking)}.")
-        book.tie_to(course.root)
         if names and book.home.course:
             raise Refusal("Your own course is adopted whole. Name no notebook.")
         differing = regrading.adopt(book, [name for name in chosen if name in stored])

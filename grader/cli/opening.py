@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, renamed
 
 
 @contextmanager
@@ -22,5 +22,12 @@ def opened(directory: Path, *, create: bool = False, to_grade: bool = False) -> 
             book.verify()
             book.verify_seed()
             book.settle()
+        follow_renamed_masters(book)
         book.read_policy()
         yield book
+
+
+def follow_renamed_masters(book: Gradebook) -> None:
+    """Give notebooks the new names of their masters, and say so."""
+    for old, new in renamed.follow(book).items():
+        click.echo(f"{old} is now {new}. Its grades, marks and deadline are kept.", err=True)

@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from grader import pipeline
 from grader.cli import terminal
 from grader.errors import GraderFault, Refusal
-from grader.gradebook import Gradebook, arrivals, downloads, findings, notebooks
+from grader.gradebook import Gradebook, arrivals, downloads, findings, notebooks, rosters
 from grader.intake.collect import collect
 from grader.intake.roster import read_roster
 from grader.regrading import Change
@@ -31,8 +31,10 @@ def run(
     """Carry out `grader grade`, whose options these are."""
     terminal.course(book)
     asked = sorted({book.notebook_name(name) for name in meant_for})
-    if roster:
-        read_roster(roster)  # so that a slip in it is told under its own name, and first
+    # Read first, so that a slip in it is told under its own name and before any other.
+    class_list = read_roster(roster) if roster else rosters.of_term(book)
+    rows = class_list.students if class_list else []
+    students = {id for row in rows for id in (row.id, *row.other_ids)}
     screen = terminal.console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
@@ -41,7 +43,7 @@ def run(
         findings.look_again(book)
         placed = arrivals.store_all(
             book,
-            collect(paths),
+            collect(paths, book.course.assignments, students),
             where=", ".join(str(path.resolve()) for path in paths),
             meant_for=asked,
             roster=roster.read_bytes() if roster else None,

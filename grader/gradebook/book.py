@@ -57,6 +57,8 @@ class Gradebook(Database):
                     self.upgrade_notice = upgrade(self)
                 if self.setting("home", Home) is None:
                     self.tie_to(Course.find().root)
+                if course and {*self.column("SELECT name FROM notebooks")} - {*course.assignments}:
+                    self.forget_course()  # a master was added or renamed since that reading
             except BaseException:
                 self.close()
                 raise

@@ -125,7 +125,11 @@ def meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identit
     found = [each for each in found if each.question] or found
     found = [each for each in found if each.told is None] or found
     if found[-1].source == FILE:
-        return found[-1:]  # the next file of that name may be anyone's
+        # A zip's notebooks came together, but the next file of that name may be anyone's.
+        query = """SELECT identity FROM attempts
+                   WHERE download IN (SELECT download FROM attempts WHERE identity = ?)"""
+        together = {found[-1].id, *book.column(query, found[-1].id)}
+        return [each for each in found if each.id in together]
     if len({(each.source, each.given_id, each.name) for each in found}) > 1:
         choices = ", ".join(f"{each.label} ({each.name} {each.notebook})" for each in found)
         raise Refusal(f"{sender} could be any of {choices}. Give that id, or add --notebook.")

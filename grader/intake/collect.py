@@ -1,6 +1,6 @@
 """Turn notebooks, folders and zips into hand-ins, reading one file at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -44,13 +44,16 @@ class HandIn:
         return self.download == LOOSE
 
 
-def collect(paths: Iterable[Path]) -> Iterator[HandIn]:
+def collect(
+    paths: Iterable[Path], notebooks: Collection[str] = (), students: Collection[str] = ()
+) -> Iterator[HandIn]:
     """One hand-in for each notebook, and one for each attempt that holds none.
 
-    Every path is listed first, so a bad one is refused before anything is graded.
+    Every path is listed first, so a bad one is refused before anything is graded. `notebooks` and
+    `students` are as for `list_paths`.
     """
     with ExitStack() as stack:
-        for download, envelopes in list_paths(paths, stack).items():
+        for download, envelopes in list_paths(paths, stack, notebooks, students).items():
             for envelope, files in envelopes:
                 yield from _hand_ins(envelope, files, download)
 

@@ -1,7 +1,7 @@
 """List what the teacher named on the command line, by student and attempt, without reading it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import islice, starmap, takewhile
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.errors import Refusal
 from grader.intake import limits
-from grader.intake.files import File, in_folder, in_zip, on_disk, open_zip, stem, tidy
+from grader.intake.files import File, in_folder, in_zip, is_notebook, on_disk, open_zip, stem, tidy
 from grader.intake.layouts import is_a_class, recognise, sort_by_sender
 from grader.intake.notebook import Unreadable
 from grader.lms import PLAIN
@@ -19,8 +19,17 @@ Envelopes = list[tuple[Envelope, list[File]]]
 LOOSE = ""  # stands for the download of the files that were named one by one
 
 
-def list_paths(paths: Iterable[Path], stack: ExitStack) -> dict[str, Envelopes]:
-    """What each download holds. Zips stay open, to be read, until the stack is closed."""
+def list_paths(
+    paths: Iterable[Path],
+    stack: ExitStack,
+    notebooks: Collection[str] = (),
+    students: Collection[str] = (),
+) -> dict[str, Envelopes]:
+    """What each download holds. Zips stay open, to be read, until the stack is closed.
+
+    notebooks, students: the course's names and the roster's ids, by which one student's zip of
+        several notebooks is told from a class's.
+    """
     listed: dict[Path, Envelopes] = {}
     loose = []
     for path in dict.fromkeys(paths):
@@ -40,9 +49,14 @@ def list_paths(paths: Iterable[Path], stack: ExitStack) -> dict[str, Envelopes]:
     lone = [each[0][0].sender for each in listed.values() if len(each) == 1]
     if any(n > 1 and not sender.lms for sender, n in Counter(lone).items()):
         for path, envelopes in listed.items():
-            name = path.resolve().name if path.is_dir() else path.stem
             if not envelopes[0][0].sender.lms:
-                listed[path] = [_owned_by(name, [f for _, files in envelopes for f in files])]
+                listed[path] = [_owned_by(_name_of(path), _files_of(envelopes))]
+    one_by_one = _list_loose(loose) if loose else []
+    for path, envelopes in list(listed.items()):
+        if _is_one_students(_name_of(path), envelopes, notebooks, students):
+            envelope, files = _owned_by(_name_of(path), _files_of(listed.pop(path)))
+            # A name such as `late.zip` says nothing of the next zip that has it.
+            one_by_one.append((replace(envelope, named_by_file=True), files))
     # Paths that hold one student each are one download between them.
     singles = [str(path) for path, envelopes in listed.items() if len(envelopes) == 1]
     downloads: dict[str, Envelopes] = {}
@@ -50,7 +64,30 @@ def list_paths(paths: Iterable[Path], stack: ExitStack) -> dict[str, Envelopes]:
         alone = len(envelopes) == 1 and not envelopes[0][0].sender.lms
         for name, inner in _split(singles[0] if alone else str(path), envelopes).items():
             downloads.setdefault(name, []).extend(inner)
-    return downloads | ({LOOSE: _list_loose(loose)} if loose else {})
+    return downloads | ({LOOSE: one_by_one} if one_by_one else {})
+
+
+def _name_of(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else path.stem
+
+
+def _files_of(envelopes: Envelopes) -> list[File]:
+    return [file for _, files in envelopes for file in files]
+
+
+def _is_one_students(
+    name: str, envelopes: Envelopes, notebooks: Collection[str], students: Collection[str]
+) -> bool:
+    """Whether the files in a zip or folder of this name are named for notebooks, not for people."""
+    if not any(envelope.named_by_file for envelope, _ in envelopes):
+        return False
+    if any(envelope.sender.lms or envelope.sender.id in students for envelope, _ in envelopes):
+        return False
+    if name in students:
+        return True
+    stems = [stem(file.parts[-1]) for file in _files_of(envelopes) if is_notebook(file)]
+    named_for = {max(filter(each.startswith, notebooks), key=len, default="") for each in stems}
+    return len(named_for - {""}) == len(stems) > 1
 
 
 def _split(name: str, envelopes: Envelopes) -> dict[str, Envelopes]:

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Self
 
 from grader import pipeline
-from grader.gradebook import Attempt, Gradebook, editions, findings, notebooks
+from grader.gradebook import Attempt, Gradebook, editions, findings, notebooks, renamed
 from grader.reports import views
 from grader.software import installed_software
 
@@ -109,6 +109,7 @@ class BackgroundGrader:
             if (versions := installed_software()) != self._versions:
                 self._pool.close()  # its processes have the old libraries loaded
                 self._pool, self._versions = pipeline.open_pool(book, *self._settings), versions
+            renamed.follow(book)
             findings.look_again(book)
             summary = pipeline.grade_pending(book, self._pool, versions, take_edits=take_edits)
             self.course = book.course
