@@ -4,7 +4,10 @@ pytest loads this in every run, so the scientific stack is imported only when it
 """
 
 import math
+import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -46,6 +49,16 @@ class CheckContext:
     comparisons: list[Comparison] = field(default_factory=list)
     share: float | None = None
     metrics: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Run a check in this block: `assert_same` and `score` report here, and nothing warns."""
+        token = current.set(self)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        finally:
+            current.reset(token)
 
     def rng(self, check: str) -> Any:
         """A NumPy generator that depends on the seed and on the name of the check."""

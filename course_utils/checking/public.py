@@ -1,6 +1,5 @@
 """Run a public check that was released as source, on a step's variables or on a function."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,6 @@ from course_utils.checking.context import (
     CheckContext,
     Comparison,
     assert_same,
-    current,
     drawn,
     printed,
 )
@@ -112,13 +110,10 @@ def run_public(
     fixtures = {"student": student, "solution": solution, "capsys": capsys}
     namespace: dict[str, Any] = {"__name__": "public_check", "pytest": _PYTEST}
     namespace |= {"assert_same": assert_same, "drawn": drawn, "printed": printed}
-    token = current.set(context)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with context.active():
             exec(check.source, namespace)
             namespace[check.function](**{name: fixtures[name] for name in check.fixtures})
     except Exception as error:
         return Verdict(check, context.comparisons, error)
-    finally:
-        current.reset(token)
     return Verdict(check, context.comparisons, None)

@@ -142,8 +142,7 @@ class PublicExamples:
         """The check as source, with what it reads of the solution. None, after a slip."""
         item, slip = check.item, self._assignment.slip
         where = f"{self._assignment.checks_path.name}, line {(item.location[1] or 0) + 1}"
-        fixtures = list(item._fixtureinfo.argnames)
-        if item.cls or not FIXTURES.issuperset(fixtures):
+        if item.cls or not FIXTURES.issuperset(check.parameters):
             slip(f"{where}: `{item.originalname}` is a method or takes a fixture. {_ALLOWED}")
             return None
         if check.uses_solution and (exercise.choice or not exercise.is_step):
@@ -157,7 +156,7 @@ class PublicExamples:
         public = PublicCheck(
             check.about,
             item.originalname,
-            fixtures,
+            check.parameters,
             self._source(item.originalname),
             {name: _readable(value) for name, value in given.items()},
             {},

@@ -1,44 +1,47 @@
 """Collect an assignment's pytest checks once, and run them for student after student."""
 
 import inspect
-import sys
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.tmpdir import tmppath_result_key
 
-from course_utils.checking.context import CheckContext, current
+from course_utils.checking.context import CheckContext
 from course_utils.checking.observe import names_used
 from grader.course import Assignment
 from grader.course.checks_file import owner
 from grader.course.exercises import Exercise
 from grader.errors import GraderFault, Refusal
+from grader.scoring.pytest_items import collect_items, parameters_of, run_item, uses_only
 
-_OPTIONS = ["--assert=plain", "--capture=no", "--disable-plugin-autoload", "-p", "grader.checks"]
-_UNWANTED = "cacheprovider faulthandler logging threadexception unraisableexception warnings"
-_OUR_FIXTURES = {"_check_context", "request", "rng", "solution", "student"}
+_OUR_FIXTURES = {"student", "solution", "rng"}
+_OUR_MARKS = {"public", "minor", "points"}
 
 
 @dataclass(frozen=True)
 class Check:
     """One pytest test of one exercise.
 
+    parameters: the fixtures that it asks for by name.
     about: the property in its name, in words.
-    direct: whether it asks nothing of pytest but our own fixtures, and so can simply be called.
+    public, minor: whether it has these marks.
+    is_plain: whether it is a function that needs nothing of pytest, and so can simply be called.
     points: those of its own, from `@pytest.mark.points`.
     given: the keywords of `@pytest.mark.public`.
     reads_output: whether it reads what the answer prints or draws.
+
+    Example:
+
+        error = check.failure(solution.check_context("sigmoid", seed, student))
     """
 
     item: pytest.Function
+    parameters: list[str]
     about: str
     public: bool
     minor: bool
-    direct: bool
+    is_plain: bool
     points: float | None
     given: dict[str, Any]
     reads_output: bool
@@ -51,35 +54,23 @@ class Check:
     def failure(self, context: CheckContext) -> BaseException | None:
         """Run the check. Returns what it raised, or None if it passed."""
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self._run(context)
+            with context.active():
+                if self.is_plain:  # pytest's set-up takes twice as long as a typical check
+                    self.item.obj(**self._arguments(context))
+                else:
+                    echo_to_capsys(context, self.item.fixturenames)
+                    run_item(self.item)
         except (GraderFault, KeyboardInterrupt):
             raise
         except BaseException as error:  # credit needs a pass, and a skip is no Exception
             return error
         return None
 
-    def _run(self, context: CheckContext) -> None:
-        """Bypasses pytest's reports, which cost more than most checks."""
-        item = self.item
-        token = current.set(context)
-        try:
-            if self.direct:  # setting up fixtures would take longer than the check itself
-                given = {"student": context.student, "solution": context.solution}
-                if "rng" in item.fixturenames:
-                    given["rng"] = context.rng(item.name)
-                item.obj(**{name: given[name] for name in item._fixtureinfo.argnames})
-                return
-            item._initrequest()
-            item.stash[tmppath_result_key] = {}  # `tmp_path` expects the reports to leave this
-            echo_to_capsys(context, item.fixturenames)
-            try:
-                item.ihook.pytest_runtest_setup(item=item)
-                item.ihook.pytest_runtest_call(item=item)  # which lets `capsys` capture
-            finally:
-                item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
-        finally:
-            current.reset(token)
+    def _arguments(self, context: CheckContext) -> dict[str, Any]:
+        values = {"student": context.student, "solution": context.solution}
+        if "rng" in self.parameters:
+            values["rng"] = context.rng(self.item.name)
+        return {name: values[name] for name in self.parameters}
 
 
 def echo_to_capsys(context: CheckContext, fixtures: Collection[str]) -> None:
@@ -102,7 +93,8 @@ def collect(assignment: Assignment) -> dict[str, list[Check]]:
     """Each exercise's checks: the public first, the minor last."""
     suite: dict[str, list[Check]] = {name: [] for name in assignment.exercises}
     slips = []
-    for item in _items(assignment.checks_path) if assignment.checks_path.exists() else []:
+    path = assignment.checks_path
+    for item in collect_items(path) if path.exists() else []:
         try:
             name, check = _check(assignment, item)
             suite[name].append(check)
@@ -131,20 +123,21 @@ def _check(assignment: Assignment, item: Any) -> tuple[str, Check]:
     points = [*marks["points"].args, "missing"][0] if "points" in marks else None
     if points is not None and not (isinstance(points, int | float) and points >= 0):
         raise Refusal(f"{item.nodeid}: give a number, as in @pytest.mark.points(2).")
-    direct = (
+    parameters = parameters_of(item)
+    is_plain = (
         item.cls is None
-        and marks.keys() <= {"public", "minor", "points"}
-        and set(item.fixturenames) <= _OUR_FIXTURES
-        and set(item._fixtureinfo.argnames) <= {"student", "solution", "rng"}
-        and all(len(found) == 1 for found in item._fixtureinfo.name2fixturedefs.values())
+        and marks.keys() <= _OUR_MARKS
+        and set(parameters) <= _OUR_FIXTURES
+        and uses_only(item, {*_OUR_FIXTURES, "_check_context", "request"})
     )
     mentioned = {*item.fixturenames, *names_used(getattr(item.obj, "__code__", None))}
     return name, Check(
         item,
+        parameters,
         about=item.originalname.removeprefix(f"test_{name}").replace("_", " ").strip(),
         public="public" in marks,
         minor="minor" in marks,
-        direct=direct,
+        is_plain=is_plain,
         points=points,
         given=dict(marks["public"].kwargs) if "public" in marks else {},
         reads_output=bool(mentioned & {"capsys", "capfd", "drawn", "printed"}),
@@ -167,38 +160,3 @@ def _problem(assignment: Assignment, exercise: Exercise, checks: list[Check]) ->
             f'Change those, or give it "points": {total:g} in EXERCISES.'
         )
     return None
-
-
-class _Collector:
-    def __init__(self) -> None:
-        self.errors: list[str] = []
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self.errors.append(report.longreprtext)
-
-
-def _items(path: Path) -> list[Any]:
-    folder = str(path.parent)
-    ini = str(Path(__file__).with_name("pytest.ini"))
-    settings = ["-c", ini, "--rootdir", folder, "--confcutdir", folder, "-qq", "--no-header"]
-    without = [word for name in _UNWANTED.split() for word in ("-p", f"no:{name}")]
-    search_path, modules, cached = sys.path[:], set(sys.modules), sys.dont_write_bytecode
-    sys.dont_write_bytecode = True
-    try:
-        config = pytest.Config.fromdictargs({}, [*_OPTIONS, *without, *settings, str(path)])
-        config.pluginmanager.register(collector := _Collector())
-        session = pytest.Session.from_config(config)
-        config._do_configure()
-        config.pluginmanager.unregister(name="terminalreporter")
-        config.hook.pytest_sessionstart(session=session)
-        items = list(session.perform_collect())
-    finally:
-        # Another course may have modules of the same names.
-        sys.path[:], sys.dont_write_bytecode = search_path, cached
-        for name in set(sys.modules) - modules:
-            if (getattr(sys.modules[name], "__file__", None) or "").startswith(folder):
-                del sys.modules[name]
-    if collector.errors:
-        raise Refusal(f"{path.name} cannot be imported:\n{collector.errors[0]}")
-    return items

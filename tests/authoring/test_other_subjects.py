@@ -174,3 +174,35 @@ def test_the_version_changes_with_the_data_that_is_read(tmp_path, file, versions
         (tmp_path / "solutions/data" / file).write_text(text)
         seen.add(Course(tmp_path).assignment("money").version)
     assert len(seen) == versions
+
+
+def test_pytests_fixtures_are_fresh_for_every_student(tmp_path):
+    check = """
+def test_rate_noted(student, tmp_path, monkeypatch):
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "note").write_text("x")
+    assert student.rate(date(2024, 1, 3)) == 1
+"""
+    suite = suite_for(tmp_path, checks=CHECKS + check)
+    wrong = "def rate(day): return {2: 5, 6: 2}.get(day.weekday(), 1)"
+    assert lost(graded(suite, made_up.cells(suite.assignment, {"rate": wrong}))) == {
+        "rate": "wrong"
+    }
+    assert lost(graded(suite, suite.assignment.solution)) == {}
+
+
+def test_a_fixture_that_replaces_one_of_ours_is_used(tmp_path):
+    check = """
+@pytest.fixture
+def rng():
+    return "the author's own"
+
+def test_rate_seeded(student, rng):
+    assert rng == "the author's own"
+"""
+    assert list(problems(suite_for(tmp_path, checks=CHECKS + check))) == []
+
+
+def test_a_checks_file_that_cannot_be_imported_is_refused_with_the_line(tmp_path):
+    with pytest.raises(Refusal, match="(?s)cannot be imported.*LIMIT = undefined.*NameError"):
+        suite_for(tmp_path, checks=CHECKS + "LIMIT = undefined")
