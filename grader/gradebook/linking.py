@@ -95,7 +95,12 @@ class _Linker:
         once = _appearing_once(row.id for row in claimed if row)
         for id, row in zip(senders, claimed):
             identity = self.known[self.rows[WORKSHEET, notebook, id]]
-            if row and row.id in once and identity.told is None:
+            before = self.known[identity.person]
+            if identity.told is not None:
+                continue
+            if _has_left(before) and not matches[senders[id]].by_id:
+                self._link(identity, before.id)  # their work stays together, whatever its source
+            elif row and row.id in once:
                 self._link(identity, self.rows[ROSTER, "", row.id])
 
     def _groups(self) -> list[list[Identity]]:
@@ -135,9 +140,8 @@ class _Linker:
 
     def _link_sender(self, sender: Identity, found: Match, row: Identity | None) -> None:
         before = self.known[sender.person]
-        has_left = before.source == ROSTER and not before.listed and before.name != before.given_id
         # Work stays with someone who has left, even if a namesake or their id has come since.
-        if has_left and (before.scope or not found.by_id):
+        if _has_left(before) and (before.scope or not found.by_id):
             self._link(sender, before.id)
         elif row:
             self._link(sender, row.id)
@@ -163,6 +167,11 @@ class _Linker:
                 self._link(each, holder := holders.setdefault(each.given_id, each.id))
                 if holder in self.links:
                     self.questions.pop(each.id, None)
+
+
+def _has_left(person: Identity) -> bool:
+    """Whether this person was once on the roster and is no longer."""
+    return person.source == ROSTER and not person.listed and person.name != person.given_id
 
 
 def _is_namesake(sender: Identity, row: Identity, found: Match) -> bool:

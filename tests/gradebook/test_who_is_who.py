@@ -105,3 +105,13 @@ def test_a_match_to_an_id_that_the_roster_lacks_says_so(teacher):
     teacher.grades({"homework.ipynb": work("cy")}, *teacher.lists())
     assert "the roster has no cyy" in teacher("match", "homework", "cyy")
     assert "the roster has no" not in teacher("match", "homework", "cy")
+
+
+def test_someone_who_leaves_the_roster_keeps_one_row_for_moodle_and_the_site(teacher):
+    teacher("tokens", "roster", teacher.lists()[1], "--to", "tokens.csv")
+    sheet = teacher.lists(worksheet((11, "Ada Alder", "2026-10-04T10:00")), "w.csv")
+    teacher.downloads({moodle("Ada Alder", 11): work("ada", double="0")}, *sheet)
+    teacher.uploads("ada", work("ada"), "2026-10-05T10:00Z")
+    teacher("grade", *teacher.lists("id,name\nbob,Bob Birch\ncy,Cy Cedar\n", "later.csv"))
+    handed_in = {id: entry["total"] for id, entry in teacher.results().items() if entry["file"]}
+    assert handed_in == {"ada": 6}
