@@ -25,13 +25,6 @@ class Channel:
         self._writing = writing
         self._decoder = msgspec.msgpack.Decoder(expecting)
 
-    @classmethod
-    def from_standard_streams(cls, expecting: Any) -> "Channel":
-        """Take over stdin and stdout, so that nothing printed can be mistaken for a message."""
-        channel = cls(os.dup(0), os.dup(1), expecting)
-        silence(0, 1)
-        return channel
-
     def send(self, message: Any) -> None:
         """Write one message, or raise `Closed`."""
         body = msgspec.msgpack.encode(message)

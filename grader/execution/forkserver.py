@@ -7,7 +7,7 @@ import socket
 import tempfile
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -22,6 +22,7 @@ from grader.execution.confinement import Confinement
 from grader.execution.messages import Request, Response
 from grader.execution.preload import load_bans, load_notebook
 from grader.execution.process import Process
+from grader.execution.spawn import most_memory, unconfined_channel
 
 
 class Hide(Struct, tag=True):
@@ -38,7 +39,7 @@ class Warm(Struct, tag=True):
 
 
 class Fork(Struct, tag=True):
-    """An order: start one confined kernel."""
+    """An order: start one kernel."""
 
     limits: Limits
 
@@ -50,15 +51,19 @@ class Reap(Struct, tag=True):
 
 
 class ForkServer:
-    """Create it before this process learns anything that a student must not: it is a copy."""
+    """Create it before this process learns anything that a student must not: it is a copy.
 
-    def __init__(self) -> None:
+    confined: whether its kernels are shut in. If so, `hide` must be called before `start`.
+    """
+
+    def __init__(self, confined: bool = True) -> None:
+        self._confined = confined
         self._socket, theirs = socket.socketpair()
         self._pid = os.fork()
         if self._pid == 0:
             _close_all_but(theirs.fileno())
             with _never_returning():
-                _serve(theirs)
+                _serve(theirs, confined)
         theirs.close()
         self._channel = _over(self._socket, int | tuple[int, str])
 
@@ -71,7 +76,7 @@ class ForkServer:
         self._channel.send(Warm(released, [list(ban) for ban in bans]))
 
     def start(self, limits: Limits) -> Process:
-        """Fork a confined kernel in an empty folder. Several may be alive at once."""
+        """Fork a kernel in an empty folder. Several may be alive at once."""
         try:
             self._channel.send(Fork(limits))
             _, (reading, writing), *_ = socket.recv_fds(self._socket, 1, 2)
@@ -79,7 +84,10 @@ class ForkServer:
         except (Closed, ValueError, OSError) as error:
             raise GraderFault("The fork server has stopped. Is the disk full?") from error
         channel = Channel(reading, writing, Response)
-        return Process(pid, channel, Path(folder), partial(self._reap, pid))
+        process = Process(pid, channel, Path(folder), partial(self._reap, pid))
+        if not self._confined:
+            process.confined, process.most_memory = False, most_memory(limits)
+        return process
 
     def close(self) -> None:
         """End the server, and wait for it."""
@@ -116,29 +124,35 @@ def _never_returning() -> Iterator[None]:
         os._exit(0)
 
 
-def _serve(link: socket.socket) -> NoReturn:
+def _serve(link: socket.socket, confined: bool) -> NoReturn:
     from grader.execution.shell import open_shell, serve
     from grader.execution.stand_ins import use_thread_locks
 
     orders = _over(link, Hide | Warm | Fork | Reap)
     with tempfile.TemporaryDirectory() as os.environ["IPYTHONDIR"]:
         shell = open_shell()
-    use_thread_locks()
+    if confined:
+        use_thread_locks()
     folders: dict[int, tempfile.TemporaryDirectory[str]] = {}  # of each living fork
     all_bans: list[list[str]] = []
 
-    def fork(confinement: Confinement, limits: Limits) -> None:
+    def fork(confinement: Confinement | None, limits: Limits) -> None:
         gc.freeze()  # a collection in the fork would otherwise copy every page
         folder = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
         (requests, to_fork), (from_fork, responses) = os.pipe(), os.pipe()
         if (pid := os.fork()) == 0:
             with _never_returning():
                 _close_all_but(requests, responses)
-                channel = Channel(requests, responses, Request)
-                confinement.enter(folder.name, limits)
+                if confinement:
+                    channel = Channel(requests, responses, Request)
+                    confinement.enter(folder.name, limits)
+                else:
+                    channel = unconfined_channel(requests, responses)
+                    os.setsid()  # so that whatever the student starts can be ended with it
                 serve(shell, channel, folder.name, limits)
         folders[pid] = folder
-        confinement.grant(folder.name, pid)
+        if confinement:
+            confinement.grant(folder.name, pid)
         socket.send_fds(link, [b"!"], [from_fork, to_fork])
         for descriptor in (requests, to_fork, from_fork, responses):
             os.close(descriptor)
@@ -147,6 +161,9 @@ def _serve(link: socket.socket) -> NoReturn:
     def reap(pid: int) -> int:
         with folders.pop(pid):
             os.kill(pid, signal.SIGKILL)
+            if not confined:
+                with suppress(OSError):  # there was nothing else
+                    os.killpg(pid, signal.SIGKILL)
             return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
     try:
@@ -159,7 +176,7 @@ def _serve(link: socket.socket) -> NoReturn:
                     all_bans += bans  # a new import makes the earlier look-ups stale
                     load_bans(all_bans)
                 case Fork(limits):
-                    fork(confinement, limits)
+                    fork(confinement if confined else None, limits)
                 case Reap(pid):
                     orders.send(reap(pid))
     finally:

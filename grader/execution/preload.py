@@ -1,10 +1,13 @@
 """Work that is done once, before forking, so that no submission pays for it."""
 
 import ast
+import re
 import warnings
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from importlib import import_module
 
+import course_utils
 from course_utils import data
 from course_utils.checking.bans import Watch
 from course_utils.checking.observe import observe
@@ -42,6 +45,26 @@ def load_stack() -> None:
         observe(pd.crosstab, encode(((y, y), {})))
         observe(lambda frame, X: (frame, X.mean(axis=0)), encode(((days, X.to_numpy()), {})))
     _use_figures()
+
+
+def libraries_named_in(code: Iterable[str]) -> list[str]:
+    """The packages of the stack, and the names in `course_utils`, that this code mentions."""
+    known = {*map(_name_of, _STACK.split()), *dir(course_utils)}
+    return sorted(known.intersection(re.findall(r"\w+", "\n".join(code))))
+
+
+def load_libraries(names: Collection[str]) -> None:
+    """Import only the part of the stack that `libraries_named_in` found, for a single kernel."""
+    for module in _STACK.split():
+        if _name_of(module) in names:
+            import_module(module)
+    for name in set(dir(course_utils)).intersection(names):
+        getattr(course_utils, name)
+
+
+def _name_of(module: str) -> str:
+    """The word without which a notebook cannot reach a module: `scipy`, or `plots`."""
+    return module.removeprefix("course_utils.").partition(".")[0]
 
 
 def _use_figures() -> None:

@@ -14,8 +14,10 @@ from grader.records import Result
 from grader.scoring.jobs import Done, Failed, Job, Setup
 
 # Students' code can read its environment, so the teacher's keys and tokens stay out of it.
-_INHERITED = """PATH HOME USERPROFILE SYSTEMROOT TMPDIR TEMP TMP LD_LIBRARY_PATH PYTHONPATH
-    MPLCONFIGDIR OPENBLAS_CORETYPE PYTHONTZPATH"""
+_INHERITED = """PATH HOME TMPDIR TEMP TMP LD_LIBRARY_PATH PYTHONPATH MPLCONFIGDIR OPENBLAS_CORETYPE
+    PYTHONTZPATH GRADER_NO_FORK
+    APPDATA COMSPEC LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE SYSTEMDRIVE SYSTEMROOT USERPROFILE
+    WINDIR"""
 _FIXED = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",  # each arena would count against the memory limit
@@ -25,6 +27,7 @@ _FIXED = {
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",  # macOS's BLAS, whose threads would not survive a fork
 }
 # Imports make little garbage, so collecting during them is wasted time.
 _START = "import gc, sys; gc.disable(); from grader.scoring.worker import main; main(*sys.argv[1:])"
@@ -85,7 +88,8 @@ class LocalWorkers:
                 raise GraderFault("Grading was stopped.")
             with suppress(queue.Empty):
                 return self._idle.get_nowait()
-            # Confined workers share one start-up. The others cannot fork, and start as needed.
+            # Confined workers share one start-up. The others start as needed, and are never
+            # forks themselves: on macOS, only a kernel has a second chance.
             self._launch(max(self.slots - len(self._channels), 1) if self._confined else 1)
             return self._idle.get_nowait()
 
@@ -110,7 +114,9 @@ class LocalWorkers:
             stdout=theirs[1],
             pass_fds=theirs[2:],
             env=inherited | _FIXED,
-            start_new_session=True,  # Ctrl-C is for the command, which then hangs up
+            # Ctrl-C is for the command, which then hangs up. Each system ignores the other's way.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._processes.append(process)
         for descriptor in theirs:

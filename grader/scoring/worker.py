@@ -12,10 +12,11 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-import psutil
 from msgspec.structs import replace
 
 from grader.course.folder import BUNDLED
@@ -27,7 +28,7 @@ from grader.execution.forkserver import ForkServer
 from grader.execution.preload import load_stack
 from grader.execution.process import Process
 from grader.execution.session import Session
-from grader.execution.spawn import Spawner
+from grader.execution.unconfined import Unconfined, can_fork
 from grader.execution.workspace import Workspace
 from grader.records import Result
 from grader.scoring.cell_scorer import score_by_cells
@@ -43,7 +44,7 @@ Loaded = tuple[CheckSuite | CellAssignment, dict[str, Path | bytes]]
 class Worker:
     """Grades jobs one after another, and keeps each assignment's checks loaded."""
 
-    def __init__(self, setup: Setup, launcher: ForkServer | Spawner) -> None:
+    def __init__(self, setup: Setup, launcher: ForkServer | Unconfined) -> None:
         self._seed, self._launcher = setup.seed, launcher
         self._secrets = [BUNDLED / "solutions", *map(Path, setup.secrets)]
         self._loaded: dict[tuple[str, str], Loaded] = {}
@@ -57,6 +58,14 @@ class Worker:
             self._loaded[edition] = self._load(job)
         suite, kit = self._loaded[edition]
         self.close(but=suite)
+        score = partial(self._score, job, suite, kit)
+        if isinstance(self._launcher, Unconfined):
+            return self._launcher.run(score, _all_code(job, suite))
+        return score()
+
+    def _score(
+        self, job: Job, suite: CheckSuite | CellAssignment, kit: dict[str, Path | bytes]
+    ) -> Result:
         workspace = Workspace(kit, job.submission.beside, job.limits)
 
         def start() -> Process:
@@ -107,8 +116,8 @@ class Worker:
             self._secrets += [path for path in own if path not in self._secrets]
             self._launcher.hide(self._secrets)
             prove_confinement(self._launcher.start, self._secrets)
-            released = [cell.source for cell in assignment.released if cell.kind == "code"]
-            self._launcher.warm(released, [each.ban for each in assignment.exercises.values()])
+        released = [cell.source for cell in assignment.released if cell.kind == "code"]
+        self._launcher.warm(released, [each.ban for each in assignment.exercises.values()])
         kit: dict[str, Path | bytes] = {
             path.relative_to(solutions).as_posix(): path for path in assignment.released_data_files
         }
@@ -117,7 +126,18 @@ class Worker:
         return CheckSuite(assignment, self._seed), kit
 
 
-def serve(channel: Channel, launcher: ForkServer | Spawner) -> None:
+def _all_code(job: Job, suite: CheckSuite | CellAssignment) -> Iterator[str]:
+    """What a submission's kernels may run: its cells, its modules and the master's cells."""
+    assignment = suite if isinstance(suite, CellAssignment) else suite.assignment
+    for cell in [*job.submission.cells, *assignment.solution]:
+        if cell.kind == "code":
+            yield cell.source
+    for name, content in job.submission.beside.items():
+        if name.endswith(".py"):
+            yield content.decode(errors="replace")
+
+
+def serve(channel: Channel, launcher: ForkServer | Unconfined) -> None:
     """Answer jobs until the pool hangs up."""
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
     busy = threading.Event()
@@ -129,9 +149,8 @@ def serve(channel: Channel, launcher: ForkServer | Spawner) -> None:
                 busy.set()
                 jobs.put(job)
         if busy.is_set():  # the grader was killed: nothing may outlive it
-            if isinstance(launcher, Spawner):
-                for child in psutil.Process().children():
-                    child.kill()
+            if isinstance(launcher, Unconfined):
+                launcher.abandon()
             os._exit(1)  # a fork server notices, kills its fork and cleans up
         jobs.put(None)
 
@@ -157,7 +176,7 @@ def main(mode: str, *descriptors: str) -> None:
     numbers = [int(descriptor) for descriptor in descriptors]
     pairs = [(os.dup(0), os.dup(1)), *zip(numbers[::2], numbers[1::2])]
     silence(0, 1)
-    if mode == "confined":
+    if mode == "confined" or can_fork():
         load_stack()
     gc.freeze()
     gc.enable()
@@ -170,7 +189,7 @@ def main(mode: str, *descriptors: str) -> None:
         siblings.append(pid)
     for descriptor in {each for pair in pairs for each in pair} - set(mine):
         os.close(descriptor)
-    launcher = ForkServer() if mode == "confined" else Spawner()
+    launcher = ForkServer() if mode == "confined" else Unconfined()
     with suppress(Closed):
         serve(Channel(*mine, Setup | Job, trusted=True), launcher)
     launcher.close()

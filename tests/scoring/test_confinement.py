@@ -7,7 +7,7 @@ import pytest
 
 from grader.errors import Refusal
 from grader.execution.canary import prove_confinement
-from grader.execution.spawn import Spawner
+from grader.execution.spawn import spawn
 from tests.scoring.helpers import NEGATED, gradient_that, lost
 
 
@@ -132,4 +132,4 @@ def test_feedback_cannot_be_made_to_carry_a_hidden_input(grade):
 def test_the_canary_notices_a_process_that_is_not_confined(tmp_path):
     (tmp_path / "secret").write_text("")
     with pytest.raises(Refusal, match="Confinement does not hold"):
-        prove_confinement(Spawner().start, [tmp_path])
+        prove_confinement(lambda limits: spawn(limits, []), [tmp_path])
