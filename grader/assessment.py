@@ -10,9 +10,8 @@ from concurrent.futures import Future
 from msgspec.structs import replace
 
 from grader.course import Assignment
-from grader.inspection import cells_to_draw, inspect_hand_in
-from grader.intake.notebook import read_cells
-from grader.records import Doubt, ExerciseResult, Inspection, Result, Submission
+from grader.inspection import Inspector
+from grader.records import Doubt, ExerciseResult, Inspection, Result
 from grader.scoring.pool import Pool
 
 
@@ -35,9 +34,9 @@ class Assessment:
         beside: Mapping[str, bytes],
         earlier: Sequence[Assignment] = (),
     ) -> None:
-        submission = Submission(read_cells(data), dict(beside), cells_to_draw(assignment, data))
-        self.future: Future[Result] = pool.submit(assignment, submission)
-        self.inspection = inspect_hand_in(assignment, data, beside, earlier)
+        inspector = Inspector(assignment, data, beside, earlier)
+        self.future: Future[Result] = pool.submit(assignment, inspector.submission())
+        self.inspection = inspector.inspection()
 
     def result(self) -> Result:
         """Wait for the checks. Raises GraderFault if the grader or its machine failed."""

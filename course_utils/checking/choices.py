@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.conventions import STUDENT_ID
 from course_utils.own_data import plain_id
 
-STUDENT_ID = "student_id"
 EXAMPLE_ID = (
     "public-example"  # or 0 if ids are numbers. Its results are released, so it is nobody's
 )

@@ -2,18 +2,15 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from course_utils.conventions import PLACEHOLDER, QUESTION_HEADING
+
 PATIENCE = 180  # seconds for the whole notebook, as in the grader
-PLACEHOLDER = "*Double-click this cell and write your answer here.*"
-QUESTION = re.compile(
-    r"^#+ (?:Written question|Investigation): (.+?)(?: \([\d.]+ points?\))? *$", re.M
-)
 
 
 def unfinished(folder: Path, content: bytes) -> dict[str, str]:
@@ -50,7 +47,8 @@ def _untouched_questions(cells: list[dict[str, Any]]) -> dict[str, str]:
     for cell in cells:
         if cell["cell_type"] == "markdown":
             text = "".join(cell["source"])
-            title = next(reversed(QUESTION.findall(text)), title)
+            for heading in QUESTION_HEADING.finditer(text):
+                title = heading["title"]
             if text.strip() == PLACEHOLDER:
                 found[title] = "the cell for your answer is untouched."
     return found

@@ -4,10 +4,9 @@ import json
 import random
 from dataclasses import dataclass
 
+from course_utils.conventions import PLACEHOLDER, STUDENT_ID
 from grader.course import Assignment
-from grader.course.exercises import STUDENT_ID
 from grader.course.stubs import stub_of
-from grader.course.written import PLACEHOLDER
 from grader.inspection.code import without_comments
 from grader.records import Cell
 

@@ -7,8 +7,8 @@ import textwrap
 from typing import Any
 
 from course_utils.checking import answer_key
+from course_utils.conventions import STUDENT_ID
 from grader.course import Assignment, Course
-from grader.course.exercises import STUDENT_ID
 from grader.course.master import MasterCell
 from grader.course.tested.assignment import CellAssignment
 from grader.errors import Refusal

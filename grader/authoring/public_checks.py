@@ -19,6 +19,7 @@ from course_utils.checking.public import DRAWN, FIXTURES, PRINTED, Variables, ru
 from course_utils.checking.rerun import rerun
 from course_utils.checking.steps import Workbook
 from course_utils.checking.wire import Tree, decode, encode
+from course_utils.conventions import STUDENT_ID
 from grader.authoring import made_up
 from grader.course.catalogue import needed_by
 from grader.course.exercises import Exercise
@@ -121,7 +122,7 @@ class PublicExamples:
             for name, fault in choices.FAULTS.items()
             if fault.applies(value) and fails(fault.sample(value))
         ]
-        names = choices.names_in(value) if step.name != choices.STUDENT_ID else []
+        names = choices.names_in(value) if step.name != STUDENT_ID else []
 
         def with_last(name: str) -> Any:
             return name if isinstance(value, str) else [*names[:-1], name]
@@ -188,11 +189,11 @@ class PublicExamples:
         exercises, value_of = self._assignment.exercises, self._suite.solution.value_of
         given = {name: value_of(name) for name in step.needs if exercises[name].choice}
         given |= check.given
-        if isinstance(given.get(choices.STUDENT_ID), str):
-            suffix = check.given.get(choices.STUDENT_ID)
-            given[choices.STUDENT_ID] = "-".join(filter(None, [choices.EXAMPLE_ID, suffix]))
-        elif choices.STUDENT_ID in given:
-            given[choices.STUDENT_ID] = 0
+        if isinstance(given.get(STUDENT_ID), str):
+            suffix = check.given.get(STUDENT_ID)
+            given[STUDENT_ID] = "-".join(filter(None, [choices.EXAMPLE_ID, suffix]))
+        elif STUDENT_ID in given:
+            given[STUDENT_ID] = 0
         return {name: decode(_readable(value)) for name, value in given.items()}
 
     def _source(self, test: str) -> str:

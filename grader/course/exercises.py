@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import msgspec
 
 from course_utils.checking.flow import RANDOM_STATE, Flow, call_of, flow_of, flows_of, unguarded
+from course_utils.conventions import STUDENT_ID
 from grader.course.checks_file import ChecksFile
 from grader.course.master import MasterCell
 from grader.course.options import ExerciseOptions
 from grader.course.slips import Slip, suggest
 
 Definition = ast.FunctionDef | ast.ClassDef
-STUDENT_ID = "student_id"  # as in `course_utils.checking.choices`, which needs pandas
 
 
 class Exercise(ExerciseOptions, frozen=True, kw_only=True):

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Sequence
 
 from course_utils.checking.flow import flow_of, unguarded
-from grader.course.exercises import STUDENT_ID, Exercise
+from course_utils.conventions import STUDENT_ID
+from grader.course.exercises import Exercise
 from grader.course.master import MasterCell
 
 HAND_MARKED = "# Write your code here."

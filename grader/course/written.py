@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from course_utils.conventions import PLACEHOLDER
 from grader.course.master import MasterCell
 from grader.errors import Refusal
 
-PLACEHOLDER = "*Double-click this cell and write your answer here.*"
 NOTHING_TO_WRITE = "*There is nothing to write here: your code and figures are marked by hand.*"
 
 _FORM = "### Written question: Title (4 points)"
+# An author must write the heading in exactly that form, so that its title and points are certain.
 _QUESTION = re.compile(
     r"#+ (?P<label>Written question|Investigation): (?P<title>.+) "
     r"\((?P<points>\d+(?:\.\d+)?) points?\) *"

@@ -11,18 +11,13 @@ from grader.inspection.hand_in import read_hand_in
 from grader.inspection.outputs import passed_checks
 from grader.inspection.renaming import renamed_questions
 from grader.inspection.restated import stated_differently
-from grader.records import Inspection
+from grader.records import Inspection, Submission
 
-__all__ = ["cells_to_draw", "inspect_hand_in", "renamed_questions"]
+__all__ = ["Inspector", "inspect_hand_in", "renamed_questions"]
 
 
-def inspect_hand_in(
-    assignment: Assignment,
-    data: bytes,
-    beside: Mapping[str, bytes],
-    earlier: Sequence[Assignment] = (),
-) -> Inspection:
-    """Find a file's written answers, its saved `check` results, and signs of a copy or an old kit.
+class Inspector:
+    """Reads a handed-in file once, and answers questions about it.
 
     assignment: the edition of the notebook that grades the file.
     data: the notebook file. Raises Unreadable if it is not one.
@@ -31,22 +26,51 @@ def inspect_hand_in(
 
     Example:
 
-        found = inspect_hand_in(assignment, data, {"scan.pdf": scan})
+        found = Inspector(assignment, data, {"scan.pdf": scan}).inspection()
         found.answers  # {"why_it_works": None}: the answer may be in the scan
     """
-    hand_in = read_hand_in(assignment, data, earlier)
-    works = find_work(hand_in)
-    if isinstance(assignment, CellAssignment):
-        # Tests have no wording to compare, and the old tool's own cells would look like copying.
-        known = hand_in.edition.assignment.exercises if hand_in.is_stamped else assignment.exercises
-        digest, restated = None, [name for name in assignment.exercises if name not in known]
-    else:
-        digest, restated = fingerprint(hand_in, works), stated_differently(hand_in)
-    return Inspection(
-        answers={name: answer_text(hand_in, work, beside) for name, work in works.items()},
-        passed_checks=passed_checks(hand_in.notebook, list(assignment.exercises)),
-        python=hand_in.python,
-        master_traces=master_traces(hand_in),
-        fingerprint=digest,
-        other_edition=restated,
-    )
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        data: bytes,
+        beside: Mapping[str, bytes],
+        earlier: Sequence[Assignment] = (),
+    ) -> None:
+        self._assignment, self._beside = assignment, beside
+        self._hand_in = read_hand_in(assignment, data, earlier)
+        self._works = find_work(self._hand_in)
+
+    def submission(self) -> Submission:
+        """What a worker needs in order to run the notebook and check it."""
+        draw = cells_to_draw(self._hand_in, self._works)
+        return Submission(self._hand_in.notebook.bare_cells(), dict(self._beside), draw)
+
+    def inspection(self) -> Inspection:
+        """Its written answers, its saved `check` results, and signs of a copy or an old kit."""
+        hand_in, works, exercises = self._hand_in, self._works, self._assignment.exercises
+        if isinstance(self._assignment, CellAssignment):
+            # Tests have no wording to compare, and the old tool's cells would look like copying.
+            known = hand_in.edition.assignment.exercises if hand_in.is_stamped else exercises
+            digest, restated = None, [name for name in exercises if name not in known]
+        else:
+            digest, restated = fingerprint(hand_in, works), stated_differently(hand_in)
+        answers = {name: answer_text(hand_in, work, self._beside) for name, work in works.items()}
+        return Inspection(
+            answers=answers,
+            passed_checks=passed_checks(hand_in.notebook, list(exercises)),
+            python=hand_in.python,
+            master_traces=master_traces(hand_in),
+            fingerprint=digest,
+            other_edition=restated,
+        )
+
+
+def inspect_hand_in(
+    assignment: Assignment,
+    data: bytes,
+    beside: Mapping[str, bytes],
+    earlier: Sequence[Assignment] = (),
+) -> Inspection:
+    """The `Inspector`'s findings, for a file that is not going to be run."""
+    return Inspector(assignment, data, beside, earlier).inspection()

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from course_utils.conventions import QUESTION_HEADING
 from grader.course.tested.assignment import CellAssignment
 from grader.course.written import Written
 from grader.inspection.beside import named_files, possible_answers
 from grader.inspection.code import comments, strings
 from grader.inspection.edition import PLACEHOLDERS
-from grader.inspection.hand_in import QUESTION_HEADING, HandIn, Passage
+from grader.inspection.hand_in import HandIn, Passage
 from grader.inspection.marked_cells import marked_passages
 from grader.inspection.prose import SIGNATURE, GivenProse
 from grader.inspection.questions import Section, find_sections

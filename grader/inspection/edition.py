@@ -4,8 +4,9 @@ import hashlib
 import json
 from functools import cached_property, lru_cache
 
+from course_utils.conventions import PLACEHOLDER
 from grader.course import Assignment
-from grader.course.written import NOTHING_TO_WRITE, PLACEHOLDER, headings
+from grader.course.written import NOTHING_TO_WRITE, headings
 from grader.inspection.words import squashed
 
 PLACEHOLDERS = (PLACEHOLDER, NOTHING_TO_WRITE)

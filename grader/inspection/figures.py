@@ -2,10 +2,9 @@
 
 import re
 
-from grader.course import Assignment
-from grader.inspection.answers import find_work
+from grader.inspection.answers import Work
 from grader.inspection.code import without_comments
-from grader.inspection.hand_in import HandIn, read_hand_in
+from grader.inspection.hand_in import HandIn
 from grader.inspection.outputs import has_figure
 
 # Too many is cheaper than too few: a cell that draws nothing after all just yields no figure.
@@ -17,12 +16,11 @@ _DRAWS = re.compile(
 _FUNCTION = re.compile(r"^def (\w+)\((.*(?:\n(?:[ \t)].*)?$)*+)", re.M)
 
 
-def cells_to_draw(assignment: Assignment, data: bytes) -> list[int]:
+def cells_to_draw(hand_in: HandIn, works: dict[str, Work]) -> list[int]:
     """The code cells of hand-marked work that draw but saved no figure, numbered from 1."""
-    hand_in = read_hand_in(assignment, data)
     unsaved = {
         passage.number: without_comments(passage.text)
-        for work in find_work(hand_in).values()
+        for work in works.values()
         if work.own or work.unsure or work.code
         for passage in [*work.passages, *work.code]
         if passage.is_code and not has_figure(passage.cell)

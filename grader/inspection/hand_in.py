@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from course_utils.conventions import QUESTION_HEADING
 from grader.course import Assignment
 from grader.course.written import headings
 from grader.inspection.code import checked_names, defined_names, is_work
@@ -17,13 +18,6 @@ from grader.inspection.edition import Edition, edition_of, lines_of
 from grader.inspection.renaming import best_pairs
 from grader.inspection.words import squashed
 from grader.intake.notebook import SavedCell, SavedNotebook, read_notebook
-
-# As a student might retype it, too: in bold, or without its points.
-QUESTION_HEADING = re.compile(
-    r"^ {0,3}(?:#+ *\**|\*\*)(?P<label>written question|investigation)\W+(?P<title>.{1,300}?)"
-    r"(?P<points> ?\([\d.]{1,8} points?\))?[*#: ]{0,20}$",
-    re.I | re.M,
-)
 
 
 @dataclass(eq=False)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from course_utils.conventions import QUESTION_HEADING
 from grader.course.written import Written, headings, name_from_title, settings
 from grader.inspection.edition import Edition
-from grader.inspection.hand_in import QUESTION_HEADING, HandIn, Passage
+from grader.inspection.hand_in import HandIn, Passage
 from grader.inspection.renaming import best_pairs, renamed_questions
 from grader.inspection.words import similarity
 

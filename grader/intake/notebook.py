@@ -12,23 +12,11 @@ from msgspec import Struct
 
 from grader.errors import Refusal
 from grader.intake import limits
+from grader.intake.not_json import why_not_json
 from grader.records import Cell
 
 Text = str | list[str] | None
 
-# What students hand in by mistake, by how the file begins.
-IMPOSTORS = {
-    rb"%PDF": "a PDF",
-    rb"\{\\rtf": "a rich-text document",
-    rb"PK\x03\x04": "a zip or an Office document",
-    rb"Rar!|7z\W|\x1f\x8b": "an archive other than a zip",
-    rb"\x89PNG|\xff\xd8\xff": "a picture",
-    rb"<": "a web page (an HTML export, or a saved browser tab)",
-    rb"version https://git-lfs": "a Git LFS pointer",
-    rb"(?!\{)(?m:.*^(def \w+\(|import \w|from [\w.]+ import |# In\[|# %%|#!.{0,40}python))": (
-        "a Python script"
-    ),
-}
 NEXT_STEP = "Save the notebook in Jupyter and hand in the .ipynb file itself."
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
 
@@ -77,6 +65,10 @@ class SavedNotebook(Struct, frozen=True):
     cells: list[SavedCell]
     metadata: object = None
 
+    def bare_cells(self) -> list[Cell]:
+        """The cells without their outputs, and with pasted pictures as data: URIs."""
+        return [Cell(cell.kind, cell.with_pictures(cell.source)) for cell in self.cells]
+
 
 class _Cell(Struct):
     cell_type: str = "code"
@@ -100,7 +92,7 @@ class _Notebook(Struct):
 
 def read_cells(data: bytes) -> list[Cell]:
     """The cells of a notebook, with pasted pictures as data: URIs. Raises Unreadable."""
-    return [Cell(cell.kind, cell.with_pictures(cell.source)) for cell in read_notebook(data).cells]
+    return read_notebook(data).bare_cells()
 
 
 def read_notebook(data: bytes) -> SavedNotebook:
@@ -176,36 +168,18 @@ class _LimitedDecoder(json.JSONDecoder):
 
 def _parse(data: bytes) -> _Notebook:
     check_size(len(data))
-    # One stray byte in a comment must not cost a student their whole notebook.
+    # As `json.loads` decodes bytes, but one stray byte must not cost a student their notebook.
     text = data.decode(json.detect_encoding(data), "replace").strip("\ufeff\0\x1a \t\r\n")
     try:
         # msgspec's own parser rejects NaN and lone surrogates, and Jupyter saves both.
         notebook = msgspec.convert(json.loads(text, cls=_LimitedDecoder, strict=False), _Notebook)
     except json.JSONDecodeError as error:
-        raise Unreadable(f"{_why_not_json(data, error)} {NEXT_STEP}") from None
+        raise Unreadable(f"{why_not_json(data, error)} {NEXT_STEP}") from None
     except (msgspec.ValidationError, ValueError, RecursionError):
         notebook = _Notebook()
     if notebook.cells is None and notebook.worksheets is None:
         raise Unreadable(f"The file is JSON, but not a notebook. {NEXT_STEP}")
     return notebook
-
-
-def _why_not_json(data: bytes, error: json.JSONDecodeError) -> str:
-    start = data.lstrip(b"\xef\xbb\xbf\0 \t\r\n")[:4000]
-    if not start:
-        return "The file is empty."
-    for signature, kind in IMPOSTORS.items():
-        if re.match(signature, start, re.S):
-            return f"The file is {kind}, not a notebook."
-    if not start.startswith(b"{"):
-        return "The file is something else, not a notebook."
-    if b"\n<<<<<<< " in data:
-        return "The file holds an unresolved Git merge conflict."
-    # Longer than any one token that a cut can leave unfinished, such as "-Infinit".
-    near_end = len(error.doc) - error.pos < 10 and error.msg != "Extra data"
-    if near_end or error.msg.startswith("Unterminated string"):
-        return "The file is cut short, as by an interrupted save or upload."
-    return f"The file is damaged at line {error.lineno}."
 
 
 def _cell(cell: _Cell) -> SavedCell:

@@ -65,7 +65,7 @@ def parse_table(data: bytes, path: str) -> Table:
     from bs4 import UnicodeDammit  # slow to import, and many commands read no roster
 
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
-    text = decoded.unicode_markup if decoded.markup else ""
+    text = decoded.unicode_markup if decoded.markup else ""  # of no bytes it makes the text "b''"
     if text is None or re.search("[\0-\b]", text):
         raise Refusal(f"{path} is not a text file. Download or save it as CSV (UTF-8).")
     encoding, bom = decoded.original_encoding or "utf-8", data.removesuffix(decoded.markup)

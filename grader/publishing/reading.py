@@ -3,9 +3,10 @@
 import nbformat
 from nbformat import NotebookNode
 
+from course_utils.conventions import PLACEHOLDER
 from grader.authoring.release import notebook_text
 from grader.course import Assignment
-from grader.course.written import NOTHING_TO_WRITE, PLACEHOLDER
+from grader.course.written import NOTHING_TO_WRITE
 
 
 def reading_copy(assignment: Assignment) -> NotebookNode:

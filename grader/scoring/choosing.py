@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.checking.choices import STUDENT_ID, plain, plainness_problem
+from course_utils.checking.choices import plain, plainness_problem
+from course_utils.conventions import STUDENT_ID
 from course_utils.own_data import plain_id
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, Selection
 from grader.scoring.remote import Caller, known_error

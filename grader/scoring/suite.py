@@ -13,9 +13,9 @@ from course_utils.checking.examples import Example, ExampleSet, Mistake
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.promises import bind, find_breach
 from course_utils.checking.wire import Tree, runnable
+from course_utils.conventions import STUDENT_ID
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry
-from grader.course.exercises import STUDENT_ID
 from grader.errors import Refusal
 from grader.execution.session import Start
 from grader.scoring.collection import Check, collect, exercise_of

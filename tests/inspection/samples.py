@@ -4,8 +4,8 @@ import base64
 import json
 from copy import deepcopy
 
+from course_utils.conventions import PLACEHOLDER
 from grader.course import Course
-from grader.course.written import PLACEHOLDER
 from grader.inspection.edition import edition_of
 
 PNG = base64.b64decode(

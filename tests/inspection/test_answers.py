@@ -1,7 +1,7 @@
 import pytest
 
 from grader.course import Course
-from grader.inspection import cells_to_draw, inspect_hand_in
+from grader.inspection import Inspector, inspect_hand_in
 from tests.conftest import ROOT
 from tests.inspection.samples import (
     ANSWER,
@@ -135,16 +135,16 @@ def test_code_under_a_question_is_its_answer_and_outputs_are_not(homework, file)
     file.write("counts", "plt.hist(values)").write("plot_answer", "It is skewed.")
     before = answers(homework, file)
     assert before == {WHY: "", PLOT: "````\nplt.hist(values)\n````\n\nIt is skewed."}
-    assert cells_to_draw(homework, file.data) == [file.number("counts")]
+    assert Inspector(homework, file.data, {}).submission().draw == [file.number("counts")]
     file.write("counts", outputs=[FIGURE], execution_count=9, id="new")
     assert answers(homework, file) == before
-    assert cells_to_draw(homework, file.data) == []
+    assert Inspector(homework, file.data, {}).submission().draw == []
 
 
 def test_a_cell_that_draws_through_the_students_own_function_is_drawn(homework, file):
     file.add("imports", "code", "def show(x):\n\n    plt.hist(x)").write("counts", "show(values)")
     file.add("counts", "code", "print(len(values))  # no plt.show()")
-    assert cells_to_draw(homework, file.data) == [file.number("counts")]
+    assert Inspector(homework, file.data, {}).submission().draw == [file.number("counts")]
 
 
 def test_a_changed_picture_changes_the_answer(homework, file):
@@ -174,4 +174,4 @@ def test_code_that_is_marked_by_hand_alone_is_blank_until_it_is_written(edition,
     assert "counts" not in assignment.exercises and answers(assignment, file)[PLOT] == ""
     file.append("counts", "\nplt.boxplot(values)")
     assert "plt.boxplot(values)" in answers(assignment, file)[PLOT]
-    assert cells_to_draw(assignment, file.data) == [file.number("counts")]
+    assert Inspector(assignment, file.data, {}).submission().draw == [file.number("counts")]

@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
+from course_utils.conventions import PLACEHOLDER
 from grader.authoring import made_up
 from grader.course import Course
-from grader.course.written import PLACEHOLDER
 from grader.inspection import inspect_hand_in
 from tests.conftest import ROOT
 from tests.inspection.samples import ANSWER, FIGURE, MODEL

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from grader.course import Course
-from grader.inspection import cells_to_draw, inspect_hand_in
+from grader.inspection import Inspector, inspect_hand_in
 from grader.reports.work import exercise_work, question_work, whole_notebook
 from tests.conftest import ROOT
 from tests.inspection.samples import CELLS, PLOT, File
@@ -73,7 +73,10 @@ def test_any_notebook_can_be_inspected_and_shown(homework, edits, stamped):
     for name, kind, lines, value in edits:
         file.write(name, "\n".join(lines), cell_type=kind, outputs=value, attachments=value)
     assert inspect_hand_in(homework, file.data, {}).answers.keys() == homework.written.keys()
-    assert all(0 < number <= len(file.cells) for number in cells_to_draw(homework, file.data))
+    assert all(
+        0 < number <= len(file.cells)
+        for number in Inspector(homework, file.data, {}).submission().draw
+    )
     question_work(homework, PLOT, file.data, {}, {}).encode()
     whole_notebook(homework, file.data, {}, {}).encode()
     exercise_work(homework, "mean", file.data).encode()
