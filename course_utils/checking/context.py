@@ -6,7 +6,7 @@ pytest loads this in every run, so the scientific stack is imported only when it
 import math
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -36,6 +36,7 @@ class CheckContext:
     misshapen: whether some values were right but for an axis of length one.
     forgives_near, near: whether values within about 1% are let through, and whether any were.
     share, metrics: what the check gave to `score`.
+    own_columns: finds the columns that the student added to a step's frames for their own use.
     """
 
     student: Any
@@ -49,6 +50,7 @@ class CheckContext:
     comparisons: list[Comparison] = field(default_factory=list)
     share: float | None = None
     metrics: dict[str, float] = field(default_factory=dict)
+    own_columns: Callable[[], Collection[str]] = set
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -74,10 +76,12 @@ current: ContextVar[CheckContext | None] = ContextVar("context", default=None)
 def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
     from course_utils.checking.compare import Agreement, Rule, compare, is_near
+    from course_utils.checking.own_columns import without_own_columns
 
     __tracebackhide__ = True
     context = current.get() or CheckContext(None, None, Rule(), "")
     amended = replace(context.rule, **rule)
+    actual = without_own_columns(actual, expected, context.own_columns)
     match = compare(actual, expected, amended)
     context.comparisons.append(Comparison(actual, expected, amended, rule, match == Agreement.SAME))
     if match == Agreement.MISSHAPEN and current.get():

@@ -74,6 +74,7 @@ class StepOutline:
     watched: all that its checks read. shows: whether they read what it draws or prints.
     needs: the earlier exercises that it depends on.
     faults, allowed: for a choice, what the solution cannot run on (see `choices.fault_of`).
+    columns: those that the master adds to frames, and that are thus not a student's own.
     """
 
     variables: list[str]
@@ -84,6 +85,7 @@ class StepOutline:
     is_choice: bool
     faults: list[str]
     allowed: list[str]
+    columns: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

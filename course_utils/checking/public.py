@@ -1,6 +1,6 @@
 """Run a public check that was released as source, on a step's variables or on a function."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -97,15 +97,20 @@ class Verdict:
 
 
 def run_public(
-    check: PublicCheck, student: Variables, rule: Rule, solution: Variables | None = None
+    check: PublicCheck,
+    student: Variables,
+    rule: Rule,
+    solution: Variables | None = None,
+    own_columns: Callable[[], Collection[str]] = set,
 ) -> Verdict:
     """Run one check to its end, past any comparison that differs.
 
     solution: by default, the values that were released with the check.
+    own_columns: as for `CheckContext`.
     """
     released = {name: decode(tree) for name, tree in check.solution.items()}
     solution = solution or Variables(released, Output())
-    context = CheckContext(student, solution, rule, "", keep_going=True)
+    context = CheckContext(student, solution, rule, "", keep_going=True, own_columns=own_columns)
     capsys = SimpleNamespace(readouterr=lambda: SimpleNamespace(out=printed(student), err=""))
     fixtures = {"student": student, "solution": solution, "capsys": capsys}
     namespace: dict[str, Any] = {"__name__": "public_check", "pytest": _PYTEST}

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 from unittest.mock import patch
@@ -26,11 +26,15 @@ _USED_UP_BY_READING = np.random.Generator | np.random.RandomState | random.Rando
 
 @dataclass
 class Rerun:
-    """The variables after a rerun, what its last cells showed, and its last error in words."""
+    """The variables after a rerun, what its last cells showed, and its first error in words.
+
+    statements: those that were run.
+    """
 
     variables: dict[str, Any]
     outputs: list[Output]
     error: str = ""
+    statements: Code = field(default_factory=list)
 
 
 def rerun(
@@ -64,6 +68,7 @@ def rerun(
             replaced = _given_by(flow, given)
             try:
                 if not replaced or flow.writes - replaced:
+                    result.statements.append(node)
                     exec(compile(ast.Module([node], []), "<rerun>", "exec"), variables)
             except Exception as error:
                 line = ast.unparse(node).partition("\n")[0][:100]

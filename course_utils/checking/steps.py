@@ -1,8 +1,11 @@
 """`check` for a step of an analysis, a choice, or a function whose checks came as source."""
 
+import ast
+import re
 import textwrap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,12 +22,17 @@ from course_utils.checking.history import Code, fingerprint
 from course_utils.checking.likeness import behaves_like, the_only
 from course_utils.checking.observe import describe
 from course_utils.checking.output import Output
+from course_utils.checking.own_columns import columns_added
 from course_utils.checking.public import Unset, Variables, Verdict, run_public
 from course_utils.checking.report import ANSWERED, UNANSWERED, Report
 from course_utils.checking.rerun import Rerun, rerun
 from course_utils.checking.wire import decode
 
 MAX_CELLS = 4  # over which a step's drawing may be spread
+TYPED_CHOICE = (
+    "answered, but `check` cannot try it on an example, since your code spells out your choice "
+    "instead of using `{0}`. It is graded on your own choice. To have it checked now, use `{0}`."
+)
 
 
 @dataclass
@@ -52,6 +60,12 @@ class Workbook:
         while start > max(stop - MAX_CELLS + 1, 0) and self._is_scratch(self.cells[start - 1]):
             start -= 1
         return self.cells[start:]
+
+    def own_columns(self, step: StepOutline | None) -> set[str]:
+        """The columns that the student has added to frames, and the master does not."""
+        if step is None:
+            return set()
+        return columns_added(node for cell in self.cells for node in cell) - {*step.columns}
 
     def _is_scratch(self, cell: Code) -> bool:
         return fingerprint(cell) not in self.given and not any(call_of("check", n) for n in cell)
@@ -96,7 +110,7 @@ def run_checks(example_set: ExampleSet, book: Workbook) -> list[tuple[Verdict, R
     for check in example_set.checks:
         if (case := repr(check.given)) not in states:
             states[case] = _state_for(example_set, check, book)
-        verdicts.append((_best_verdict(example_set, check, states[case]), states[case]))
+        verdicts.append((_best_verdict(example_set, check, states[case], book), states[case]))
     return verdicts
 
 
@@ -129,14 +143,17 @@ def _state_for(example_set: ExampleSet, check: PublicCheck, book: Workbook) -> R
     return rerun(book.cells, step.watched, given, book.namespace, whole)
 
 
-def _best_verdict(example_set: ExampleSet, check: PublicCheck, state: Rerun) -> Verdict:
+def _best_verdict(
+    example_set: ExampleSet, check: PublicCheck, state: Rerun, book: Workbook
+) -> Verdict:
     """A figure may be in the last cell that showed anything, or be spread over several."""
     shown = [output for output in state.outputs if output.figures or output.text]
     function = "" if example_set.step else example_set.name
+    own = partial(book.own_columns, example_set.step)
     verdicts = []
     for output in [*reversed(shown), sum(shown, Output())]:
         student = Variables(state.variables, output, function)
-        verdicts.append(run_public(check, student, example_set.rule))
+        verdicts.append(run_public(check, student, example_set.rule, own_columns=own))
         if verdicts[-1].passed:
             return verdicts[-1]
     return verdicts[0]
@@ -165,6 +182,8 @@ def _failure(
     }
     if not state.error and (mistake := the_only(fitting)):
         return Report("failed", name, mistake[1], example, mistake[0])
+    if is_other_case and (typed := _typed_choice(example_set, given, state, book)):
+        return Report("answered", name, TYPED_CHOICE.format(typed))
     about = f' "{check.about}"' if check.about else ""
     if state.error:
         message = f"when your code is run again{' on an example' * bool(given)}, {state.error}"
@@ -184,6 +203,32 @@ def _failure(
         kind, words = type(failed.error).__name__, describe(failed.error or Exception())
         message = f"the check{about} cannot use your result ({kind}: {words})."
     return Report("failed", name, message, example)
+
+
+def _typed_choice(
+    example_set: ExampleSet, given: Mapping[str, Any], state: Rerun, book: Workbook
+) -> str | None:
+    """A choice whose value the code has typed again, so that no example can take its place."""
+    nodes = [node for statement in state.statements for node in ast.walk(statement)]
+    read = {node.id for node in nodes if isinstance(node, ast.Name)}
+    lists = {ast.unparse(node) for node in nodes if isinstance(node, ast.List)}
+    own_code = [node for cell in book.cells if fingerprint(cell) not in book.given for node in cell]
+    constants = [_constants(statement) for statement in state.statements if statement in own_code]
+    needs = example_set.step.needs if example_set.step else []
+    for name in sorted({*needs} & given.keys() & book.namespace.keys() - {choices.STUDENT_ID}):
+        own = choices.plain(book.namespace[name])
+        if compare(own, given[name], example_set.rule) == Agreement.SAME:
+            continue
+        entries = list(own) if isinstance(own, list | tuple) else [own]
+        patterns = [rf"(?<![\w.]){re.escape(str(entry))}(?![\w.])" for entry in entries]
+        is_spelled_out = any(all(re.search(p, text) for p in patterns) for text in constants)
+        if repr(entries) in lists or (is_spelled_out and name not in read):
+            return name
+    return None
+
+
+def _constants(statement: ast.stmt) -> str:
+    return " ".join(str(n.value) for n in ast.walk(statement) if isinstance(n, ast.Constant))
 
 
 def _difference(comparison: Comparison) -> str:

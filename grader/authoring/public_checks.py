@@ -27,7 +27,7 @@ from grader.course.stubs import blanks
 from grader.execution.session import Session
 from grader.scoring.collection import Check
 from grader.scoring.remote import is_data
-from grader.scoring.solution import Solution
+from grader.scoring.solution import Solution, columns_added_in
 from grader.scoring.suite import CheckSuite
 
 MAX_COLUMNS_TRIED = 25
@@ -102,6 +102,7 @@ class PublicExamples:
             step.choice,
             faults,
             allowed,
+            sorted(columns_added_in(self._assignment.solution)),
         )
 
     def _probe(self, step: Exercise) -> tuple[list[str], list[str]]:

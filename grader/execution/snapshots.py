@@ -31,6 +31,7 @@ class Snapshot:
 
     is_checked: the passage ends with this step's `check`.
     has_work: it sets the step's variables, or shows what the step should.
+    is_own: it holds code of the student's, and not only the stub and its `check`.
     """
 
     variables: dict[str, Any]
@@ -40,6 +41,7 @@ class Snapshot:
     is_checked: bool
     has_work: bool
     is_typed: bool
+    is_own: bool
 
 
 class Snapshots:
@@ -107,7 +109,7 @@ class Snapshots:
                     len(versions),
                     unset=[v for v in plan.variables if versions[0].variables.get(v) is None],
                     is_typed=any(version.is_typed for version in versions),
-                    is_attempted=is_fresh or any(v.is_home or v.is_checked for v in versions),
+                    is_attempted=is_fresh or _is_attempted(plan, self._taken[name]),
                 )
         return bindings
 
@@ -189,11 +191,19 @@ class Snapshots:
             output = taken[-1].output
         variables, has_work = self._globals(plan.watched), has_work and is_own
         taken.append(
-            Snapshot(variables, output, passage.end, is_home, is_checked, has_work, is_typed)
+            Snapshot(
+                variables, output, passage.end, is_home, is_checked, has_work, is_typed, is_own
+            )
         )
         if len(taken) > MAX_KEPT:
             spare = [each for each in taken[1:-1] if not (each.is_home or each.is_checked)]
             taken.remove(spare[0] if spare else taken[MAX_KEPT // 2])
+
+
+def _is_attempted(plan: StepPlan, taken: list[Snapshot]) -> bool:
+    """Whether the student has worked on the step. A figure elsewhere may be any experiment."""
+    in_place = [each for each in taken if each.is_home or each.is_checked]
+    return any(each.is_own or plan.variables for each in in_place)
 
 
 def _is_home(passage: Passage, plan: StepPlan) -> bool:

@@ -14,6 +14,8 @@ import numpy as np
 from course_utils.checking.compare import Rule
 from course_utils.checking.context import CheckContext
 from course_utils.checking.flow import flow_of
+from course_utils.checking.history import code_of
+from course_utils.checking.own_columns import columns_added
 from grader.course import Assignment
 from grader.course.catalogue import Entry, needed_by
 from grader.course.exercises import Exercise
@@ -21,6 +23,7 @@ from grader.errors import GraderFault
 from grader.execution.messages import END_OF_CELL, PICKLED, CodeCell, Failure, Pin, Selection
 from grader.execution.session import Session, Start
 from grader.execution.statements import statements
+from grader.records import Cell
 from grader.scoring.remote import Caller, Known, Remote
 
 
@@ -128,7 +131,14 @@ class Solution:
     def check_context(self, name: str, seed: str, student: Remote | None = None) -> CheckContext:
         """The context for a check of this exercise. Without a student, the solution sits it."""
         solution = Remote(self.caller, Selection(name), self.assignment.exercises)
-        return CheckContext(student or self.as_student(name), solution, self.rule(name), seed)
+        context = CheckContext(student or self.as_student(name), solution, self.rule(name), seed)
+        if student and name in self.assignment.steps:
+            context.own_columns = partial(self._own_columns, student)
+        return context
+
+    def _own_columns(self, student: Remote) -> set[str]:
+        theirs = columns_added_in(student._caller.session.cells)
+        return theirs - columns_added_in(self.assignment.solution)
 
     def as_student(self, name: str, record: Any = None) -> Remote:
         """The solution in the student's place. `record` is as for `Remote`."""
@@ -169,6 +179,13 @@ class Solution:
             if not each.is_variable
             or (name in each.variables and not {name, *each.needs} & choices)
         }
+
+
+def columns_added_in(cells: list[Cell]) -> set[str]:
+    """The columns that a notebook's code adds to frames by name."""
+    # Not IPython's translation of magics, which a long cell could keep busy with no time limit.
+    code = (re.sub(r"(?m)^[%!].*", "", cell.source) for cell in cells if cell.kind == "code")
+    return columns_added(node for source in code for node in code_of(source))
 
 
 def _is_inert(value: Any) -> bool:

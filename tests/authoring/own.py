@@ -56,11 +56,14 @@ def test_largest(student):
 """
 
 
-def write(root, cells=CELLS, checks=CHECKS):
+def write(root, cells=CELLS, checks=CHECKS, illustrations=()):
     for folder in ("checks", "data"):
         (root / "solutions" / folder).mkdir(parents=True, exist_ok=True)
     (root / "solutions/data/sales.csv").write_text("shop,amount\nnorth,3\nsouth,7\nnorth,2\n")
     notebook = new_notebook(cells=[new_markdown_cell("# Money"), *map(new_code_cell, cells)])
+    for cell in notebook.cells:
+        if cell.source in illustrations:
+            cell.metadata.tags = ["illustration"]
     nbformat.write(notebook, root / "solutions/money.ipynb")
     (root / "solutions/checks/test_money.py").write_text(checks)
 

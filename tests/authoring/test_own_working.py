@@ -1,0 +1,142 @@
+"""A right analysis stays right with the student's own columns, literals and experiments in it."""
+
+import pytest
+
+from course_utils.checking.history import code_of
+from course_utils.checking.steps import Workbook, try_checks
+from grader.authoring import made_up
+from grader.authoring.public_checks import PublicExamples
+from grader.course import Course
+from grader.execution.session import Session
+from grader.records import Cell
+from grader.scoring.scorer import score_notebook
+from grader.scoring.suite import CheckSuite
+from tests.authoring.own import write
+from tests.scoring.helpers import lost
+
+
+def step(name, code):
+    return f'### BEGIN SOLUTION\n{code}\n### END SOLUTION\ncheck("{name}")'
+
+
+CELLS = [
+    """import matplotlib.pyplot as plt
+import pandas as pd
+from course_utils import check
+trees = pd.DataFrame({"age": [9, 30, 52], "girth": [1.0, 2.5, 4.0], "height": [3, 11, 14]})""",
+    step("columns", 'columns = ["age", "girth"]'),
+    step("old", 'trees["is_old"] = trees["age"] > 20'),
+    step("veterans", 'veterans = trees[trees["is_old"]].drop(columns="is_old")'),
+    step("means", "means = veterans[columns].mean()"),
+    'plt.plot(trees["age"])',
+    "# Now plot height against age.",
+    step("picture", 'plt.scatter(trees["age"], trees["height"])'),
+]
+CHECKS = """import pytest
+
+from grader.checks import assert_same, drawn
+
+EXERCISES = {"columns": {"choice": True}}
+
+
+@pytest.mark.public
+def test_old(student, solution):
+    assert_same(student.trees, solution.trees)
+
+
+@pytest.mark.public
+def test_veterans(student, solution):
+    assert_same(student.veterans, solution.veterans)
+
+
+@pytest.mark.public
+def test_means(student, solution):
+    assert_same(student.means, solution.means)
+
+
+def test_picture(student):
+    assert drawn(student).has_points(student.trees["age"], student.trees["height"])
+"""
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    root = tmp_path_factory.mktemp("trees")
+    write(root, CELLS, CHECKS, illustrations=[CELLS[-3]])
+    return CheckSuite(Course(root).assignment("money"), "a seed")
+
+
+@pytest.fixture(scope="module")
+def check(suite):
+    examples = PublicExamples(suite)
+
+    def check(name, answers):
+        cells = made_up.cells(suite.assignment, answers)
+        cells = cells[: suite.assignment.exercises[name].cell + 1]
+        with Session(suite.assignment, cells) as session:
+            history = [code_of(cell.source) for cell in cells if cell.kind == "code"]
+            book = Workbook(session.namespace, history, examples.fingerprints)
+            return try_checks(examples.example_sets[name], book)
+
+    return check
+
+
+def grade(suite, cells):
+    with Session(suite.assignment, cells) as session:
+        return score_notebook(suite, session)
+
+
+OWN_COLUMNS = [
+    'trees["ratio"] = trees["height"] / trees["girth"]',
+    'trees.loc[trees.age > 10, "note"] = "tall"',
+    "trees = trees.assign(one=1, ratio=trees.height / trees.girth)",
+    'trees.insert(0, "number", [1, 2, 3])',
+]
+
+
+@pytest.mark.parametrize("code", OWN_COLUMNS)
+def test_a_column_of_the_students_own_costs_nothing(suite, check, code):
+    answers = {"old": f'{code}\ntrees["is_old"] = trees["age"] > 20'}
+    assert lost(grade(suite, made_up.cells(suite.assignment, answers))) == {}
+    assert check("old", answers).state == check("veterans", answers).state == "passed"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'veterans = trees[trees["is_old"]]',
+        'veterans = trees[trees["is_old"]].drop(columns="is_old").reset_index()',
+        'veterans = trees.drop(columns="is_old").assign(own=1)',
+    ],
+)
+def test_a_column_that_was_to_be_dropped_or_came_by_accident_still_counts(suite, check, code):
+    cells = made_up.cells(suite.assignment, {"veterans": code})
+    assert list(lost(grade(suite, cells))) == ["veterans"]
+    assert check("veterans", {"veterans": code}).state == "failed"
+
+
+TYPED = [
+    'means = veterans[["height", "age"]].mean()',
+    'means = veterans["height age".split()].mean()',
+    'means = veterans[columns].mean()[["height", "age"]]',
+]
+
+
+@pytest.mark.parametrize("code", TYPED)
+def test_a_choice_that_is_typed_again_is_not_called_wrong(suite, check, code):
+    answers = {"columns": 'columns = ["height", "age"]', "means": code}
+    assert lost(grade(suite, made_up.cells(suite.assignment, answers))) == {}
+    report = check("means", answers)
+    assert report.state == "answered" and "use `columns`" in report.message
+
+
+@pytest.mark.parametrize("code", ["veterans.mean()", "veterans[columns].max()"])
+def test_a_wrong_use_of_a_choice_is_still_called_wrong(check, code):
+    answers = {"columns": 'columns = ["height", "age"]', "means": f"means = {code}"}
+    assert check("means", answers).state == "failed"
+
+
+def test_an_edited_illustration_is_no_attempt_at_the_figure_below_it(suite):
+    cells = made_up.cells(suite.assignment)
+    cells[-3], cells[-1] = Cell("code", 'plt.plot(trees["girth"])'), suite.assignment.released[-1]
+    assert grade(suite, cells).exercises["picture"].status == "unanswered"
