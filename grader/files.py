@@ -10,7 +10,7 @@ from typing import TextIO
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[TextIO]:
-    """Write beside `path`, then take its place if anything differs. One writer at a time."""
+    """Yield a draft file, which replaces `path` at the end if it differs. One writer at a time."""
     draft = path.with_name(f".{path.name}.draft")  # the next run reuses what a killed one left
     try:
         draft.touch(mode=0o600)

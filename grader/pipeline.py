@@ -6,8 +6,9 @@ was killed needs no repair: the next one carries on.
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from grader import regrading
 from grader.assessment import Assessment
@@ -24,8 +25,7 @@ MAX_FAULTS = 10  # after so many the machine is at fault, and going on would onl
 Progress = Callable[[int, int], object]  # takes the number of files graded, and of all
 
 
-@dataclass
-class GradingSummary:
+class GradingSummary(Struct):
     """What one run did.
 
     faults: the files that the grader or its machine failed on, each with the cause.
@@ -34,9 +34,9 @@ class GradingSummary:
     """
 
     graded: int = 0
-    faults: list[str] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
-    regrades: dict[str, tuple[str, list[Change]]] = field(default_factory=dict)
+    faults: list[str] = []
+    refusals: list[str] = []
+    regrades: dict[str, tuple[str, list[Change]]] = {}
 
 
 def open_pool(
@@ -105,8 +105,7 @@ def _assess(book: Gradebook, pool: Pool, grading: Grading, work: Work) -> Assess
     )
 
 
-@dataclass
-class _Run:
+class _Run(Struct):
     """One pass over the notebooks."""
 
     book: Gradebook

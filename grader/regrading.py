@@ -4,7 +4,7 @@ A class is graded again when its checks change, and when it would otherwise end 
 two sets of software versions. A mere upgrade, with nothing new to grade, changes nothing.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from grader import software
 from grader.course import Assignment
@@ -25,9 +25,8 @@ from grader.inspection import renamed_questions
 CHECKS, VERSIONS = "its checks changed", "the grader or its libraries changed"
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What to do about one notebook.
+class Plan(Struct, frozen=True):
+    """Which edition one notebook is to be graded with, and whether that takes a regrade.
 
     shown: the grading that readers see now.
     edition, assignment: the edition to grade with, by id and in full.
@@ -48,8 +47,7 @@ class Plan:
         return self.cause is not None or wanted != (self.shown.edition, self.shown.outline)
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     """A score that a regrade changed."""
 
     student: str
@@ -58,7 +56,7 @@ class Change:
 
 
 def plan(book: Gradebook, name: str, versions: dict[str, str], take_edits: bool) -> Plan | None:
-    """The plan for a notebook, or None if the edition behind its scores is not to be had.
+    """Decide how to grade a notebook. None if the gradebook lacks the edition behind its scores.
 
     take_edits: whether to take up what the teacher has changed in their own course.
     """

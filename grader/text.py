@@ -12,24 +12,26 @@ def printable(text: str) -> str:
 
 
 def line(text: str) -> str:
-    """For a place where a line break would pass for the next row or message."""
+    """The text on one printable line, where a break would pass for the next row or message."""
     return " ".join(printable(text).split())
 
 
 def cell(text: str) -> str:
-    """For a CSV file. A spreadsheet would run text that starts like a formula."""
+    """The text as a safe CSV cell. A spreadsheet would run text that starts like a formula."""
     text = line(text)
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
 def number(value: float | None) -> str:
-    """Points as people write them, and nothing for an unknown."""
+    """Format points as people write them: 2.5, 3, and "" for None."""
     return "" if value is None else f"{round(value, 2) + 0:.10g}"
 
 
 def person(id: str, name: str) -> str:
+    """Name someone as "Wei Tan (wtan)", or by their id alone if there is no name."""
     return id if name in ("", id) else f"{name} ({id})"
 
 
 def count(n: int, noun: str) -> str:
+    """A number with its noun: "1 file", "1,200 files"."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"

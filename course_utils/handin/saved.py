@@ -39,7 +39,7 @@ DOWNLOAD = (
 
 
 class NotHandedIn(Exception):
-    """The message tells the student why, and what to do."""
+    """`submit` cannot go on. The message tells the student why, and what to do."""
 
 
 def saved_content(shell: InteractiveShell, path: Path) -> bytes:

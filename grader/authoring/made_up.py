@@ -2,7 +2,8 @@
 
 import json
 import random
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from course_utils.conventions import PLACEHOLDER, STUDENT_ID
 from grader.course import Assignment
@@ -30,8 +31,7 @@ _SENTENCES = [
 ]
 
 
-@dataclass(frozen=True)
-class MadeUp:
+class MadeUpStudent(Struct, frozen=True):
     """A made-up student's file, the mistake made in each exercise, and those left undone."""
 
     file: bytes
@@ -42,7 +42,7 @@ class MadeUp:
 def cells(
     assignment: Assignment, answers: dict[str, str] | None = None, written: str = _SHORT_ANSWER
 ) -> list[Cell]:
-    """The released notebook, answered as in the master but for `answers`, given as source.
+    """A student's cells with the master's answers, except where `answers` gives other source.
 
     `written` takes the place of every written answer. The solutions' comments are left out, since
     a student who had them would have copied the master.
@@ -70,7 +70,7 @@ def cells(
 
 
 def notebook(assignment: Assignment, answers: dict[str, str] | None = None) -> bytes:
-    """The file of a student who answered as in the master but for `answers`."""
+    """The same cells as `cells` gives, as a notebook file."""
     return as_file(cells(assignment, answers))
 
 
@@ -79,7 +79,7 @@ def blank(assignment: Assignment) -> bytes:
     return as_file(assignment.released)
 
 
-def student(assignment: Assignment, chance: random.Random) -> MadeUp:
+def student(assignment: Assignment, chance: random.Random) -> MadeUpStudent:
     """A student who works alone: mostly right, with some slips and some work left undone."""
     answers, mistakes, unanswered = {}, {}, set()
     care = chance.betavariate(6, 1.5)
@@ -107,7 +107,7 @@ def student(assignment: Assignment, chance: random.Random) -> MadeUp:
     number = chance.getrandbits(64)
     worked = cells(assignment, answers, _written_answer(random.Random(number)))
     signature = Cell("code", f'student_name = "Made-up student {number}"')
-    return MadeUp(as_file([*worked, signature]), mistakes, unanswered)
+    return MadeUpStudent(as_file([*worked, signature]), mistakes, unanswered)
 
 
 def as_file(cells: list[Cell]) -> bytes:

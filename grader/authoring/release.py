@@ -25,7 +25,7 @@ _OPTIONAL = {"amendments", "checks", "promises", "step"}
 
 
 def notebook_text(assignment: Assignment) -> str:
-    """Lecture cells keep their outputs, so the notebook can be read with no kernel."""
+    """The student notebook's file. Lecture cells keep their outputs, so that it reads unrun."""
     notebook = nbformat.read(assignment.path, as_version=4)
     telling = _cells_that_use_answers(assignment.master)
     for cell, master, released in zip(notebook.cells, assignment.master, assignment.released):

@@ -1,4 +1,4 @@
-"""Prove that an assignment's checks are fair and sharp before anyone sits them."""
+"""Prove that an assignment's checks pass right answers and fail wrong ones."""
 
 from collections.abc import Iterator
 

@@ -90,9 +90,11 @@ def match(
         raise click.UsageError("Give either ROSTER_ID or --nobody.")
     with opened(directory) as book:
         with book.transaction():
-            senders = enrolment.meant_by(book, student, notebook and book.notebook_name(notebook))
+            senders = enrolment.identities_named(
+                book, student, notebook and book.notebook_name(notebook)
+            )
             for sender in senders:
-                enrolment.tell(book, sender.id, roster_ids, author=author)
+                enrolment.assign_to_roster(book, sender.id, roster_ids, author=author)
         views.write(book)
         unknown = enrolment.unlisted(book, roster_ids)
     reach = "this file" if sender.source == FILE else sender.notebook or "all work under that id"

@@ -40,7 +40,7 @@ def run(
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
     with _in_turn(book), bar, pipeline.open_pool(book, jobs, unconfined, scheduler, paths) as pool:
         task = bar.add_task("Reading", total=None)
-        findings.look_again(book)
+        findings.reread_unrecognised(book)
         placed = arrivals.store_all(
             book,
             collect(paths, book.course.assignments, students),

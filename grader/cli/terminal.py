@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.gradebook import Gradebook, downloads, linking
-from grader.reports.overview import Overview, Row
+from grader.reports.overview import ClassListRow, Overview
 from grader.text import count, line, number
 
 LISTED = 40  # a longer list belongs in the report
@@ -65,7 +65,7 @@ def summary(overview: Overview, limit: int | None = LISTED) -> None:
         )
 
 
-def _row(row: Row, overview: Overview) -> list[str]:
+def _row(row: ClassListRow, overview: Overview) -> list[str]:
     name, id = row.student.name, row.student.id
     return [
         id if name in ("", id) else f"{id} {name}",  # the id first, since a long name is cut

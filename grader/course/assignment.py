@@ -152,7 +152,7 @@ class Assignment:
 
     @cached_property
     def version(self) -> str:
-        """Changes with anything that could change a score; prose and outputs cannot."""
+        """A digest of all that could change a score: code, checks, data and limits. Not prose."""
         code = [(cell.source, cell.is_illustration) for cell in self.master if cell.kind == "code"]
         digest = hashlib.sha256(msgspec.json.encode([code, self.limits]))
         for path in self.supporting_files:

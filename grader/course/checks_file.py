@@ -38,7 +38,7 @@ class ChecksFile:
         return any(owner(test, [name]) for test in self.tests)
 
     def words_of(self, name: str, exercises: Collection[str]) -> tuple[set[str], set[str]]:
-        """What an exercise's tests seem to read of `student`, and every name that they use."""
+        """The variables that an exercise's tests read of `student`, and all the names they use."""
         tests = [
             node
             for test, node in self.tests.items()

@@ -3,9 +3,9 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from course_utils.checking.flow import RANDOM_STATE, Flow, call_of, flow_of, flows_of, unguarded
 from course_utils.conventions import STUDENT_ID
@@ -58,8 +58,7 @@ class Exercise(ExerciseOptions, frozen=True, kw_only=True):
         return self.is_variable and not self.choices
 
 
-@dataclass
-class _Answer:
+class _Answer(Struct):
     """A marked region, with the name of its exercise and the statements that hold it."""
 
     name: str

@@ -18,6 +18,19 @@ _DEFINED = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=|\bcheck\(\
 
 
 class Course:
+    """The assignments in a folder that has `solutions/`. Each is read when it is first used.
+
+    root: the folder.
+    assignments: its assignments by name, in order of name.
+    limits: what one submission may use, from its course.toml.
+    bundled: whether it is the course that came with the grader, used from another folder.
+
+    Example:
+
+        course = Course.find()
+        course.assignment("06").exercises
+    """
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.bundled = self.root == BUNDLED and self.root != Path.cwd().resolve()
@@ -27,10 +40,11 @@ class Course:
 
     @classmethod
     def find(cls) -> "Course":
+        """The course in the current folder, or else the one that came with the grader."""
         return cls(Path.cwd() if Path("solutions").is_dir() else BUNDLED)
 
     def assignment(self, name: str) -> Assignment:
-        """By its name, the start of its name, or the path of its notebook."""
+        """The assignment with this name, start of a name or path. Refuses unless just one fits."""
         stem = Path(name).name.removesuffix(".ipynb")
         fitting = [stem] if stem in self.assignments else []
         fitting = fitting or [known for known in self.assignments if known.startswith(stem)]

@@ -55,7 +55,7 @@ class MasterCell(msgspec.Struct, frozen=True):
             return []
 
     def parse(self) -> list[ast.stmt]:
-        """Like `statements`, but raises SyntaxError."""
+        """The cell's statements without its magics. Raises SyntaxError."""
         return _parse(self.source)
 
     def inside(self, region: range) -> list[str]:
@@ -91,7 +91,7 @@ class _Notebook(msgspec.Struct):
 
 
 def read_master(path: Path, slip: Slip = refuse, has_test_cells: bool = False) -> list[MasterCell]:
-    """A master's cells. Anything by which an answer would be released is a slip.
+    """Read a master's cells. Anything that would release an answer is reported to `slip`.
 
     has_test_cells: whether it is a `CellAssignment`'s, which has more markers and checks them.
     """

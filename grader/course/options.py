@@ -43,7 +43,7 @@ _WANTED = {
 
 
 def read_options(body: list[ast.stmt], file: str, slip: Slip) -> dict[str, dict[str, Any]]:
-    """The sound keys of each entry of `EXERCISES`, among the statements of a checks file."""
+    """Read `EXERCISES` from a checks file's statements. A faulty key is reported and left out."""
     options: dict[str, dict[str, Any]] = {}
     for name, entry in _items(_table(body), f"{file}: EXERCISES", slip):
         options[name] = {}

@@ -1,4 +1,7 @@
-"""How an author's slips are told: one at a time while grading, and all at once by `build`."""
+"""Report slips: an author's mistakes in a master or in its checks.
+
+Grading stops at the first one. `build` collects them all, so that they can be mended together.
+"""
 
 import difflib
 from collections.abc import Callable, Iterable
@@ -11,7 +14,7 @@ Slip = Callable[[str], None]
 
 
 def refuse(sentence: str) -> NoReturn:
-    """Stop at the first slip."""
+    """Report a slip by raising Refusal, which stops the reading."""
     raise Refusal(sentence)
 
 

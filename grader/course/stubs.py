@@ -13,7 +13,11 @@ HAND_MARKED = "# Write your code here."
 
 
 def blank_out(cell: MasterCell, exercises: list[Exercise], only: Sequence[range] = ()) -> str:
-    """A code cell as students get it, or with `only` these regions blank. `exercises` are its."""
+    """A code cell as students get it, with a stub in place of each solution.
+
+    exercises: those that are answered in this cell.
+    only: the regions to replace, if not all of them.
+    """
     stubs: dict[range, list[str]] = {}
     for region in only or cell.regions:
         lines = [

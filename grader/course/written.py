@@ -27,7 +27,7 @@ _POINTS_FIRST = re.compile(rf"[*(\[]*{_POINTS}[*)\]:.,]* *(?:[-–—] )?(?P<tex
 _POINTS_LAST = re.compile(rf"(?P<text>.*?)[ :,]*[(\[ ]{_POINTS}[)\].]*")
 
 
-class RubricItem(Struct, frozen=True):
+class RubricBullet(Struct, frozen=True):
     """One bullet of a rubric, for a marker to tick. `text` is Markdown."""
 
     points: float
@@ -70,7 +70,7 @@ class Written(Struct, frozen=True):
     prompt: str
     model_answer: str
     rubric: str
-    rubric_items: tuple[RubricItem, ...] = ()
+    rubric_items: tuple[RubricBullet, ...] = ()
     cells: range = range(0)
     has_code: bool = False
     about: tuple[str, ...] = ()
@@ -211,11 +211,11 @@ def _question(master: list[MasterCell], heading: re.Match[str], cells: range) ->
     )
 
 
-def rubric_items(rubric: str) -> Iterator[RubricItem]:
+def rubric_items(rubric: str) -> Iterator[RubricBullet]:
     """The bullets of a rubric that state their points."""
     for bullet in _BULLET.split(rubric)[1:]:
         # A paragraph after the list is advice to the marker, and no part of the last bullet.
         text = " ".join(re.split(r"\n\s*\n(?=\S)", bullet)[0].split())
         text = re.sub(r"^−", "-", text)
         if item := _POINTS_FIRST.fullmatch(text) or _POINTS_LAST.fullmatch(text):
-            yield RubricItem(float(item["points"]), item["text"])
+            yield RubricBullet(float(item["points"]), item["text"])

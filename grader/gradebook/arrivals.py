@@ -7,11 +7,11 @@ when it is known what the download is for, so that a class is never half there.
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
 from itertools import groupby
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from grader.errors import Refusal
 from grader.gradebook import (
@@ -32,8 +32,7 @@ from grader.intake.roster import parse_roster
 from grader.lms.records import Roster, Sender
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     """A hand-in whose files are stored, and so no longer held in memory."""
 
     hand_in: HandIn
@@ -53,7 +52,7 @@ def store_all(
     roster: bytes | None = None,
     on_new_work: Callable[[], object] = lambda: None,
 ) -> set[str]:
-    """Store what the teacher gave to one command, and return the notebooks that it is for.
+    """Store the hand-ins of one command as attempts, and return the notebooks that they are for.
 
     where: the paths, to name them if reading is interrupted.
     meant_for: the notebooks that the teacher says it is for.
@@ -96,7 +95,7 @@ def _read(
         else:
             finding = findings.examine(book, hand_in.data)
         with book.transaction():
-            sha256, work = findings.keep(book, hand_in.data, hand_in.beside)
+            sha256, work = findings.store_work(book, hand_in.data, hand_in.beside)
             if position == 0:
                 downloads.begin(book, where, sha256)
         if finding.notebook and not book.value("SELECT 1 FROM attempts WHERE work = ?", work):
@@ -182,7 +181,7 @@ def _store_download(
             meant_for = sent_as or notebook
         for name in filter(None, {notebook, meant_for}):
             notebooks.introduce(book, name)
-        place = Place(identity, download, meant_for, sets and meant_for in asked)
+        place = Placement(identity, download, meant_for, sets and meant_for in asked)
         _store_attempt(book, each, place, told, first=place.sets and meant_for not in collected)
         placed.add(meant_for)
     return set(filter(None, placed))
@@ -198,9 +197,12 @@ def _without_idle_blanks(arrivals: list[Arrival], asked: set[str]) -> Iterator[A
             yield from [each for each in blanks if each.finding.notebook in asked] or blanks
 
 
-@dataclass(frozen=True)
-class Place:
-    """Whose an attempt is, and what it was handed in as."""
+class Placement(Struct, frozen=True):
+    """Where an attempt is filed: under which identity, download and notebook.
+
+    meant_for: the notebook that it was handed in as, if that is known.
+    sets: whether it shows that the class was asked for that notebook.
+    """
 
     identity: int
     download: int
@@ -209,7 +211,7 @@ class Place:
 
 
 def _store_attempt(
-    book: Gradebook, arrival: Arrival, place: Place, told: bool, *, first: bool
+    book: Gradebook, arrival: Arrival, place: Placement, told: bool, *, first: bool
 ) -> None:
     """Add an attempt or, if it has come before, bring what is known of it up to date.
 

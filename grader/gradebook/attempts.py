@@ -53,13 +53,13 @@ def owner(book: Gradebook, attempt: int) -> int | None:
 
 
 def unplaced(book: Gradebook) -> list[Attempt]:
-    """Files that could not be graded, and that nothing ties to a notebook."""
+    """The attempts that could not be graded, and that nothing ties to a notebook."""
     query = f"{WITH_RESULTS} WHERE a.notebook IS NULL AND a.meant_for IS NULL ORDER BY i.label"
     return [from_row(book, row) for row in book.rows(query)]
 
 
 def any_waiting(book: Gradebook, notebook: str) -> bool:
-    """Whether any work that could count for a notebook has no result. Stray work could not."""
+    """Whether a notebook has ungraded attempts, not counting those in another's download."""
     query = f"{WITH_RESULTS} WHERE a.notebook = ? AND NOT a.stray AND r.result IS NULL LIMIT 1"
     return bool(book.rows(query, notebook))
 
@@ -78,12 +78,12 @@ def attachments(book: Gradebook, work: str) -> dict[str, bytes]:
 
 
 def attachment_names(book: Gradebook, work: str) -> list[str]:
-    """The paths of those files."""
+    """The paths of the files that were handed in beside a notebook, without their content."""
     return book.column("SELECT name FROM attachments WHERE work = ? ORDER BY name", work)
 
 
 def from_row(book: Gradebook, row: Row) -> Attempt:
-    """The record for a row of WITH_RESULTS."""
+    """Make an Attempt of a row that the WITH_RESULTS query returned."""
     try:
         result = row["result"] and _result(row["result"])
         inspection = _inspection(row["inspection"]) if result else Inspection()

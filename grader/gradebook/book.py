@@ -72,16 +72,16 @@ class Gradebook(Database):
 
     @property
     def has_moved(self) -> bool:
-        """Whether it has been copied or moved since. Until `settle`, it then follows no file."""
+        """Whether the folder has been copied or moved. If so, it reads no course until `settle`."""
         return self.home.folder != str(self.directory.resolve())
 
     def tie_to(self, course: Path) -> None:
-        """Take edits from the course at this root from now on."""
+        """Make the course at this root the one whose edits the gradebook takes up."""
         self.store_setting("home", Home.of(self.directory.resolve(), course))
         self.forget_course()
 
     def settle(self) -> None:
-        """Find the course before grading. Refuses if the current folder holds another."""
+        """Locate the course again after a move. Refuses if the current folder holds another."""
         folder, home, here = self.directory.resolve(), self.home, Course.find()
         found = home.find_course(folder)
         if not here.bundled and here.root != found:
@@ -100,7 +100,7 @@ class Gradebook(Database):
 
     @cached_property
     def source(self) -> Course | None:
-        """The course on disk that it follows, if that is within reach."""
+        """The gradebook's course on disk, or None if it cannot be found from here."""
         home = self.home
         if home.course is None:
             return Course(BUNDLED)
@@ -144,7 +144,7 @@ class Gradebook(Database):
 
     @property
     def follows_policy_file(self) -> bool:
-        """Whether there is a course.toml whose edits it takes up."""
+        """Whether the gradebook has a course.toml from which it rereads its deadlines."""
         return not self.has_moved and _text_of(self.home.policy) is not None
 
     def read_policy(self) -> None:
@@ -178,7 +178,7 @@ class Gradebook(Database):
         return seed
 
     def fix_seed(self) -> None:
-        """Note that the seed has been used, so that any other counts as damage."""
+        """Store the seed's digest, so that a different seed file is refused from now on."""
         if self.setting("seed", str) is None:
             self.store_setting("seed", _digest(self.seed))
 

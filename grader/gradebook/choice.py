@@ -1,4 +1,4 @@
-"""Which of a student's attempts counts."""
+"""Decide which of a student's attempts counts for their grade."""
 
 from grader.gradebook.records import ATTEMPT, Attempt, Notebook, Override
 
@@ -6,7 +6,11 @@ from grader.gradebook.records import ATTEMPT, Attempt, Notebook, Override
 def counting(
     attempts: list[Attempt], notebook: Notebook, overrides: dict[str, Override]
 ) -> Attempt | None:
-    """The attempt that staff chose, or else the best contender, or else a file that failed."""
+    """The attempt that counts, or None if there is none.
+
+    That is the one that staff chose, or else the highest-scoring of the `contenders`, or else the
+    last file that could not be read.
+    """
     for attempt in attempts:
         if ATTEMPT in overrides and attempt.id == overrides[ATTEMPT].value:
             return attempt
@@ -32,7 +36,7 @@ def eligible(attempts: list[Attempt], notebook: Notebook) -> list[Attempt]:
 
 
 def first_copies(attempts: list[Attempt]) -> list[Attempt]:
-    """The first arrival of each piece of work: the same file sent again is no later for it."""
+    """These attempts without repeats. A file that was sent twice keeps its earlier time."""
     first: dict[str, Attempt] = {}
     for attempt in sorted(attempts, key=_arrival):
         first.setdefault(attempt.work, attempt)
@@ -40,7 +44,7 @@ def first_copies(attempts: list[Attempt]) -> list[Attempt]:
 
 
 def contenders(attempts: list[Attempt], notebook: Notebook) -> list[Attempt]:
-    """The eligible work that nothing is known to follow: the latest, and any with no time."""
+    """The eligible attempts that may be the student's last: the latest, and any with no time."""
     candidates = eligible(attempts, notebook)
     if len(candidates) < 2:  # as for most of a class
         return candidates

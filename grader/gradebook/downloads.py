@@ -11,14 +11,14 @@ def partly_read(book: Gradebook) -> list[str]:
 
 
 def may_be_unread(book: Gradebook, notebook: str) -> bool:
-    """Whether such a download could be this notebook's first."""
+    """Whether a partly read download might be the first one for this notebook."""
     query = """SELECT 1 FROM partial_downloads WHERE NOT EXISTS (
                    SELECT 1 FROM attempts WHERE meant_for = ? AND sets)"""
     return bool(book.value(query, notebook))
 
 
 def problem(book: Gradebook) -> str:
-    """What to tell staff about them, or "" if there are none."""
+    """A sentence for staff that names the partly read downloads, or "" if there are none."""
     paths = ", ".join(partly_read(book))
     return paths and f"The download {paths} is only partly read, so none of it counts yet."
 

@@ -18,7 +18,7 @@ from grader.gradebook.database import Database
 
 
 def identify(assignment: Assignment) -> str:
-    """The id that this edition has, or would have. Running the master does not change it."""
+    """Compute the id of an assignment's present edition. Saved outputs do not affect it."""
     cells = [(cell.kind, cell.source, cell.is_illustration) for cell in assignment.master]
     digest = hashlib.sha256(msgspec.json.encode([assignment.name, assignment.version, cells]))
     return digest.hexdigest()[:16]

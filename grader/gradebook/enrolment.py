@@ -1,4 +1,4 @@
-"""Take in a class list, and staff's word on who is who."""
+"""Store a class list, and staff's decisions on whose work is whose."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from grader.gradebook.identities import FILE, ROSTER, WORKSHEET, Identity
 from grader.intake.matching import match
 from grader.intake.roster import parse_roster
 from grader.lms.names import squash
-from grader.lms.records import Roster, Sender, Student
+from grader.lms.records import Roster, RosterRow, Sender
 
 
 def enrol(book: Gradebook, content: bytes, notebooks: Collection[str] = ()) -> None:
@@ -30,8 +30,10 @@ def enrol(book: Gradebook, content: bytes, notebooks: Collection[str] = ()) -> N
         linking.relink(book)
 
 
-def tell(book: Gradebook, identity: int, roster_ids: Sequence[str], *, author: str) -> None:
-    """Record whose the work under an id is: a roster's row, several as a group, or nobody's."""
+def assign_to_roster(
+    book: Gradebook, identity: int, roster_ids: Sequence[str], *, author: str
+) -> None:
+    """Record whose an identity's work is: one roster id's, several as a group, or nobody's."""
     with book.transaction():
         update = "UPDATE identities SET told = ?, person = id WHERE id = ? AND NOT listed"
         members = []
@@ -102,14 +104,14 @@ def _has_most_names(roster: Roster, listed: list[Identity]) -> bool:
     return 2 * sum(bool(found.candidates) for found in matches.values()) > len(listed)
 
 
-def _is_someone_else(before: Identity, row: Student) -> bool:
+def _is_someone_else(before: Identity, row: RosterRow) -> bool:
     both_named = before.name != before.given_id and row.name != row.id
     same_email = row.email and row.email.casefold() == before.email.casefold()
     return both_named and not same_email and not names_agree(before.name, row.name)
 
 
-def meant_by(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:
-    """The identities that `grader match SENDER` is about."""
+def identities_named(book: Gradebook, sender: str, notebook: str | None) -> list[Identity]:
+    """The identities that staff mean by SENDER in `grader match SENDER`. Raises Refusal."""
     everyone = [
         each
         for each in identities.everyone(book).values()

@@ -23,14 +23,14 @@ class Finding(Struct, frozen=True):
 
 
 def examine(book: Gradebook, data: bytes) -> Finding:
-    """What this file is. One that was seen before is not read again."""
+    """Find out which notebook a file is, or why it is none. A file is only ever read once."""
     query = "SELECT status, reason, notebook, blank FROM attempts WHERE sha256 = ? AND size LIMIT 1"
     for row in book.rows(query, hashlib.sha256(data).hexdigest()):
         return Finding(**row)
     return _read(book, data)
 
 
-def keep(book: Gradebook, data: bytes, beside: Mapping[str, bytes]) -> tuple[str, str]:
+def store_work(book: Gradebook, data: bytes, beside: Mapping[str, bytes]) -> tuple[str, str]:
     """Store a file and those beside it. Returns its SHA-256, and a digest of the whole work."""
     with book.transaction():
         sha256 = book.store_file(data)
@@ -43,8 +43,8 @@ def keep(book: Gradebook, data: bytes, beside: Mapping[str, bytes]) -> tuple[str
         return sha256, work
 
 
-def look_again(book: Gradebook) -> None:
-    """Read unrecognised files again, since the course may have gained the notebook that one is."""
+def reread_unrecognised(book: Gradebook) -> None:
+    """Try again to recognise stored files, since the course may have gained their notebook."""
     update = """UPDATE attempts SET status = ?1, reason = '', notebook = ?2, blank = ?3,
                                     stray = ifnull(meant_for != ?2, 0) WHERE sha256 = ?4"""
     for sha256 in book.column("SELECT DISTINCT sha256 FROM attempts WHERE status = 'unrecognised'"):
@@ -56,7 +56,7 @@ def look_again(book: Gradebook) -> None:
 
 
 def guess_notebook(book: Gradebook, file: str, identity: int) -> str | None:
-    """For a file whose content tells nothing. This decides where it is reported, not a score."""
+    """Guess a notebook for an unreadable file, from its name. This never affects a score."""
     query = """SELECT a.notebook FROM attempts a JOIN identities i ON i.id = a.identity
                WHERE i.label = (SELECT label FROM identities WHERE id = ?)
                AND a.file = ? AND a.notebook IS NOT NULL ORDER BY a.id DESC"""

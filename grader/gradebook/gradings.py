@@ -17,7 +17,7 @@ from grader.records import Inspection, Result
 
 
 class Grading(Struct, frozen=True):
-    """What a class was scored with.
+    """One scoring of a whole class for one notebook, and what it was scored with.
 
     edition: None if it was scored in format 1, which kept only `format1_version`.
     software: the versions of Python, the libraries and the grader, once anything is scored.
@@ -58,7 +58,7 @@ def get(book: Gradebook, id: int) -> Grading:
 
 
 def published(book: Gradebook, notebook: str) -> Grading:
-    """The grading that readers see."""
+    """The notebook's current grading: the one whose results reports and exports show."""
     return get(book, book.value("SELECT grading FROM notebooks WHERE name = ?", notebook))
 
 
@@ -106,7 +106,7 @@ def abandon(book: Gradebook, notebook: str) -> None:
 
 
 def publish(book: Gradebook, grading: Grading, renamed: dict[str, str]) -> None:
-    """Show readers this grading. What staff said of a `renamed` question follows its new name."""
+    """Make this the current grading. Marks and rubrics follow `renamed` questions."""
     names = json.dumps(renamed)
     new_name = "coalesce((SELECT value FROM json_each(?1) WHERE key = {0}), {0})"
     with book.transaction():
@@ -147,7 +147,10 @@ def set_edition(book: Gradebook, grading: Grading, edition: str) -> None:
 
 
 def claim(book: Gradebook, grading: Grading, software: dict[str, str]) -> bool:
-    """Whether results under these versions may join the grading. An empty one takes any."""
+    """Tie a grading to these software versions, unless it has results already.
+
+    Returns whether its versions are now these, so that new results may be added to it.
+    """
     with book.transaction():
         if has_results(book, grading):
             return get(book, grading.id).software == software
@@ -157,12 +160,12 @@ def claim(book: Gradebook, grading: Grading, software: dict[str, str]) -> bool:
 
 
 def has_results(book: Gradebook, grading: Grading) -> bool:
-    """Whether anything has been scored in it."""
+    """Whether the grading holds any result."""
     return bool(book.value("SELECT 1 FROM results WHERE grading = ?", grading.id))
 
 
 def ungraded(book: Gradebook, grading: Grading) -> list[Work]:
-    """The work for its notebook that has no result in it, in order of arrival."""
+    """The work for the grading's notebook that has no result in it yet, in order of arrival."""
     query = """
         SELECT work AS id, sha256, file FROM attempts a WHERE notebook = ?
         AND NOT EXISTS (SELECT 1 FROM results r WHERE r.grading = ? AND r.work = a.work)
@@ -200,7 +203,7 @@ def record(
 
 
 def digests(answers: dict[str, str | None]) -> dict[str, str | None]:
-    """Short stand-ins that are equal for equal answers. Blank and lost ones stay as they are."""
+    """Replace the text of each written answer by a short digest. "" and None stay as they are."""
     return {
         question: text and hashlib.sha256(text.encode()).hexdigest()[:16]
         for question, text in answers.items()
@@ -216,7 +219,7 @@ def result_of(book: Gradebook, grading: int, work: str) -> Result | None:
 
 
 def answers(book: Gradebook, grading: int | None, work: str) -> dict[str, str | None]:
-    """The text of each written answer."""
+    """The text of each written answer in a piece of work, by question."""
     query = "SELECT answers FROM result_details WHERE grading = ? AND work = ?"
     return msgspec.json.decode(book.value(query, grading, work) or b"{}")
 
@@ -229,7 +232,7 @@ def figures(book: Gradebook, grading: int | None, work: str) -> dict[int, list[b
 
 
 def results(book: Gradebook, grading: Grading) -> dict[str, Result]:
-    """Every result in it, without figures, by the work's id."""
+    """Every result in the grading, without figures, by the work's id."""
     rows = book.rows("SELECT work, result FROM results WHERE grading = ?", grading.id)
     return {row["work"]: msgspec.json.decode(row["result"], type=Result) for row in rows}
 
@@ -249,7 +252,7 @@ def note_move(book: Gradebook, grading: Grading, work: str, old_score: float) ->
 
 
 def carry_moves(book: Gradebook, old: Grading, new: Grading) -> None:
-    """Keep such moves on record through a regrade, so that none goes unseen."""
+    """Copy what `note_move` recorded to a new grading, so that a regrade hides no such change."""
     update = """UPDATE results SET moved_from = (
                     SELECT moved_from FROM results old
                     WHERE old.grading = ? AND old.work = results.work

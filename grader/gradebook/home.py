@@ -1,4 +1,4 @@
-"""Which course a gradebook takes edits from. It needs none in order to give its grades."""
+"""Remember which course on disk a gradebook belongs to. Stored grades do not need it."""
 
 from pathlib import Path
 from typing import Self
@@ -11,7 +11,7 @@ POLICY_FILE = "course.toml"
 
 
 class Home(Struct, frozen=True):
-    """Where a gradebook and its course were when they were tied together.
+    """The paths of a gradebook and of its course, as they were when the two were tied together.
 
     folder: the grading folder. If it is now elsewhere, this is a copy or has been moved.
     course: the teacher's own course, or None for the one that came with the grader.

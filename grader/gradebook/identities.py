@@ -9,7 +9,7 @@ from msgspec import Struct
 from grader import lms
 from grader.gradebook.database import Database
 from grader.lms.names import squash
-from grader.lms.records import Sender, Student
+from grader.lms.records import RosterRow, Sender
 
 # The sources that are not an LMS's download.
 ROSTER = "roster"  # the term's class list, whose ids the site's tokens are for
@@ -36,7 +36,7 @@ class Identity(Struct, kw_only=True):
 
     @property
     def sender(self) -> Sender:
-        """How a roster is asked about it."""
+        """The identity as a Sender, which is what `matching.match` looks up in a roster."""
         return Sender(self.given_id, self.name, lms_name(self.source))
 
 
@@ -56,7 +56,7 @@ def everyone(book: Database) -> dict[int, Identity]:
 def ensure(
     book: Database, source: str, given_id: str, name: str, notebook: str = "", scope: str = ""
 ) -> int:
-    """The number of this identity. A new one is a person of its own until it is linked."""
+    """Return the number of this identity, adding it if it is new. It starts as its own person."""
     key = {"source": source, "notebook": notebook, "scope": scope, "given_id": given_id}
     query = """SELECT id FROM identities
                WHERE source = ? AND notebook = ? AND scope = ? AND given_id = ?"""
@@ -70,8 +70,8 @@ def ensure(
         return id
 
 
-def of_row(book: Database, source: str, row: Student, notebook: str) -> int:
-    """The identity of a row of the roster or of a notebook's worksheet, which is now listed."""
+def of_row(book: Database, source: str, row: RosterRow, notebook: str) -> int:
+    """Return the number of the identity for a roster's row, and mark it as listed."""
     id = ensure(book, source, row.id, row.name, notebook)
     update = "UPDATE identities SET listed = 1, told = NULL, email = ?, other_ids = ? WHERE id = ?"
     book.execute(update, row.email, " ".join(row.other_ids), id)
@@ -79,7 +79,7 @@ def of_row(book: Database, source: str, row: Student, notebook: str) -> int:
 
 
 def of_sender(book: Database, sender: Sender, notebook: str, own_file: str | None) -> int:
-    """The identity of whoever a download names.
+    """Return the number of the identity that a download names, adding it if it is new.
 
     notebook: what the download is for.
     own_file: the file's SHA-256, if its name is all that names the sender.

@@ -29,7 +29,7 @@ def relink(book: Database) -> None:
 
 
 def unplaced(book: Database) -> list[Identity]:
-    """The ids with work of which only staff can say whose it is."""
+    """The identities that have attempts, and that staff must match to a student by hand."""
     query = f"""{identities.SELECT}
                 WHERE question != '' AND id IN (SELECT identity FROM attempts) ORDER BY label"""
     return [Identity(**row) for row in book.rows(query)]

@@ -18,7 +18,7 @@ STORED = """
 
 
 def stored(book: Gradebook) -> dict[str, Notebook]:
-    """Those of which something is stored, by name."""
+    """The notebooks that have a row in the gradebook, by name."""
     return {row["name"]: _notebook(book, row) for row in book.rows(f"{STORED} ORDER BY n.name")}
 
 
@@ -31,7 +31,7 @@ def get(book: Gradebook, name: str) -> Notebook:
 
 
 def that_are_set(book: Gradebook) -> list[Notebook]:
-    """Those that the class was asked for."""
+    """The notebooks that the class was asked for, so that a student can be missing from them."""
     known = stored(book)
     names = known.keys() | (book.policy.deadlines.keys() & book.course.assignments.keys())
     everything = (known.get(name) or get(book, name) for name in sorted(names))
@@ -39,7 +39,7 @@ def that_are_set(book: Gradebook) -> list[Notebook]:
 
 
 def with_work(book: Gradebook) -> list[Notebook]:
-    """Those for which anyone has handed anything in, or been given a total."""
+    """The notebooks for which anyone has handed anything in, or been given a total."""
     query = """SELECT notebook FROM attempts UNION SELECT meant_for FROM attempts
                UNION SELECT notebook FROM overrides"""
     names = book.column(query)
@@ -76,7 +76,7 @@ def declare_set(book: Gradebook, name: str) -> None:
 
 
 def edition_of(book: Gradebook, notebook: Notebook) -> Assignment | None:
-    """The master and checks behind its scores. None if it was graded before they were kept."""
+    """The assignment that a notebook was graded with, or None if 0.1.0 graded it and kept none."""
     if notebook.grading is None:
         return book.course.assignment(notebook.name)
     return editions.load(book, notebook.edition) if notebook.edition else None

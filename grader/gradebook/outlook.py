@@ -11,7 +11,7 @@ from grader.records import ExerciseResult
 
 
 class Outlook(Struct, frozen=True):
-    """What follows if a file counts.
+    """What would happen to a student's grade if one file counted: lateness, and what it replaces.
 
     days_late, percent: how late it is, and the share of its points that this costs.
     displaces: the work that it takes the place of, if there is any.

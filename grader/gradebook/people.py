@@ -54,7 +54,7 @@ def search_terms(book: Gradebook) -> dict[int, str]:
 
 
 def expected(book: Gradebook, notebook: str) -> set[int]:
-    """Who owes a notebook that is set: those on its own worksheet, or else on the roster."""
+    """The people who must hand in a notebook: those on its worksheet, or else on the roster."""
     query = "SELECT person FROM identities WHERE listed AND source = ? AND notebook = ?"
     return set(book.column(query, WORKSHEET, notebook) or book.column(query, ROSTER, ""))
 
@@ -66,7 +66,7 @@ def on_roster(book: Gradebook, roster_id: str) -> int | None:
 
 
 def roster_id(book: Gradebook, id_or_name: str) -> str:
-    """The id on the roster of the person whom staff mean."""
+    """The roster id of the person with this id or name. Raises Refusal if there is none."""
     found = student(book, find(book, id_or_name, ""), "")
     if found.roster_id is None:
         raise Refusal(f"{found} is not on the roster. Add them to it first.")
@@ -74,7 +74,7 @@ def roster_id(book: Gradebook, id_or_name: str) -> str:
 
 
 def find(book: Gradebook, id_or_name: str, notebook: str) -> int:
-    """The person whom staff mean, when they speak of this notebook."""
+    """The person with this id or name in this notebook. Raises Refusal unless there is just one."""
     select = """SELECT i.person, i.label, i.notebook AS ids_notebook,
                        p.notebook IN ('', ?2) OR EXISTS (
                            SELECT 1 FROM attempts WHERE identity = i.id AND notebook = ?2

@@ -1,4 +1,4 @@
-"""Which notebooks a download is for. Any other work in it is stray."""
+"""Work out which notebooks a download is for. Other notebooks in it are called stray."""
 
 from collections import Counter
 from collections.abc import Collection

@@ -43,7 +43,7 @@ class LatePolicy(Struct, frozen=True):
         return math.ceil(delay / timedelta(days=1))
 
     def percent(self, days: int) -> float:
-        """The share of the earned points that so many days cost."""
+        """The percentage of the earned points that is lost for this many days late."""
         if self.zero_after_days is not None and days > self.zero_after_days:
             return 100
         return min(100, days * self.percent_per_day)

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
 from sqlite3 import Row
+
+from msgspec import Struct
 
 from grader.gradebook.attempts import WITH_RESULTS
 from grader.gradebook.book import Gradebook
@@ -35,16 +36,15 @@ QUERIES = {
 }
 
 
-@dataclass
-class PersonRows:
+class PersonRows(Struct):
     """The rows about one person and one notebook."""
 
-    attempts: list[Row] = field(default_factory=list)
-    marks: list[Row] = field(default_factory=list)
-    overrides: list[Row] = field(default_factory=list)
-    extensions: list[Row] = field(default_factory=list)
-    requests: list[Row] = field(default_factory=list)
-    decisions: list[Row] = field(default_factory=list)
+    attempts: list[Row] = []
+    marks: list[Row] = []
+    overrides: list[Row] = []
+    extensions: list[Row] = []
+    requests: list[Row] = []
+    decisions: list[Row] = []
 
 
 def rows_by_person(

@@ -1,4 +1,4 @@
-"""What the gradebook hands to its readers."""
+"""The records in which the gradebook gives out what it holds."""
 
 from datetime import datetime
 from functools import cached_property
@@ -142,7 +142,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
 
 
 class RubricItem(Struct, frozen=True):
-    """Something that a marker can tick. A retired one is no longer offered, but still counts."""
+    """A line of a rubric that a marker can tick. A retired one still counts where it was given."""
 
     id: int
     text: str
@@ -168,7 +168,7 @@ class Mark(Struct, frozen=True):
 
 
 class WrittenAnswer(Struct, frozen=True):
-    """How one student stands on one hand-marked question."""
+    """The state of one student's answer to one hand-marked question."""
 
     title: str
     max_score: float
@@ -293,7 +293,7 @@ class Grade(Struct, frozen=True, kw_only=True):
 
     @property
     def to_mark(self) -> list[str]:
-        """The questions that wait for a marker. A group's wait only under whoever sent them."""
+        """The questions that wait for a marker. In a group, only the sender's grade lists them."""
         if TOTAL in self.overrides and not self.group:
             return []
         if self.attempt is None or self.attempt.person != self.student.person:
@@ -362,7 +362,7 @@ class Grade(Struct, frozen=True, kw_only=True):
         return self.extension is not None and now <= self.extension.until
 
     def basis(self, part: str) -> str:
-        """In words, what an override of this part takes the place of."""
+        """Describe the value that an override of this part replaces. A change is flagged."""
         if part == ATTEMPT:
             return ""
         if part == DAYS_LATE:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grader.course import Assignment
-from grader.course.written import RubricItem as MasterItem
+from grader.course.written import RubricBullet
 from grader.errors import Refusal
 from grader.gradebook import history
 from grader.gradebook.book import Gradebook
@@ -53,7 +53,7 @@ def follow_master(book: Gradebook, assignment: Assignment) -> None:
         query = """SELECT id, master_text, master_points FROM rubric_items
                    WHERE notebook = ? AND question = ? AND position IS NOT NULL ORDER BY position"""
         rows = book.rows(query, assignment.name, question.name)
-        stored = {row["id"]: MasterItem(row["master_points"], row["master_text"]) for row in rows}
+        stored = {row["id"]: RubricBullet(row["master_points"], row["master_text"]) for row in rows}
         if list(stored.values()) != list(question.rubric_items):
             with book.transaction():
                 _replace(book, assignment.name, question.name, stored, question.rubric_items)
@@ -63,8 +63,8 @@ def _replace(
     book: Gradebook,
     notebook: str,
     question: str,
-    stored: dict[int, MasterItem],
-    master: Sequence[MasterItem],
+    stored: dict[int, RubricBullet],
+    master: Sequence[RubricBullet],
 ) -> None:
     ids = _pair_off(stored, master)
     present = {item.id: item for item in items(book, notebook, question)}
@@ -90,7 +90,7 @@ def _replace(
         book.execute("UPDATE rubric_items SET position = NULL, retired = 1 WHERE id = ?", id)
 
 
-def _pair_off(stored: dict[int, MasterItem], master: Sequence[MasterItem]) -> dict[int, int]:
+def _pair_off(stored: dict[int, RubricBullet], master: Sequence[RubricBullet]) -> dict[int, int]:
     """For each position in the master, the stored item that it is, reworded or not."""
     likeness = {
         (position, id): similarity(new.text, old.text)

@@ -174,7 +174,7 @@ def drop(book: Gradebook, notebook: str, part: str, reason: str | None, *, autho
 
 
 def decide(book: Gradebook, grade: Grade, kind: str, reason: str, *, author: str) -> None:
-    """Let a grade stand in spite of one of its flags. To change the grade, override it."""
+    """Close one of a grade's flags, with a reason. To change the grade itself, use `override`."""
     assert grade.notebook
     flags = {flag.kind: flag for flag in grade.flags}
     if kind not in flags:

@@ -21,7 +21,7 @@ class User(Struct, frozen=True):
 
 
 def new() -> str:
-    """A token that opens nothing until it is issued."""
+    """Make a random token. It signs nobody in until it is given to `issue`."""
     return "tk" + secrets.token_hex(16)  # no spreadsheet takes this for a number or a formula
 
 
@@ -64,7 +64,7 @@ def ever_issued(book: Gradebook, role: Role) -> set[str]:
 
 
 def digest(token: str) -> str:
-    """What is stored in place of a secret."""
+    """The SHA-256 of a token or a session's secret. Only this is stored."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -21,10 +21,10 @@ def store(book: Gradebook, roster_id: str, file: str, content: bytes, time: date
     """Keep an upload, ungraded. It is on disk when this returns its attempt's id."""
     with book.transaction():
         identity = identities.ensure(book, identities.ROSTER, roster_id, "")
-        sha256, work = findings.keep(book, content, {})
+        sha256, work = findings.store_work(book, content, {})
         try:
             finding, meant_for = _place(book, line(file), content, identity)
-        except Refusal:  # `findings.look_again` takes it up later
+        except Refusal:  # `findings.reread_unrecognised` takes it up later
             finding, meant_for = Finding("unrecognised", COURSE_AT_FAULT), None
         return book.insert(
             "attempts",

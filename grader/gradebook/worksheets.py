@@ -12,7 +12,7 @@ from grader.lms.records import Roster
 
 
 def enrol(book: Gradebook, worksheet: Roster, sha256: str, names: Collection[str]) -> None:
-    """Make it the worksheet of these notebooks or, if none is named, of the one that it fits."""
+    """Store a Moodle worksheet for these notebooks or, if none is named, for the one it fits."""
     fitting = _notebooks_that_fit(book, worksheet)
     if not names and len(fitting) != 1:
         raise Refusal(

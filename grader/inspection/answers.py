@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from course_utils.conventions import QUESTION_HEADING
 from grader.course.tested.assignment import CellAssignment
@@ -12,7 +13,7 @@ from grader.course.written import Written
 from grader.inspection.beside import named_files, possible_answers
 from grader.inspection.code import comments, strings
 from grader.inspection.edition import PLACEHOLDERS
-from grader.inspection.hand_in import HandIn, Passage
+from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.inspection.marked_cells import marked_passages
 from grader.inspection.prose import SIGNATURE, GivenProse
 from grader.inspection.questions import Section, find_sections
@@ -37,8 +38,7 @@ _LONGEST_NOTE = 40  # characters: "TODO: revise this" above a question does not 
 _LONGEST_POINTER = 200  # characters: an answer this short may only say "see my scan"
 
 
-@dataclass
-class Work:
+class QuestionWork(Struct):
     """A student's work on one hand-marked question.
 
     passages: all that stands under the question's heading. Empty if the heading is gone.
@@ -49,11 +49,11 @@ class Work:
     """
 
     question: Written
-    passages: list[Passage] = field(default_factory=list)
-    own: dict[Passage, str] = field(default_factory=dict)
-    unsure: list[Passage] = field(default_factory=list)
-    code: list[Passage] = field(default_factory=list)
-    others: Mapping[str, "Work"] = field(default_factory=dict, repr=False)
+    passages: list[Passage] = []
+    own: dict[Passage, str] = {}
+    unsure: list[Passage] = []
+    code: list[Passage] = []
+    others: Mapping[str, "QuestionWork"] = {}
 
     @property
     def text(self) -> str:
@@ -64,25 +64,27 @@ class Work:
         return "\n\n".join(dict.fromkeys(parts))
 
 
-def find_work(hand_in: HandIn) -> dict[str, Work]:
+def find_work(hand_in: TracedHandIn) -> dict[str, QuestionWork]:
     """The student's work on each hand-marked question of the current edition."""
-    works: dict[str, Work] = {}
+    works: dict[str, QuestionWork] = {}
     if isinstance(assignment := hand_in.current.assignment, CellAssignment):
         for name, (passages, own) in marked_passages(assignment, hand_in).items():
             question = assignment.written[name]
             texts = {p: _fenced(p.text) if p.is_code else p.cell.with_pictures(p.text) for p in own}
             unsure = passages if assignment.is_task(question.cells) and not own else []
-            works[name] = Work(question, passages, texts, unsure, others=works)
+            works[name] = QuestionWork(question, passages, texts, unsure, others=works)
         return works
     for name, sections in find_sections(hand_in).items():
-        work = works[name] = Work(hand_in.current.assignment.written[name], others=works)
+        work = works[name] = QuestionWork(hand_in.current.assignment.written[name], others=works)
         for section in sections:
             _read_section(hand_in, section, work)
         work.code = _code_asked_about(hand_in, work)
     return works
 
 
-def answer_text(hand_in: HandIn, work: Work, beside: Mapping[str, bytes]) -> str | None:
+def answer_text(
+    hand_in: TracedHandIn, work: QuestionWork, beside: Mapping[str, bytes]
+) -> str | None:
     """The answer; "" if there is surely none; None if a marker has to look for it."""
     if text := work.text:
         notes = (
@@ -96,7 +98,9 @@ def answer_text(hand_in: HandIn, work: Work, beside: Mapping[str, bytes]) -> str
     return None if any(misplaced(hand_in, work)) else ""
 
 
-def files_of_answer(hand_in: HandIn, work: Work, beside: Mapping[str, bytes]) -> list[str]:
+def files_of_answer(
+    hand_in: TracedHandIn, work: QuestionWork, beside: Mapping[str, bytes]
+) -> list[str]:
     """The files beside the notebook that the answer names, or that may be the real answer."""
     names = possible_answers(hand_in, beside, is_code=work.question.has_code)
     if not names:
@@ -111,7 +115,7 @@ def files_of_answer(hand_in: HandIn, work: Work, beside: Mapping[str, bytes]) ->
     return named_files(text, files) or (list(files) if len(text) <= _LONGEST_POINTER else [])
 
 
-def misplaced(hand_in: HandIn, work: Work) -> Iterator[Passage]:
+def misplaced(hand_in: TracedHandIn, work: QuestionWork) -> Iterator[Passage]:
     """The passages elsewhere in the notebook in which the student may have put this answer."""
     under = {passage: other for other in work.others.values() for passage in other.passages}
     given = GivenProse(hand_in.edition, hand_in.missing)
@@ -132,7 +136,7 @@ def misplaced(hand_in: HandIn, work: Work) -> Iterator[Passage]:
             yield passage
 
 
-def _read_section(hand_in: HandIn, section: Section, work: Work) -> None:
+def _read_section(hand_in: TracedHandIn, section: Section, work: QuestionWork) -> None:
     """Sort what stands under one heading into the student's, the teacher's and the unsure."""
     edition = hand_in.edition
     cells = section.asked.cells if section.asked else range(0)
@@ -159,7 +163,7 @@ def _read_section(hand_in: HandIn, section: Section, work: Work) -> None:
             work.unsure.append(passage)
 
 
-def _read_code(hand_in: HandIn, passage: Passage) -> tuple[str, bool]:
+def _read_code(hand_in: TracedHandIn, passage: Passage) -> tuple[str, bool]:
     """The student's part of a code cell, and whether more of it may be theirs."""
     if not hand_in.work_in(passage):
         return "", False
@@ -171,7 +175,7 @@ def _read_code(hand_in: HandIn, passage: Passage) -> tuple[str, bool]:
 
 
 def _read_prompt(
-    hand_in: HandIn, passage: Passage, prompt: GivenProse, has_answer_cell: bool
+    hand_in: TracedHandIn, passage: Passage, prompt: GivenProse, has_answer_cell: bool
 ) -> tuple[str, bool]:
     """The student's part of the cell with the heading, and whether more of it may be theirs."""
     if hand_in.is_stamped:
@@ -184,7 +188,7 @@ def _read_prompt(
 
 
 def _read_prose(
-    hand_in: HandIn, passage: Passage, prompt: GivenProse, further: GivenProse
+    hand_in: TracedHandIn, passage: Passage, prompt: GivenProse, further: GivenProse
 ) -> tuple[str, bool]:
     """The student's part of a later Markdown cell, and whether more of it may be theirs."""
     text = prompt.subtract(passage.text, has_heading=passage.origin is not None)
@@ -199,7 +203,7 @@ def _read_prose(
     return rest, False
 
 
-def _code_asked_about(hand_in: HandIn, work: Work) -> list[Passage]:
+def _code_asked_about(hand_in: TracedHandIn, work: QuestionWork) -> list[Passage]:
     question = work.question
     names = list(question.about)
     if not names and not question.has_code:
@@ -216,7 +220,7 @@ def _code_asked_about(hand_in: HandIn, work: Work) -> list[Passage]:
 
 
 def _prose_could_answer(
-    hand_in: HandIn, passage: Passage, given: GivenProse, is_below: bool
+    hand_in: TracedHandIn, passage: Passage, given: GivenProse, is_below: bool
 ) -> bool:
     has_heading = passage.origin is not None or bool(QUESTION_HEADING.match(passage.heading))
     added = []
@@ -237,7 +241,9 @@ def _prose_could_answer(
     return len(text) > _LONGEST_NOTE
 
 
-def _code_could_answer(hand_in: HandIn, passage: Passage, work: Work, is_below: bool) -> bool:
+def _code_could_answer(
+    hand_in: TracedHandIn, passage: Passage, work: QuestionWork, is_below: bool
+) -> bool:
     lines = hand_in.work_in(passage)
     code = "\n".join(line for line in lines if not SIGNATURE.fullmatch(line))
     remarks = " ".join([*comments(code), *strings(code)])

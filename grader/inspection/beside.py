@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from grader.inspection.hand_in import HandIn
+from grader.inspection.hand_in import TracedHandIn
 
 PICTURES = {
     ".png": "image/png",
@@ -25,7 +25,9 @@ _DATA_AND_SETTINGS = re.compile(
 _KIT_FILES = re.compile(r"requirements\.txt|licen[cs]e(\.\w+)?", re.I)
 
 
-def possible_answers(hand_in: HandIn, beside: Mapping[str, bytes], *, is_code: bool) -> list[str]:
+def possible_answers(
+    hand_in: TracedHandIn, beside: Mapping[str, bytes], *, is_code: bool
+) -> list[str]:
     """The paths of the files that could hold an answer: not the kit's, and not data or litter.
 
     is_code: whether the question asks for code, so that a script could answer it.

@@ -43,5 +43,5 @@ def strings(source: str) -> list[str]:
 
 
 def without_comments(source: str) -> str:
-    """The code alone."""
+    """The source with its comments removed."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", source)

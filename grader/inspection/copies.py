@@ -13,10 +13,10 @@ from functools import lru_cache
 
 from course_utils.checking import answer_key
 from grader.course.catalogue import read_catalogue
-from grader.inspection.answers import Work
+from grader.inspection.answers import QuestionWork
 from grader.inspection.code import comments, without_comments
 from grader.inspection.edition import Edition
-from grader.inspection.hand_in import HandIn, Passage
+from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.inspection.prose import SIGNATURE
 from grader.inspection.words import squashed
 
@@ -39,7 +39,7 @@ _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*")
 Phrase = tuple[str, ...]
 
 
-def master_traces(hand_in: HandIn) -> list[str]:
+def master_traces(hand_in: TracedHandIn) -> list[str]:
     """What the file carries of any known master that its release does not."""
     edited = [passage for passage in hand_in.passages if not passage.is_given]
     text = "\n".join(passage.text for passage in edited)
@@ -62,7 +62,7 @@ def master_traces(hand_in: HandIn) -> list[str]:
     return list(dict.fromkeys(traces))
 
 
-def fingerprint(hand_in: HandIn, works: Mapping[str, Work]) -> str | None:
+def fingerprint(hand_in: TracedHandIn, works: Mapping[str, QuestionWork]) -> str | None:
     """A digest of the student's answers, or None if honest students could have the same ones.
 
     Spacing, outputs, metadata and signatures never count. Comments and cells outside the
@@ -99,7 +99,7 @@ def _unsigned(lines: Iterable[str]) -> str:
     return "\n".join(line for line in lines if not SIGNATURE.fullmatch(line))
 
 
-def _remarks(hand_in: HandIn, passage: Passage) -> str:
+def _remarks(hand_in: TracedHandIn, passage: Passage) -> str:
     """The student's own sentences in a cell that is no written answer."""
     if passage.is_code:
         lines = comments("\n".join(hand_in.work_in(passage)))
@@ -125,7 +125,7 @@ def _weight_of_prose(edition: Edition, text: str) -> float:
     return len(_PROSE_WORD.findall(prose)) + formulas / 30 + _ENOUGH * len(pictures)
 
 
-def _weight_of_code(hand_in: HandIn, passage: Passage) -> int:
+def _weight_of_code(hand_in: TracedHandIn, passage: Passage) -> int:
     lines = without_comments("\n".join(hand_in.work_in(passage))).split("\n")
     shapes = {_shape(line) for line in lines} - _familiar_shapes(hand_in.edition)
     return min(sum(len(shape) > 8 for shape in shapes), _MOST_FROM_ONE_CELL)

@@ -2,9 +2,9 @@
 
 import re
 
-from grader.inspection.answers import Work
+from grader.inspection.answers import QuestionWork
 from grader.inspection.code import without_comments
-from grader.inspection.hand_in import HandIn
+from grader.inspection.hand_in import TracedHandIn
 from grader.inspection.outputs import has_figure
 
 # Too many is cheaper than too few: a cell that draws nothing after all just yields no figure.
@@ -16,7 +16,7 @@ _DRAWS = re.compile(
 _FUNCTION = re.compile(r"^def (\w+)\((.*(?:\n(?:[ \t)].*)?$)*+)", re.M)
 
 
-def cells_to_draw(hand_in: HandIn, works: dict[str, Work]) -> list[int]:
+def cells_to_draw(hand_in: TracedHandIn, works: dict[str, QuestionWork]) -> list[int]:
     """The code cells of hand-marked work that draw but saved no figure, numbered from 1."""
     unsaved = {
         passage.number: without_comments(passage.text)
@@ -33,7 +33,7 @@ def cells_to_draw(hand_in: HandIn, works: dict[str, Work]) -> list[int]:
     )
 
 
-def _drawing_functions(hand_in: HandIn) -> set[str]:
+def _drawing_functions(hand_in: TracedHandIn) -> set[str]:
     """The names of the notebook's own functions that draw."""
     return {
         name

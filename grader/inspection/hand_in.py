@@ -1,4 +1,4 @@
-"""Lay a handed-in notebook against the edition that it was made from.
+"""Match the cells of a handed-in notebook to those of the edition that it was made from.
 
 Students edit, split, merge, retype, move and delete cells, and some tools drop cell ids and
 metadata. So cells are matched by their text alone, and what is left over is the student's.
@@ -7,8 +7,9 @@ metadata. So cells are matched by their text alone, and what is left over is the
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from course_utils.conventions import QUESTION_HEADING
 from grader.course import Assignment
@@ -20,8 +21,7 @@ from grader.inspection.words import squashed
 from grader.intake.notebook import SavedCell, SavedNotebook, read_notebook
 
 
-@dataclass(eq=False)
-class Passage:
+class Passage(Struct, eq=False):
     """A cell of the hand-in, or the part of a Markdown cell from one heading to the next.
 
     number: the cell's position in the file, from 1.
@@ -40,7 +40,7 @@ class Passage:
     heading: str = ""
 
 
-class HandIn:
+class TracedHandIn:
     """A handed-in notebook, with each passage traced to the released cell that it came from.
 
     current: the edition that grades the file.
@@ -163,14 +163,16 @@ class HandIn:
             passage.origin = index
 
 
-def read_hand_in(assignment: Assignment, data: bytes, earlier: Sequence[Assignment] = ()) -> HandIn:
+def read_hand_in(
+    assignment: Assignment, data: bytes, earlier: Sequence[Assignment] = ()
+) -> TracedHandIn:
     """Read a notebook file and trace its cells. Raises Unreadable if it is no notebook."""
     return _read(data, assignment, *earlier)
 
 
 @lru_cache(maxsize=1)  # a page asks about one file for each of its exercises in turn
-def _read(data: bytes, *assignments: Assignment) -> HandIn:
-    return HandIn(read_notebook(data), [edition_of(assignment) for assignment in assignments])
+def _read(data: bytes, *assignments: Assignment) -> TracedHandIn:
+    return TracedHandIn(read_notebook(data), [edition_of(assignment) for assignment in assignments])
 
 
 def _names(source: str) -> set[str]:

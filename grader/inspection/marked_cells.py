@@ -2,14 +2,14 @@
 
 from grader.course.tested.alignment import align, text_key
 from grader.course.tested.assignment import CellAssignment
-from grader.inspection.hand_in import HandIn, Passage
+from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.records import Cell
 
 
 def marked_passages(
-    assignment: CellAssignment, hand_in: HandIn
+    assignment: CellAssignment, hand_in: TracedHandIn
 ) -> dict[str, tuple[list[Passage], list[Passage]]]:
-    """For each question, all that stands between the released cells around it, and the new part."""
+    """For each question: the passages between the given cells around it, and the student's own."""
     cells = [Cell(cell.kind, cell.source) for cell in hand_in.notebook.cells]
     places = align(assignment, cells)
     released = {text_key(cell) for cell in assignment.released} | {""}

@@ -1,18 +1,18 @@
 """Find the passages of a hand-in that stand under each hand-marked question."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct
 
 from course_utils.conventions import QUESTION_HEADING
 from grader.course.written import Written, headings, name_from_title, settings
 from grader.inspection.edition import Edition
-from grader.inspection.hand_in import HandIn, Passage
+from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.inspection.renaming import best_pairs, renamed_questions
 from grader.inspection.words import similarity
 
 
-@dataclass
-class Section:
+class Section(Struct):
     """A question's heading in the hand-in, and what follows it.
 
     asked: the question as the file's own edition has it, or None if that has no such question.
@@ -22,11 +22,11 @@ class Section:
     """
 
     asked: Written | None
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[Passage] = []
     sure_until: int = 0
 
 
-def find_sections(hand_in: HandIn) -> dict[str, list[Section]]:
+def find_sections(hand_in: TracedHandIn) -> dict[str, list[Section]]:
     """Each current question's sections: none if its heading is gone, several if it is repeated."""
     asked = _as_asked(hand_in.edition, hand_in.current)
     starts = _identify_headings(hand_in, asked)
@@ -55,7 +55,9 @@ def _as_asked(edition: Edition, current: Edition) -> dict[str, Written]:
     return {renamed.get(name, name): each for name, each in edition.assignment.written.items()}
 
 
-def _identify_headings(hand_in: HandIn, asked: dict[str, Written]) -> dict[Passage, str | None]:
+def _identify_headings(
+    hand_in: TracedHandIn, asked: dict[str, Written]
+) -> dict[Passage, str | None]:
     """The question that each question-like heading opens; None if it is no longer asked."""
     current = hand_in.current.assignment.written
     by_title = {q.title_name: name for each in (current, asked) for name, q in each.items()}
@@ -108,7 +110,7 @@ def _is_deeper(passage: Passage, section: Section) -> bool:
     )
 
 
-def _sure_until(hand_in: HandIn, section: Section) -> int:
+def _sure_until(hand_in: TracedHandIn, section: Section) -> int:
     """The position of what may be the next section's heading, as another edition worded it."""
     passages = section.passages
     if hand_in.is_stamped or section.asked is None:

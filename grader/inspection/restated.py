@@ -12,14 +12,14 @@ from functools import lru_cache
 
 from grader.inspection.code import checked_names, comments, is_work, without_comments
 from grader.inspection.edition import Edition
-from grader.inspection.hand_in import HandIn
+from grader.inspection.hand_in import TracedHandIn
 from grader.inspection.words import is_restated, similarity, squashed, words
 
 _HINT = re.compile(r"<details>.*</details>", re.S)
 
 
-class Task(Enum):
-    """How a file has the Markdown that sets an exercise."""
+class TaskText(Enum):
+    """The state in which a file has the Markdown that sets an exercise."""
 
     SAME = auto()
     GONE = auto()
@@ -27,7 +27,7 @@ class Task(Enum):
     REORDERED = auto()  # the same words, as when options are shuffled
 
 
-def stated_differently(hand_in: HandIn) -> list[str]:
+def stated_differently(hand_in: TracedHandIn) -> list[str]:
     """The current exercises that the file's own edition set differently, or did not have."""
     exercises = hand_in.current.assignment.exercises
     found = set(_changed_between(hand_in.edition, hand_in.current))
@@ -36,7 +36,7 @@ def stated_differently(hand_in: HandIn) -> list[str]:
         found.update(
             name
             for name, exercise in hand_in.edition.assignment.exercises.items()
-            if exercise.choices and _task_in_file(hand_in, name) is Task.REORDERED
+            if exercise.choices and _task_in_file(hand_in, name) is TaskText.REORDERED
         )
     else:
         found.update(_changed_in_file(hand_in))
@@ -45,7 +45,7 @@ def stated_differently(hand_in: HandIn) -> list[str]:
     return [name for name in exercises if name in found]
 
 
-def _breaks_a_new_ban(hand_in: HandIn, name: str) -> bool:
+def _breaks_a_new_ban(hand_in: TracedHandIn, name: str) -> bool:
     """Whether an answer seems to use something that the file's own edition did not forbid."""
     code = "\n".join(passage.text for passage in hand_in.cells_of(name))
     told = "\n".join(comments(code))
@@ -77,18 +77,18 @@ def _changed_between(old: Edition, new: Edition) -> list[str]:
     return changed
 
 
-def _changed_in_file(hand_in: HandIn) -> set[str]:
+def _changed_in_file(hand_in: TracedHandIn) -> set[str]:
     """With only the file to go by, compare it with the nearest stored edition."""
     exercises = hand_in.edition.assignment.exercises
     tasks = {name: _task_in_file(hand_in, name) for name in exercises}
     absent = {name for name in exercises if not hand_in.cells_of(name)}
     never_had = {
-        name for name in absent if tasks[name] is Task.GONE or not _task(hand_in.edition, name)
+        name for name in absent if tasks[name] is TaskText.GONE or not _task(hand_in.edition, name)
     }
     sure, likely = set(), set()
     for name in exercises.keys() - absent:
         exercise = exercises[name]
-        restated = tasks[name] in (Task.RESTATED, Task.REORDERED)
+        restated = tasks[name] in (TaskText.RESTATED, TaskText.REORDERED)
         if not exercise.is_variable:
             docstring = _has_other_docstring(hand_in, name)
             signature = _has_other_parameters(hand_in, name)
@@ -98,7 +98,7 @@ def _changed_in_file(hand_in: HandIn) -> set[str]:
                 likely.add(name)
         elif restated:
             sure.add(name)
-        elif exercise.choices and tasks[name] is Task.GONE:
+        elif exercise.choices and tasks[name] is TaskText.GONE:
             # Nothing shows which option the letter stood for.
             (sure if hand_in.stamp else likely).add(name)
     has_other_exercises = any(
@@ -112,28 +112,28 @@ def _changed_in_file(hand_in: HandIn) -> set[str]:
     return {name for name in never_had if hand_in.stamp or _is_gap(hand_in, name, tasks)}
 
 
-def _is_gap(hand_in: HandIn, name: str, tasks: dict[str, Task]) -> bool:
+def _is_gap(hand_in: TracedHandIn, name: str, tasks: dict[str, TaskText]) -> bool:
     """Whether an exercise is absent from a file that has not been cut down in other ways."""
     edition = hand_in.edition
     cell = edition.assignment.exercises[name].cell
-    kept = [tasks[other] is not Task.GONE for other in tasks if hand_in.cells_of(other)]
+    kept = [tasks[other] is not TaskText.GONE for other in tasks if hand_in.cells_of(other)]
     later = [index for indices in edition.indices.values() for index in indices if index > cell]
     goes_on = not later or any((p.origin or 0) > cell for p in hand_in.passages)
     has_lecture = any(p.is_given and not p.is_code for p in hand_in.passages)
     return has_lecture and goes_on and bool(kept) and all(kept)
 
 
-def _task_in_file(hand_in: HandIn, name: str) -> Task:
+def _task_in_file(hand_in: TracedHandIn, name: str) -> TaskText:
     edition = hand_in.edition
     task = _task(edition, name)
     exercise = edition.assignment.exercises[name]
     if not task or not set(_task_cells(edition, name)).intersection(hand_in.missing):
-        return Task.SAME
+        return TaskText.SAME
     found = _text_above(hand_in, name)
     if not is_restated(task, found):
-        return Task.SAME
+        return TaskText.SAME
     if Counter(words(task)) <= Counter(words(found)):
-        return Task.REORDERED
+        return TaskText.REORDERED
     labels = sum(
         bool(re.search(rf"(?m)^\W*{re.escape(choice)}[).:]", found)) for choice in exercise.choices
     )
@@ -141,7 +141,7 @@ def _task_in_file(hand_in: HandIn, name: str) -> Task:
     # A note in place of a deleted question has no heading of the release's kind.
     titles = {_label(line) for each in edition.headings.values() for _, _, line in each}
     has_heading = any(_label(line) in titles for line in found.split("\n") if line.startswith("##"))
-    return Task.RESTATED if is_a_task or has_heading else Task.GONE
+    return TaskText.RESTATED if is_a_task or has_heading else TaskText.GONE
 
 
 def _label(heading: str) -> str:
@@ -149,7 +149,7 @@ def _label(heading: str) -> str:
     return next((word for word in words(heading) if word.isalpha()), "")
 
 
-def _text_above(hand_in: HandIn, name: str) -> str:
+def _text_above(hand_in: TracedHandIn, name: str) -> str:
     """The Markdown between an exercise and the one before it, and its cell's comments."""
     cells = hand_in.cells_of(name)
     index = hand_in.edition.assignment.exercises[name].cell
@@ -225,7 +225,9 @@ def _definition(name: str, source: str) -> tuple[str, str] | None:
     return (found[1], found[2] or "") if found else None
 
 
-def _definitions(hand_in: HandIn, name: str) -> tuple[tuple[str, str], tuple[str, str]] | None:
+def _definitions(
+    hand_in: TracedHandIn, name: str
+) -> tuple[tuple[str, str], tuple[str, str]] | None:
     """A function's definition as released and as the file last has it, if both are found."""
     exercise = hand_in.edition.assignment.exercises[name]
     released = _definition(name, hand_in.edition.cells[exercise.cell].source)
@@ -234,14 +236,14 @@ def _definitions(hand_in: HandIn, name: str) -> tuple[tuple[str, str], tuple[str
     return (released, theirs) if released and theirs else None
 
 
-def _has_other_docstring(hand_in: HandIn, name: str) -> bool:
+def _has_other_docstring(hand_in: TracedHandIn, name: str) -> bool:
     if not (both := _definitions(hand_in, name)):
         return False
     (_, released), (_, theirs) = both
     return bool(theirs) and is_restated(released, theirs)
 
 
-def _has_other_parameters(hand_in: HandIn, name: str) -> bool:
+def _has_other_parameters(hand_in: TracedHandIn, name: str) -> bool:
     """Whether a call would pass other things. Students may rename parameters, or add defaults."""
     if not (both := _definitions(hand_in, name)) or "*" in both[1][0]:
         return False

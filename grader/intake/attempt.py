@@ -8,7 +8,7 @@ from grader.intake.notebook import Unreadable
 from grader.lms import LMS
 
 
-def choose(files: list[File], lms: LMS) -> tuple[list[File], list[File]]:
+def split_attempt(files: list[File], lms: LMS) -> tuple[list[File], list[File]]:
     """Split an attempt into the files to grade and the rest, with its zips opened.
 
     Those to grade are the notebooks or, failing any, the one file that best explains why there

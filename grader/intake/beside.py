@@ -18,10 +18,10 @@ LITTER = re.compile(r"~\$.*|.*(~|\.pyc|\.log|\.lock|\.tmp|\.swp|\.lnk)|requireme
 NOTE = "files that were not kept.txt"
 
 
-class Companions:
+class FilesBeside:
     """The other files of one attempt. Each is read once, however many notebooks came with it.
 
-        Companions(files, lms).beside(notebook, content)   # {"helpers.py": b"...", ...}
+        FilesBeside(files, lms).beside(notebook, content)   # {"helpers.py": b"...", ...}
 
     Files past the limits are named in a note that takes their place, so that a marker knows to
     look for them in the LMS.

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from grader.intake.attempt import choose
-from grader.intake.beside import Companions
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.intake.attempt import split_attempt
+from grader.intake.beside import FilesBeside
 from grader.intake.files import File, in_folder
 from grader.intake.notebook import Unreadable, check_size
 from grader.intake.paths import LOOSE, as_download, list_paths
@@ -15,8 +17,7 @@ from grader.lms import named
 from grader.lms.records import Envelope, Sender
 
 
-@dataclass(frozen=True)
-class HandIn:
+class HandIn(Struct, frozen=True):
     """One notebook that a student handed in, or the reason why their attempt holds none.
 
     sender: who sent it, from the download alone.
@@ -30,11 +31,11 @@ class HandIn:
 
     sender: Sender
     file: str
-    data: bytes = field(repr=False)
+    data: bytes
     time: datetime | None = None
     late: bool = False
     problem: str = ""
-    beside: dict[str, bytes] = field(default_factory=dict, repr=False)
+    beside: dict[str, bytes] = {}
     named_by_file: bool = False
     download: str = LOOSE
 
@@ -78,11 +79,11 @@ def _hand_ins(envelope: Envelope, files: list[File], download: str) -> Iterator[
     try:
         if as_download(envelope, files):
             raise Unreadable("This is a whole class's download. Grade it on its own.")
-        chosen, rest = choose(files, lms)
+        chosen, rest = split_attempt(files, lms)
     except Unreadable as error:
         yield replace(blank, problem=str(error))
         return
-    companions = Companions(rest, lms)
+    companions = FilesBeside(rest, lms)
     for file in chosen:
         try:
             check_size(file.size)

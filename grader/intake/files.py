@@ -10,10 +10,11 @@ import stat
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from msgspec import Struct
 
 from grader.intake import limits
 from grader.intake.notebook import Unreadable
@@ -32,8 +33,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, 
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(Struct, frozen=True):
     """A file in a download, not yet read.
 
     parts: its path within the download. A zip that holds it counts as a folder.

@@ -4,28 +4,28 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.lms import LMS, named
 from grader.lms.names import spellings, squash
-from grader.lms.records import Roster, Sender, Student
+from grader.lms.records import Roster, RosterRow, Sender
 from grader.text import person
 
 
-@dataclass(frozen=True)
-class Match:
-    """The rows that a sender may be.
+class Match(Struct, frozen=True):
+    """The outcome of looking a sender up in a roster: the rows that they may be.
 
     question: what the teacher must answer. It is empty when the match is certain.
     by_id: it is certain, and rests on an id rather than on a name alone.
     """
 
-    candidates: tuple[Student, ...] = ()
+    candidates: tuple[RosterRow, ...] = ()
     question: str = ""
     by_id: bool = False
 
     @property
-    def student(self) -> Student | None:
+    def student(self) -> RosterRow | None:
         """The row, if it is certain."""
         return self.candidates[0] if self.candidates and not self.question else None
 
@@ -54,18 +54,18 @@ class _Index:
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
         self.own_ids = {row.id.casefold(): row for row in roster.students}
-        self.other_ids: defaultdict[str, list[Student]] = defaultdict(list)
-        self.names: defaultdict[str, list[Student]] = defaultdict(list)
+        self.other_ids: defaultdict[str, list[RosterRow]] = defaultdict(list)
+        self.names: defaultdict[str, list[RosterRow]] = defaultdict(list)
         for row in roster.students:
             for key in set(map(_loosely, (row.id, *row.other_ids))):
                 self.other_ids[key].append(row)
             for spelling in spellings(row.name):
                 self.names[spelling].append(row)
 
-    def with_name(self, sender: Sender) -> list[Student]:
+    def with_name(self, sender: Sender) -> list[RosterRow]:
         return self.names.get(squash(sender.name), [])
 
-    def with_id(self, sender: Sender) -> list[Student]:
+    def with_id(self, sender: Sender) -> list[RosterRow]:
         """The rows that hold the sender's id, though it may mean someone else there."""
         lms, key = self.roster.lms, sender.id.removeprefix("#").casefold()
         own = [self.own_ids[key]] if key in self.own_ids else []
@@ -76,7 +76,7 @@ class _Index:
             return [row for row in others if self._has_public_id(row, key)] or own
         return own or others
 
-    def confirms(self, sender: Sender, row: Student) -> bool:
+    def confirms(self, sender: Sender, row: RosterRow) -> bool:
         """Whether a row that holds the sender's id is their row, and not another's by chance."""
         source = named(sender.lms)
         if source.private_ids:
@@ -94,7 +94,7 @@ class _Index:
         return self.roster.lms.private_ids and self.roster.lms.ids_in_gradebook
 
     @staticmethod
-    def _has_public_id(row: Student, id: str) -> bool:
+    def _has_public_id(row: RosterRow, id: str) -> bool:
         return _loosely(id) in map(_loosely, row.other_ids)
 
 
@@ -135,11 +135,11 @@ def _loosely(id: str) -> str:
     return id.casefold().lstrip("0")
 
 
-def _words(named: Sender | Student) -> set[str]:
+def _words(named: Sender | RosterRow) -> set[str]:
     return set(map(squash, re.split(r"[\s,-]+", named.name))) - {""}
 
 
-def _question(sender: Sender, rows: list[Student]) -> str:
+def _question(sender: Sender, rows: list[RosterRow]) -> str:
     who = person(sender.id, sender.name)
     if not rows:
         return f"{who} is not on the roster. If they are, under another id: {_command(sender)}"
@@ -147,7 +147,7 @@ def _question(sender: Sender, rows: list[Student]) -> str:
     return f"Is {who} {choices}? A name cannot tell. Answer with: {_command(sender)}"
 
 
-def _dispute(sender: Sender, row: Student) -> str:
+def _dispute(sender: Sender, row: RosterRow) -> str:
     return (
         f"{person(sender.id, sender.name)} has the number of {row.name} but not the name, so it "
         f"may be a group's number or another list's. Say whose work it is: {_command(sender)}"

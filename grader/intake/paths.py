@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from itertools import islice, starmap, takewhile
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.errors import Refusal
 from grader.intake import limits
@@ -118,7 +119,7 @@ def _list(path: Path, listing: Iterator[File], zipped: bool) -> Envelopes:
 
 
 def as_download(envelope: Envelope, files: list[File]) -> Envelopes:
-    """The class inside what seemed to be one student's folder or zip, or else nothing."""
+    """If one student's supposed folder or zip is really a whole LMS download, list its senders."""
     if envelope.sender.lms:
         return []
     if len(files) == 1 and files[0].has_suffix(".zip") and files[0].size <= limits.HAND_IN_BYTES:

@@ -7,7 +7,7 @@ from grader.errors import Refusal
 from grader.intake.table import Table, parse_table, read_bytes
 from grader.lms import LMS, PLAIN, SYSTEMS
 from grader.lms.names import IDENTIFYING, squash
-from grader.lms.records import Roster, Student
+from grader.lms.records import Roster, RosterRow
 
 
 def read_roster(path: Path) -> Roster:
@@ -20,7 +20,7 @@ def parse_roster(data: bytes, label: str) -> Roster:
     table = parse_table(data, label)
     header, lms = _find_header(table, label)
     keys = lms.keys(table.rows[header:])
-    students: dict[str, Student] = {}
+    students: dict[str, RosterRow] = {}
     for row in range(header + 1, len(table.rows)):
         cells, where = table.rows[row], f"Row {row + 1} of {label}"
         if cells == table.rows[header] or not squash("".join(cells)):

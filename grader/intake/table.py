@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.errors import Refusal
 from grader.intake import limits
@@ -12,8 +13,7 @@ from grader.intake import limits
 ENCODINGS = ["utf-8", "windows-1252"]  # tried in turn, unless a byte-order mark says UTF-16
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """The cells of a CSV file, and enough of how it was written to write it the same way."""
 
     rows: list[list[str]]
@@ -38,7 +38,7 @@ class Table:
         return '"' + text.replace('"', '""') + '"' if needed else text
 
     def rewritten(self, changed: dict[int, list[str]]) -> bytes:
-        """The file again, byte for byte, but for these rows of written cells."""
+        """The file's bytes with these rows replaced. Their cells must be `quoted` already."""
         lines = self.lines.copy()
         for row, cells in changed.items():
             ending = lines[row][len(lines[row].rstrip("\r\n")) :]

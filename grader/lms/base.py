@@ -16,7 +16,7 @@ from grader.lms.names import (
     spellings,
     squash,
 )
-from grader.lms.records import Column, Envelope, Roster, Sender, Student
+from grader.lms.records import Column, Envelope, Roster, RosterRow, Sender
 
 Entries = list[tuple[File, re.Match[str]]]  # a download's files, each with its match of `entry`
 Fields = dict[str, str]  # a roster's row, by squashed heading
@@ -126,14 +126,14 @@ class LMS:
         """What to call each column in `Fields`. `rows` are as for `recognises`."""
         return [squash(heading) for heading in rows[0]]
 
-    def student(self, fields: Fields, row: int) -> Student | None:
+    def student(self, fields: Fields, row: int) -> RosterRow | None:
         """Read one row. Return None for a row that is nobody's, such as a row of maxima."""
         id, name = one_line(self.student_id(fields)), one_line(self.student_name(fields))
         if not id:
             return None
         email = first(fields, EMAILS)
         ids = [_as_id(fields.get(heading, "")) for heading in IDS if heading not in self.id_columns]
-        return Student(id, name or id, email, tuple(filter(None, [*ids, email])), row)
+        return RosterRow(id, name or id, email, tuple(filter(None, [*ids, email])), row)
 
     def student_id(self, fields: Fields) -> str:
         """The id by which its import finds a row, or "" if the row has none."""
@@ -144,7 +144,7 @@ class LMS:
         name = f"{first(fields, GIVEN_NAMES)} {first(fields, FAMILY_NAMES)}".strip()
         return name if " " in name else f"{first(fields, NAMES)} {name}".strip()
 
-    def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
+    def name_agrees(self, sender: Sender, row: RosterRow, roster: Roster) -> bool:
         """Whether the name in one of its downloads is that of a row, in any kind of roster."""
         return row.name != row.id and squash(sender.name) in spellings(row.name)
 
@@ -163,13 +163,13 @@ class LMS:
         """The maximum that a match of `grade_heading` states."""
         return heading.groupdict().get("maximum")
 
-    def protected(self, roster: Roster, row: Student, column: Column) -> str:
+    def protected(self, roster: Roster, row: RosterRow, column: Column) -> str:
         """Why an export must leave this row's cell alone, or "" if it may write there."""
         excused = roster.table.cell(row.row, column.index).upper() in EXCUSED
         return "excused in the gradebook." if excused else ""
 
     def feedback_file(
-        self, path: str, roster: Roster, row: Student | None, page: bytes
+        self, path: str, roster: Roster, row: RosterRow | None, page: bytes
     ) -> tuple[str, bytes] | None:
         """The name and content of the file that it will hand back to one student.
 
@@ -182,7 +182,7 @@ class LMS:
 
 
 def first(fields: Fields, headings: tuple[str, ...]) -> str:
-    """The cell under the first of these headings that the file has."""
+    """The row's cell under the first of these headings that the file has, or ""."""
     return next((fields[heading] for heading in headings if heading in fields), "")
 
 

@@ -15,7 +15,7 @@ RECEIPT_BYTES = 100_000
 
 
 class Blackboard(LMS):
-    """An entry is `Week 3_wtan_attempt_2027-03-01-13-10-00_work.ipynb`, with a `.txt` receipt."""
+    """Blackboard's files: `Week 3_wtan_attempt_2027-03-01-13-10-00_work.ipynb`, and a receipt."""
 
     name = "blackboard"
     entry = re.compile(r"(?P<prefix>(?P<name>.+?)_attempt_(?P<time>\d{4}(-\d\d){5}))[_.]")
@@ -30,6 +30,7 @@ class Blackboard(LMS):
     )
 
     def envelopes(self, entries: Entries, files: list[File]) -> Iterator[tuple[Envelope, File]]:
+        """Say who sent each entry and when, taking usernames from the receipts."""
         # `<assignment>_<username>` can be split at any underscore; the receipt says where.
         senders = dict(self._from_receipts(entries))
         # Without a receipt, the assignment is what a receipt or all of the names begin with.
@@ -53,23 +54,28 @@ class Blackboard(LMS):
                         yield found["name"], Sender(line[2], tidy(line[1]), self.name)
 
     def entry_time(self, text: str) -> datetime | None:
+        """Read a time such as `2027-03-01-13-10-00`."""
         with suppress(ValueError):
             return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
         return None
 
     def is_receipt(self, file: File) -> bool:
+        """Whether this is the `.txt` file that Blackboard writes for each attempt."""
         return file.parts[-1] == f"{self.fields(file.path).get('prefix')}.txt"
 
     def recognises(self, rows: list[list[str]]) -> bool:
+        """Whether the headings are those of the Grade Center's download."""
         keys = set(self.keys(rows))
         return {"username", "lastname"} <= keys and any(
             key in ("availability", "lastaccess") or "totalpts" in key for key in keys
         )
 
     def student_id(self, fields: Fields) -> str:
+        """The row's username, or "" for a teacher's preview account."""
         username = fields["username"].removeprefix("#")
         return "" if username.lower().endswith("_previewuser") else username  # "Student Preview"
 
     def maximum(self, heading: re.Match[str]) -> str | None:
+        """The column's points or, if it shows something else, the word for that: "Letter"."""
         shows_points = heading["display"] not in ("Percentage", "Letter", "Text")
         return heading["maximum"] if shows_points else heading["display"]

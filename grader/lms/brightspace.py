@@ -5,11 +5,11 @@ from datetime import datetime
 
 from grader.lms.base import LMS, Fields
 from grader.lms.dates import read_time
-from grader.lms.records import NUMBER, Roster, Student
+from grader.lms.records import NUMBER, Roster, RosterRow
 
 
 class Brightspace(LMS):
-    """An entry is `41003-5521 - Wei Tan - Mar 1, 2027 110 PM/work.ipynb`.
+    """Brightspace's files: `41003-5521 - Wei Tan - Mar 1, 2027 110 PM/work.ipynb`.
 
     Neither number is in the gradebook file, so students are matched by name.
     """
@@ -30,17 +30,21 @@ class Brightspace(LMS):
     )
 
     def entry_time(self, text: str) -> datetime | None:
+        """Read a time such as `Mar 1, 2027 110 PM`."""
         # A file's name cannot hold a colon, so 1:10 PM is "110 PM".
         return read_time(re.sub(r"(?<=\s)(\d{1,2})(\d\d)(?=\D*$)", r"\1:\2", text))
 
     def recognises(self, rows: list[list[str]]) -> bool:
+        """Whether the file has Brightspace's "End-of-Line Indicator" column."""
         return "endoflineindicator" in self.keys(rows)
 
     def student_id(self, fields: Fields) -> str:
+        """The row's username or else its OrgDefinedId, without the leading "#"."""
         return (fields.get("username") or fields.get("orgdefinedid", "")).removeprefix("#")
 
     def feedback_file(
-        self, path: str, roster: Roster, row: Student | None, page: bytes
+        self, path: str, roster: Roster, row: RosterRow | None, page: bytes
     ) -> tuple[str, bytes] | None:
+        """An HTML file whose name begins as the attempt's folder does."""
         fields = self.fields(path)
         return (f"{fields['prefix']} - feedback.html", page) if fields else None

@@ -1,23 +1,24 @@
 """Canvas: the zip from "Download Submissions", and the gradebook's CSV export."""
 
 import re
-from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
+
+from msgspec.structs import replace
 
 from grader.errors import Refusal
 from grader.intake.files import NOTEBOOK, File
 from grader.lms.base import LMS, Fields
 from grader.lms.feedback_notebook import as_notebook
 from grader.lms.names import spellings, squash
-from grader.lms.records import Column, Roster, Sender, Student
+from grader.lms.records import Column, Roster, RosterRow, Sender
 
 # A plain roster may have an id and a section too, but none of these.
 MARKS = {"pointspossible", "sisuserid", "sisloginid", "currentscore", "finalscore"}
 
 
 class Canvas(LMS):
-    """An entry is `tanwei_LATE_7003_90003_work.ipynb`: name, user id, attachment id and file."""
+    """Canvas's files: `tanwei_LATE_7003_90003_work.ipynb` has a name, a user id and a file id."""
 
     name = "canvas"
     entry = re.compile(  # the second number is not a year, as it is in hw_3_2027_final.ipynb
@@ -36,16 +37,20 @@ class Canvas(LMS):
     )
 
     def original_name(self, name: str) -> str:
+        """Turn `work-1.ipynb` back into `work.ipynb`."""
         return re.sub(r"(?<=.)-\d{1,2}(\.\w+)$", r"\1", name)
 
     def is_typed_text(self, file: File) -> bool:
+        """Whether this is the page that Canvas makes of a text entry or a link."""
         return file.path.endswith(("_text.html", "_link.html"))
 
     def recognises(self, rows: list[list[str]]) -> bool:
+        """Whether the file has ID and Section columns, and a heading that only Canvas writes."""
         words = {squash(cell) for row in rows[:4] for cell in row}
         return {"id", "section"} <= set(self.keys(rows)) and bool(words & MARKS)
 
     def student_id(self, fields: Fields) -> str:
+        """The row's Canvas user id, or "" for the Test Student and for rows that are nobody's."""
         id = super().student_id(fields)
         # "Student View" enrols a Test Student. In any language, its login is a SHA-1 digest.
         is_test = re.fullmatch(r"[0-9a-f]{40}", fields.get("sisloginid", "")) or (
@@ -54,15 +59,18 @@ class Canvas(LMS):
         return id if id.isdigit() and not (is_test and not fields.get("sisuserid")) else ""
 
     def student_name(self, fields: Fields) -> str:
+        """Turn "Tan, Wei" into "Wei Tan"."""
         return " ".join(reversed(super().student_name(fields).split(", ", 1)))
 
-    def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
+    def name_agrees(self, sender: Sender, row: RosterRow, roster: Roster) -> bool:
+        """Whether a name such as `tanwei` is the row's, with or without its accented letters."""
         # Canvas has at times left out letters with accents.
         plain = {name.encode("ascii", "ignore").decode() for name in spellings(row.name)} - {""}
         agrees = row.name != row.id and squash(sender.name) in plain
         return agrees or super().name_agrees(sender, row, roster)
 
     def grade_columns(self, roster: Roster) -> list[Column]:
+        """The assignments' columns, with their maxima from the "Points Possible" row."""
         table = roster.table
         # The row of maxima is no student's, wherever sorting has put it.
         others = set(range(roster.header + 1, len(table.rows))) - {s.row for s in roster.students}
@@ -76,14 +84,16 @@ class Canvas(LMS):
         # A grading period's total, such as "Final Score (2027)", is out of "(read only)".
         return [column for column in columns if not (column.maximum or "").startswith("(")]
 
-    def protected(self, roster: Roster, row: Student, column: Column) -> str:
+    def protected(self, roster: Roster, row: RosterRow, column: Column) -> str:
+        """Why the cell must be left alone: it is N/A or excused. Otherwise ""."""
         if roster.table.cell(row.row, column.index).upper() == "N/A":
             return "N/A in Canvas: it is not assigned to them, or is still graded anonymously."
         return super().protected(roster, row, column)
 
     def feedback_file(
-        self, path: str, roster: Roster, row: Student | None, page: bytes
+        self, path: str, roster: Roster, row: RosterRow | None, page: bytes
     ) -> tuple[str, bytes] | None:
+        """The feedback as a notebook, a zip or a page, whichever the student uploaded."""
         # Canvas gives a returned file the name of the one that the student uploaded, so it must
         # be of the same kind for them to open it.
         found = next(filter(None, map(self.entry.match, path.split("/"))), None)

@@ -18,13 +18,14 @@ METADATA = "submission_metadata.yml"
 
 
 class Gradescope(LMS):
-    """An entry is `submission_803/work.ipynb`. A YAML file says who made it, and when."""
+    """Gradescope's files: `submission_803/work.ipynb`. A YAML file says who sent it, and when."""
 
     name = "gradescope"
     entry = re.compile(r"(?P<prefix>submission_\d+)$")
     latest_only = True
 
     def envelopes(self, entries: Entries, files: list[File]) -> Iterator[tuple[Envelope, File]]:
+        """Say who sent each entry and when. A group's files are yielded once for each member."""
         depth = min(file.parts.index(found.string) for file, found in entries)
         submissions = _read_metadata([file for file in files if len(file.parts) == depth + 1])
         for file, found in entries:
@@ -42,7 +43,7 @@ class Submitter(Struct, rename=lambda name: f":{name}"):
     email: str = ""
 
 
-class Submission(Struct, rename=lambda name: f":{name}"):
+class SubmissionMetadata(Struct, rename=lambda name: f":{name}"):
     """The part of a submission's metadata that grading needs."""
 
     submitters: list[Submitter] = []
@@ -64,7 +65,7 @@ def _read_metadata(files: list[File]) -> dict[str, tuple[list[Sender], datetime 
         for block in re.split(rb"(?m)^(?=submission_\d+:)", file.read())[1:]:
             # BaseLoader builds only strings, lists and dicts, so an id keeps its leading zeros.
             loaded = yaml.load(_wanted(block), yaml.BaseLoader)
-            for folder, entry in msgspec.convert(loaded, dict[str, Submission]).items():
+            for folder, entry in msgspec.convert(loaded, dict[str, SubmissionMetadata]).items():
                 submissions[folder] = _senders(entry), _time(entry.created_at)
     except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError):
         raise Refusal(f"{file.path} is damaged. Export the submissions again.") from None
@@ -77,7 +78,7 @@ def _wanted(block: bytes) -> bytes:
     return heading + b"".join(k for k in keys if k.startswith((b"  :submitters", b"  :created_at")))
 
 
-def _senders(entry: Submission) -> list[Sender]:
+def _senders(entry: SubmissionMetadata) -> list[Sender]:
     people = [(tidy(p.sid or p.email), tidy(p.name)) for p in entry.submitters]
     return [Sender(id, name or id, Gradescope.name) for id, name in people if id]
 

@@ -1,14 +1,15 @@
 """Moodle: the zip from "Download all submissions", and the offline grading worksheet."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from grader.errors import Refusal
 from grader.intake.files import File
 from grader.lms.base import LMS, Fields
 from grader.lms.dates import CLOCK, read_time
 from grader.lms.names import NAMES, spellings, squash
-from grader.lms.records import NUMBER, Column, Roster, Sender, Student
+from grader.lms.records import NUMBER, Column, Roster, RosterRow, Sender
 
 PARTICIPANT = re.compile(r"([^\W\d_]\D*?)(\d+)")
 REQUIRED = {"identifier", "grade", "lastmodifiedgrade"}  # as by Moodle's own import
@@ -20,7 +21,7 @@ LATE = re.compile(r"\d \w+ (late|später|zu spät|verspätet)\b|\b(retard|ritard
 
 
 class Moodle(LMS):
-    """An entry is `Wei Tan_303_assignsubmission_file/work.ipynb`.
+    """Moodle's files: `Wei Tan_303_assignsubmission_file/work.ipynb`.
 
     The number is the participant's for this assignment alone. The zip says nothing of time; the
     worksheet does.
@@ -41,9 +42,11 @@ class Moodle(LMS):
     allows_extra_credit = False  # it skips a grade that is over the maximum
 
     def is_typed_text(self, file: File) -> bool:
+        """Whether this is the page that Moodle makes of an online text."""
         return file.path.endswith("onlinetext.html")
 
     def recognises(self, rows: list[list[str]]) -> bool:
+        """Whether this is a grading worksheet. Raises Refusal for one that has been rearranged."""
         if set(self.keys(rows)) >= REQUIRED:
             return True
         columns = [set(column) for column in zip(*filter(any, rows[1:]))]
@@ -57,13 +60,15 @@ class Moodle(LMS):
         return False
 
     def keys(self, rows: list[list[str]]) -> list[str]:
+        """The columns' English names, whatever language the worksheet is in."""
         keys = super().keys(rows)
         if set(keys) >= REQUIRED:
             return keys
         english = _english_keys(keys, [row for row in rows[1:] if any(row) and row != rows[0]])
         return [english.get(column, key) for column, key in enumerate(keys)]
 
-    def student(self, fields: Fields, row: int) -> Student | None:
+    def student(self, fields: Fields, row: int) -> RosterRow | None:
+        """Read one row, with its hand-in time, due date, extension and status."""
         student = super().student(fields, row)
         if student is None:
             return None
@@ -90,10 +95,12 @@ class Moodle(LMS):
         )
 
     def student_id(self, fields: Fields) -> str:
+        """The number in "Participant 303", or "" if the row has none."""
         participant = PARTICIPANT.fullmatch(fields["identifier"])
         return participant[2] if participant else ""
 
-    def name_agrees(self, sender: Sender, row: Student, roster: Roster) -> bool:
+    def name_agrees(self, sender: Sender, row: RosterRow, roster: Roster) -> bool:
+        """Whether a folder's name is the row's, allowing for groups and anonymous marking."""
         # Marked anonymously, it is "Participant 303" in both.
         if squash(sender.name) + sender.id in map(squash, roster.table.rows[row.row]):
             return True
@@ -103,6 +110,7 @@ class Moodle(LMS):
         return row.name != row.id and bool(names & spellings(row.name))
 
     def grade_columns(self, roster: Roster) -> list[Column]:
+        """The worksheet's one column of grades."""
         keys = self.keys(roster.table.rows[roster.header :])
         index, heading = keys.index("grade"), roster.headings[keys.index("grade")]
         maximum = ""  # as when the assignment is graded on a scale
@@ -110,14 +118,16 @@ class Moodle(LMS):
             maximum = roster.table.cell(roster.students[0].row, keys.index("maximumgrade"))
         return [Column(index, heading, heading, maximum)]
 
-    def protected(self, roster: Roster, row: Student, column: Column) -> str:
+    def protected(self, roster: Roster, row: RosterRow, column: Column) -> str:
+        """Why the cell must be left alone: it is locked or excused. Otherwise ""."""
         if row.locked:
             return "the grade is locked or overridden in Moodle, which would skip it."
         return super().protected(roster, row, column)
 
     def feedback_file(
-        self, path: str, roster: Roster, row: Student | None, page: bytes
+        self, path: str, roster: Roster, row: RosterRow | None, page: bytes
     ) -> tuple[str, bytes] | None:
+        """An HTML file named for the participant, or None if their number is not certain."""
         # Moodle goes by the number alone, which may be a group's, so a row must vouch for it.
         fields = self.fields(path)
         sender = self.sender_of(fields.get("id", ""), "", path)

@@ -16,9 +16,11 @@ class Plain(LMS):
     takes_new_columns = True
 
     def recognises(self, rows: list[list[str]]) -> bool:
+        """Whether any heading is one that identifies students."""
         return bool(IDENTIFYING.intersection(self.keys(rows)))
 
     def student_id(self, fields: Fields) -> str:
+        """The row's id or email address, or its name if the file has no such column."""
         has_ids = fields.keys() & {*IDS, *EMAILS, "student"}
         return super().student_id(fields) if has_ids else self.student_name(fields)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from grader.errors import Refusal
 from grader.intake.table import Table
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
 NUMBER = r"\d+(?:[.,]\d+)*"
 
 
-@dataclass(frozen=True)
-class Sender:
+class Sender(Struct, frozen=True):
     """Who handed something in, exactly as a download says.
 
     id: their number, username or folder. It means something only together with `lms`.
@@ -30,9 +30,8 @@ class Sender:
     lms: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Envelope:
-    """What a download says of the files that one student handed in at one time."""
+class Envelope(Struct, frozen=True):
+    """Who sent one group of files, and when, as far as the download says."""
 
     sender: Sender
     time: datetime | None = None
@@ -40,8 +39,7 @@ class Envelope:
     named_by_file: bool = False  # the sender's id is merely the name of a file
 
 
-@dataclass(frozen=True)
-class Student:
+class RosterRow(Struct, frozen=True):
     """One student's row of a roster.
 
     other_ids: whatever else in the row identifies them, such as a login or an email address.
@@ -65,8 +63,7 @@ class Student:
     locked: bool = False
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(Struct, frozen=True):
     """A class list: an LMS's gradebook file, or a plain CSV file.
 
     lms: the system that wrote it. `lms.per_assignment` says whether it covers one assignment only.
@@ -75,7 +72,7 @@ class Roster:
     """
 
     lms: LMS
-    students: list[Student]
+    students: list[RosterRow]
     table: Table
     header: int
 
@@ -90,8 +87,7 @@ class Roster:
         return self.lms.tab_suffix if self.table.delimiter == "\t" else ".csv"
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     """A column of a gradebook file that can hold grades.
 
     title: the heading without what the LMS adds to it.

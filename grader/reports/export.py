@@ -1,12 +1,13 @@
 """Fill in the gradebook that a teacher downloaded, and pack the feedback to go back with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Literal
 from zipfile import ZIP_DEFLATED, ZipFile
+
+from msgspec import Struct
 
 from grader import lms, regrading
 from grader.errors import Refusal
@@ -14,7 +15,7 @@ from grader.gradebook import Attempt, Grade, Gradebook, class_grades, downloads,
 from grader.gradebook.identities import lms_name
 from grader.gradebook.records import TOTAL
 from grader.intake.matching import Match
-from grader.lms.records import Column, Roster, Student
+from grader.lms.records import Column, Roster, RosterRow
 from grader.reports import feedback, pages
 from grader.reports.columns import choose_column, filled
 from grader.reports.rows import find_rows
@@ -47,8 +48,7 @@ class Blocked(Refusal):
         self.problem, self.remedy, self.unplaced = problem, remedy, unplaced
 
 
-@dataclass(frozen=True)
-class Exported:
+class Exported(Struct, frozen=True):
     """What an export wrote.
 
     left_out: who got no grade, and why.
@@ -170,7 +170,7 @@ def _stray_flags(grade: Grade) -> list[str]:
 
 def _place(
     grades: list[Grade], rows: dict[int, Match], roster: Roster, column: Column, auto_only: bool
-) -> tuple[dict[Student, Grade], list[str]]:
+) -> tuple[dict[RosterRow, Grade], list[str]]:
     """Each row's grade, and a line for each student who gets none."""
     # Another assignment's Moodle worksheet has all the same names, and none of the numbers.
     ids = {grade.student.person: grade.student.id for grade in grades}
@@ -183,7 +183,7 @@ def _place(
             "Nobody who handed in is in that gradebook. Is it this course's and, "
             f"for Moodle, this assignment's?{listing([next(iter(rows.values())).question])}"
         )
-    placed: dict[Student, Grade] = {}
+    placed: dict[RosterRow, Grade] = {}
     left_out: list[str] = []
     unplaced: list[tuple[Grade, Match]] = []
     for grade in grades:

@@ -21,7 +21,7 @@ class HandInView:
 
     @cached_property
     def edition(self) -> Assignment | None:
-        """What it was graded with, if the gradebook holds that."""
+        """The assignment that the attempt was graded with, if the gradebook holds it."""
         return notebooks.edition_of(self.book, self.notebook)
 
     def answer(self, question: str) -> Markup:

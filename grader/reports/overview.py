@@ -17,8 +17,8 @@ MISTAKES_SHOWN = 8
 LOST = ("wrong", "partial", "error")  # the statuses of an answer that ran and lost marks
 
 
-class Row(Struct, frozen=True):
-    """The little of a grade that a class list shows."""
+class ClassListRow(Struct, frozen=True):
+    """One student's row in a notebook's class list."""
 
     student: Student
     status: str
@@ -31,7 +31,7 @@ class Row(Struct, frozen=True):
     link: str
 
 
-class Mistake(Struct, frozen=True):
+class MistakeCount(Struct, frozen=True):
     """A catalogued mistake, with how many made it."""
 
     exercise: str
@@ -40,7 +40,7 @@ class Mistake(Struct, frozen=True):
     message: str
 
 
-class Alike(Struct, frozen=True):
+class AlikeAnswers(Struct, frozen=True):
     """Wrong answers that are in no catalogue and behave alike, with one of them as a sample."""
 
     exercise: str
@@ -61,7 +61,7 @@ class Overview:
         self.notebook = notebook
         self.title = notebook.outline.title if notebook else "Files that fit no notebook"
         self.name = notebook.name if notebook else "unplaced"
-        self.rows: list[Row] = []
+        self.rows: list[ClassListRow] = []
         self.statuses: Counter[str] = Counter()
         self.scores: list[float] = []
         self.max_auto = self.max_total = 0.0
@@ -79,7 +79,7 @@ class Overview:
         """Count one student's grade."""
         unmarked, flags = len(grade.unmarked or grade.to_mark), grade.open_flags
         self.rows.append(
-            Row(
+            ClassListRow(
                 grade.student,
                 grade.status,
                 grade.auto,
@@ -123,24 +123,24 @@ class Overview:
                 self._samples.setdefault((name, exercise.behaviour), attempt)
 
     @property
-    def alike(self) -> list[Alike]:
+    def alike(self) -> list[AlikeAnswers]:
         """The largest groups of two or more unlisted wrong answers."""
         groups = []
         for (name, behaviour), students in self._alike.most_common(MISTAKES_SHOWN):
             sample = self._samples[name, behaviour]
             if students > 1 and sample.result:
                 message = sample.result.exercises[name].message.partition("\n")[0]
-                groups.append(Alike(name, students, sample, message))
+                groups.append(AlikeAnswers(name, students, sample, message))
         return groups
 
     @property
     def median(self) -> float | None:
-        """Of the exercises' points."""
+        """The median automatic score, or None if nobody is graded."""
         return statistics.median(self.scores) if self.scores else None
 
     @property
     def mean(self) -> float | None:
-        """Of the exercises' points."""
+        """The mean automatic score, or None if nobody is graded."""
         return statistics.fmean(self.scores) if self.scores else None
 
     @property
@@ -150,16 +150,16 @@ class Overview:
         return [tenths[tenth] for tenth in range(BINS)]
 
     @property
-    def mistakes(self) -> list[Mistake]:
+    def mistakes(self) -> list[MistakeCount]:
         """The commonest catalogued mistakes."""
         return [
-            Mistake(*key, students, self._messages[key].partition("\n")[0])
+            MistakeCount(*key, students, self._messages[key].partition("\n")[0])
             for key, students in self._mistakes.most_common(MISTAKES_SHOWN)
         ]
 
     @property
-    def attention(self) -> list[Row]:
-        """The students whom staff should hear about."""
+    def attention(self) -> list[ClassListRow]:
+        """The rows of the students whose grades need staff's attention."""
         return [row for row in self.rows if row.attention]
 
 

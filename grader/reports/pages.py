@@ -38,7 +38,7 @@ HIDES_FEEDBACK = (
 
 
 def when(time: datetime) -> str:
-    """A time as pages show it."""
+    """Format a time as pages show it: "1 Mar 2027, 13:10 UTC"."""
     return f"{time.day} {time:%b %Y, %H:%M %Z}"
 
 
@@ -83,12 +83,13 @@ def _code_spans(message: str) -> Markup:
 
 @cache
 def style() -> Markup:
+    """The CSS that every page carries inside it."""
     return Markup("".join(_read(name) for name in ("report.css", "markup.css")))
 
 
 @cache
-def edition() -> bytes:
-    """Changes with the look of the feedback pages, so that old ones are written again."""
+def template_digest() -> bytes:
+    """A digest of the feedback pages' templates and CSS. When it changes, pages are rewritten."""
     sources = [style(), *map(_read, ("page.html", "parts.html", "feedback.html"))]
     return hashlib.sha256("".join(sources).encode()).digest()
 
@@ -123,6 +124,7 @@ environment.filters.update(
 
 
 def render(template: str, **values: object) -> Markup:
+    """Fill in one of the templates in `reports/templates`."""
     return Markup(environment.get_template(template).render(values))
 
 

@@ -18,7 +18,7 @@ from grader.lms.records import Roster, Sender
 def find_rows(
     book: Gradebook, grades: list[Grade], notebook: str, into: Roster
 ) -> dict[int, Match]:
-    """For each person with one of these grades: their row, or the question that it raises."""
+    """Look each graded person up in the file. Returns a Match for each, by person number."""
     known = identities.everyone(book)
     relevant = [each for each in known.values() if each.notebook in ("", notebook)]
     listed = [known[grade.student.person] for grade in grades]

@@ -14,7 +14,10 @@ COLUMNS = [
 
 
 def entry(grade: Grade) -> dict[str, Any]:
-    """`score` and `exercises` are what the checks gave. Whatever staff did has its own field."""
+    """A grade as its entry in results.json.
+
+    `score` and `exercises` are what the checks gave. Whatever staff did has its own field.
+    """
     notebook, attempt, result = grade.notebook, grade.attempt, grade.result
     return {
         "student": grade.student.id,

@@ -11,8 +11,8 @@ from grader.gradebook.records import Notebook, Student
 STOPPED_AFTER = 2  # notebooks in a row
 
 
-class Entry(Struct, frozen=True):
-    """One student's standing in one notebook. `state` is a status, "not due" or "to mark"."""
+class TermEntry(Struct, frozen=True):
+    """One student's grade for one notebook. `state` is a status, "not due" or "to mark"."""
 
     id: str  # the student's, in that notebook
     state: str
@@ -22,11 +22,11 @@ class Entry(Struct, frozen=True):
     flagged: bool
 
 
-class Row(Struct, frozen=True):
+class TermRow(Struct, frozen=True):
     """One student's entries by notebook, and how many of the last that were due they missed."""
 
     student: Student
-    entries: dict[str, Entry]
+    entries: dict[str, TermEntry]
     missed_last: int
 
     @property
@@ -39,7 +39,7 @@ class Term(Struct, frozen=True):
     """The notebooks that were set, and a row for each student. Any who stopped come first."""
 
     notebooks: list[Notebook]
-    rows: list[Row]
+    rows: list[TermRow]
 
 
 def gather(book: Gradebook, now: datetime) -> Term:
@@ -48,19 +48,19 @@ def gather(book: Gradebook, now: datetime) -> Term:
         those_set = notebooks.that_are_set(book)
         if all(each.name in book.policy.deadlines for each in those_set):
             those_set.sort(key=lambda each: book.policy.deadlines[each.name])
-        entries: dict[int, dict[str, Entry]] = {}
+        entries: dict[int, dict[str, TermEntry]] = {}
         for notebook in those_set:
             for grade in class_grades(book, notebook.name):
                 entries.setdefault(grade.student.person, {})[notebook.name] = _entry(grade, now)
         rows = [
-            Row(student, theirs, _missed_last(theirs))
+            TermRow(student, theirs, _missed_last(theirs))
             for student in people.everyone(book)
             if (theirs := entries.get(student.person))
         ]
     return Term(those_set, sorted(rows, key=lambda row: not row.has_stopped))
 
 
-def _entry(grade: Grade, now: datetime) -> Entry:
+def _entry(grade: Grade, now: datetime) -> TermEntry:
     state: str = grade.status
     if grade.status == "missing" and grade.deadline and now <= grade.deadline:
         state = "not due"
@@ -68,9 +68,9 @@ def _entry(grade: Grade, now: datetime) -> Entry:
         state = "to mark"
     total = grade.total
     share = total / grade.max_total if total is not None and grade.max_total else None
-    return Entry(grade.student.id, state, total, share, grade.late, bool(grade.open_flags))
+    return TermEntry(grade.student.id, state, total, share, grade.late, bool(grade.open_flags))
 
 
-def _missed_last(entries: dict[str, Entry]) -> int:
+def _missed_last(entries: dict[str, TermEntry]) -> int:
     due = [each for each in entries.values() if each.state != "not due"]
     return len(list(takewhile(lambda each: each.state == "missing" and not each.total, due[::-1])))

@@ -42,7 +42,7 @@ def write(book: Gradebook) -> list[Overview]:
 def _write_feedback(book: Gradebook, grade: Grade) -> None:
     """A page ends with a hash of what it shows, which spares rendering it again."""
     path = book.directory / pages.feedback_path(grade)
-    digest = hashlib.sha256(pages.edition() + msgspec.json.encode(grade)).hexdigest()
+    digest = hashlib.sha256(pages.template_digest() + msgspec.json.encode(grade)).hexdigest()
     stamp = f"<!-- {digest} -->\n"
     with suppress(FileNotFoundError):
         if path.read_bytes().endswith(stamp.encode()):

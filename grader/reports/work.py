@@ -13,10 +13,10 @@ from markupsafe import Markup, escape
 
 from grader.course import Assignment
 from grader.course.written import Written
-from grader.inspection.answers import Work, files_of_answer, find_work, misplaced
+from grader.inspection.answers import QuestionWork, files_of_answer, find_work, misplaced
 from grader.inspection.beside import PICTURES, linked_file
 from grader.inspection.edition import PLACEHOLDERS
-from grader.inspection.hand_in import HandIn, Passage, read_hand_in
+from grader.inspection.hand_in import Passage, TracedHandIn, read_hand_in
 from grader.inspection.outputs import has_figure
 from grader.intake.notebook import SavedCell
 from grader.reports.markup import render
@@ -109,7 +109,7 @@ def exercise_work(assignment: Assignment, exercise: str, data: bytes) -> Markup:
     return _work(parts) if parts else Markup()
 
 
-def _exercise_cells(hand_in: HandIn, exercise: str) -> list[Passage]:
+def _exercise_cells(hand_in: TracedHandIn, exercise: str) -> list[Passage]:
     """The cells that define or check an exercise, and those added just above its own cell."""
     cells = set(hand_in.cells_of(exercise))
     index = hand_in.current.assignment.exercises[exercise].cell
@@ -123,7 +123,7 @@ def _exercise_cells(hand_in: HandIn, exercise: str) -> list[Passage]:
     return [p for p in hand_in.passages if p in cells and hand_in.work_in(p)]
 
 
-def _under_question(work: Work, view: "_View") -> list[Markup]:
+def _under_question(work: QuestionWork, view: "_View") -> list[Markup]:
     if not (work.own or work.unsure):
         return []
     parts = []

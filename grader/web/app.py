@@ -58,7 +58,7 @@ def create_app(worker: BackgroundGrader) -> Flask:
         requests_waiting=lambda: len(waiting(g.book)),
     )
 
-    readings: dict[str, marking.Reading] = {}
+    readings: dict[str, marking.OpenAnswer] = {}
 
     @app.before_request
     def begin() -> Response | None:

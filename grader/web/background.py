@@ -110,7 +110,7 @@ class BackgroundGrader:
                 self._pool.close()  # its processes have the old libraries loaded
                 self._pool, self._versions = pipeline.open_pool(book, *self._settings), versions
             renamed.follow(book)
-            findings.look_again(book)
+            findings.reread_unrecognised(book)
             summary = pipeline.grade_pending(book, self._pool, versions, take_edits=take_edits)
             self.course = book.course
             self.problem = "\n".join([*summary.refusals, *summary.faults])

@@ -20,15 +20,15 @@ ID = "<int(max=1000000000000):id>"  # SQLite cannot look up a number of any size
 PAGE_LENGTH = 100
 
 
-def known(notebook: str) -> Notebook:
-    """The notebook that an address names."""
+def notebook_or_404(notebook: str) -> Notebook:
+    """The notebook that an address names. If the course has none, the request ends with 404."""
     if notebook not in g.book.course.assignments and notebook not in notebooks.stored(g.book):
         abort(404, "The course has no such notebook.")
     return notebooks.get(g.book, notebook)
 
 
 def number(field: str) -> float:
-    """The number in one of the form's fields."""
+    """The number in one of the form's fields. Raises Refusal if it is none."""
     try:
         value = float(request.form[field])
     except ValueError:
@@ -38,7 +38,7 @@ def number(field: str) -> float:
     return value
 
 
-def stamp(*state: object) -> str:
+def form_digest(*state: object) -> str:
     """A digest of what a form's author is shown. The form sends it back as `seen`."""
     return hashlib.sha256(msgspec.json.encode(state)).hexdigest()[:16]
 

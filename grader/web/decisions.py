@@ -12,7 +12,7 @@ from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL
 from grader.reports import feedback
 from grader.reports.pages import HIDES_FEEDBACK
 from grader.text import count
-from grader.web.common import known, number, refuse_if_stale, stamp, status_of
+from grader.web.common import form_digest, notebook_or_404, number, refuse_if_stale, status_of
 
 FLAGS_SHOWN = 300  # of each kind, at a time
 PARTS = {TOTAL: "Total", DAYS_LATE: "Days late", ATTEMPT: "Attempt that counts"}
@@ -24,7 +24,7 @@ pages = Blueprint("decisions", __name__, url_prefix="/staff/notebooks/<notebook>
 def student(notebook: str, problem: Refusal | None = None) -> str:
     """All about one student's grade. After a refusal, the forms keep what was typed."""
     grade = grade_of(
-        g.book, request.args.get("id") or request.form["student"], known(notebook).name
+        g.book, request.args.get("id") or request.form["student"], notebook_or_404(notebook).name
     )
     return render_template(
         "grade.html",
@@ -61,7 +61,8 @@ def extend(notebook: str) -> ResponseReturnValue:
         staff.extend(g.book, person, notebook, until, reason, author=g.user.name)
         if until is None:
             return "The extension is undone."
-        return f"The extension is saved. {HIDES_FEEDBACK if known(notebook).released else ''}"
+        warning = HIDES_FEEDBACK if notebook_or_404(notebook).released else ""
+        return f"The extension is saved. {warning}"
 
     return _changing(notebook, change)
 
@@ -69,7 +70,7 @@ def extend(notebook: str) -> ResponseReturnValue:
 @pages.get("/flags")
 def flags(notebook: str, problem: Refusal | None = None) -> str:
     """The open flags, by kind."""
-    found, by_kind = known(notebook), defaultdict(list)
+    found, by_kind = notebook_or_404(notebook), defaultdict(list)
     for grade in class_grades(g.book, notebook):
         for flag in grade.open_flags:
             by_kind[flag.kind].append((grade.student, flag))
@@ -80,11 +81,11 @@ def flags(notebook: str, problem: Refusal | None = None) -> str:
 
 @pages.post("/flags")
 def decide(notebook: str) -> ResponseReturnValue:
-    """Let stand each ticked grade whose kind of flag was given a reason.
+    """Close the ticked flags, each with the reason that was typed for its kind.
 
     One form holds every kind, so that deciding one wipes no reason typed for another.
     """
-    form, name, stale = request.form, known(notebook).name, 0
+    form, name, stale = request.form, notebook_or_404(notebook).name, 0
     reasons = {key.removeprefix("reason "): form[key] for key in form if key.startswith("reason ")}
     ticked = [
         (kind, each) for kind in reasons if reasons[kind].strip() for each in form.getlist(kind)
@@ -114,14 +115,14 @@ def decide(notebook: str) -> ResponseReturnValue:
 def _stamp(grade: Grade) -> str:
     """All that an override or an extension could be a mistake without having seen."""
     scores = [(each.id, each.held, each.result and each.result.score) for each in grade.attempts]
-    return stamp(grade.people, scores, grade.overrides, grade.extension, grade.max_total)
+    return form_digest(grade.people, scores, grade.overrides, grade.extension, grade.max_total)
 
 
 def _changing(notebook: str, change: Callable[[int], str]) -> ResponseReturnValue:
     """Make a change to the form's student, unless their grade has moved on since it was shown."""
     try:
         with g.book.transaction():
-            grade = grade_of(g.book, request.form["student"], known(notebook).name)
+            grade = grade_of(g.book, request.form["student"], notebook_or_404(notebook).name)
             refuse_if_stale(_stamp(grade), "This student's work, overrides or extension")
             flash(change(grade.student.person))
             after = grade_of(g.book, grade.student.person, notebook)

@@ -17,7 +17,7 @@ from grader.intake.roster import parse_roster
 from grader.lms.records import Roster
 from grader.reports import export, overview
 from grader.reports.columns import WhichColumn
-from grader.web.common import known, refuse_if_stale, send_as_file, stamp, status_of
+from grader.web.common import form_digest, notebook_or_404, refuse_if_stale, send_as_file, status_of
 
 pages = Blueprint("finishing", __name__, url_prefix="/staff/notebooks/<notebook>")
 
@@ -25,7 +25,7 @@ pages = Blueprint("finishing", __name__, url_prefix="/staff/notebooks/<notebook>
 @pages.get("/finish")
 def finish(notebook: str, **problems: object) -> str:
     """The page of these actions. `problems` say why one was refused, and what it needs."""
-    found = known(notebook)
+    found = notebook_or_404(notebook)
     return render_template(
         "finish.html",
         notebook=found,
@@ -42,7 +42,9 @@ def act(notebook: str) -> ResponseReturnValue:
     """Carry out whichever of the page's buttons was pressed."""
     try:
         with g.book.transaction():
-            refuse_if_stale(_stamp(known(notebook)), "This notebook's release or dropped parts")
+            refuse_if_stale(
+                _stamp(notebook_or_404(notebook)), "This notebook's release or dropped parts"
+            )
             flash(_act(notebook, request.form["action"]))
     except Refusal as problem:
         return finish(notebook, problem=problem), status_of(problem)
@@ -75,7 +77,11 @@ def _act(notebook: str, action: str) -> str:
 @pages.post("/export")
 def fill_in(notebook: str) -> ResponseReturnValue:
     """Export, or come back with a question. The uploaded file is kept for the answer."""
-    name, form, upload = known(notebook).name, request.form, request.files.get("gradebook")
+    name, form, upload = (
+        notebook_or_404(notebook).name,
+        request.form,
+        request.files.get("gradebook"),
+    )
     label = (upload.filename if upload else form.get("label")) or "the gradebook"
     content = upload.read() if upload else g.book.file(form["kept"])
     try:
@@ -87,7 +93,7 @@ def fill_in(notebook: str) -> ResponseReturnValue:
         for key in form:
             if key.startswith("whose ") and form[key]:
                 identity = int(key.removeprefix("whose "))
-                enrolment.tell(g.book, identity, [form[key]], author=g.user.name)
+                enrolment.assign_to_roster(g.book, identity, [form[key]], author=g.user.name)
         return _bundle(name, roster, form.get("column") or None, "auto_only" in form)
     except WhichColumn as problem:
         return finish(notebook, columns=problem.choices, **kept), 400
@@ -118,4 +124,4 @@ def _bundle(notebook: str, roster: Roster, column: str | None, auto_only: bool) 
 
 
 def _stamp(notebook: Notebook) -> str:
-    return stamp(notebook.released, notebook.dropped)
+    return form_digest(notebook.released, notebook.dropped)

@@ -21,13 +21,13 @@ def notebook(id: int) -> str:
 
 @pages.get(f"/{ID}/file")
 def file(id: int) -> Response:
-    """The file itself."""
+    """Download the notebook as it was handed in."""
     return download(attempts.get(g.book, id))
 
 
 @pages.get(f"/{ID}/beside")
 def attachment(id: int) -> Response:
-    """A file that was handed in beside the notebook."""
+    """Download a file that was handed in beside the notebook."""
     name = request.args["name"]
     files = attempts.attachments(g.book, attempts.get(g.book, id).work)
     if name not in files:

@@ -11,7 +11,7 @@ from grader.errors import Refusal
 from grader.gradebook import attempts, class_grades, grade_of, rubrics, staff
 from grader.reports.hand_ins import HandInView
 from grader.text import printable
-from grader.web.common import ID, known, number, status_of
+from grader.web.common import ID, notebook_or_404, number, status_of
 from grader.web.rubrics import question_of
 
 READING_TIME = 600  # seconds for which other markers are steered past an answer that is open
@@ -19,7 +19,7 @@ READING_TIME = 600  # seconds for which other markers are steered past an answer
 pages = Blueprint("marking", __name__, url_prefix="/staff/notebooks/<notebook>/mark/<question>")
 
 
-class Entry(Struct, frozen=True, order=True):
+class ListedAnswer(Struct, frozen=True, order=True):
     """One answer in a question's list."""
 
     attempt: int
@@ -27,19 +27,19 @@ class Entry(Struct, frozen=True, order=True):
     waiting: bool
 
 
-class Reading(Struct, frozen=True):
+class OpenAnswer(Struct, frozen=True):
     """The answer that a marker has open."""
 
     question: str
     attempt: int
     since: float
-    entries: list[Entry] | None = None  # handed from `next` to the page that it leads to
+    entries: list[ListedAnswer] | None = None  # handed from `next` to the page that it leads to
 
 
 @pages.get("/")
 def answers(notebook: str, question: str) -> str:
     """Every answer, with its points."""
-    found = known(notebook)
+    found = notebook_or_404(notebook)
     written, entries = question_of(found, question), _entries(notebook, question)
     return render_template("answers.html", notebook=found, question=written, entries=entries)
 
@@ -47,26 +47,26 @@ def answers(notebook: str, question: str) -> str:
 @pages.get("/next")
 def next_unmarked(notebook: str, question: str) -> Response:
     """Lead to an unmarked answer that no other marker has open."""
-    question_of(known(notebook), question)
+    question_of(notebook_or_404(notebook), question)
     after, others = request.args.get("after", 0, type=int), _open_elsewhere(question)
     entries = _entries(notebook, question)
     waiting = [entry.attempt for entry in entries if entry.waiting]
     if not waiting:
         return redirect(url_for(".answers", notebook=notebook, question=question))
     id = min(waiting, key=lambda id: (id in others, id <= after, id))
-    g.readings[g.user.name] = Reading(question, id, time.monotonic(), entries)
+    g.readings[g.user.name] = OpenAnswer(question, id, time.monotonic(), entries)
     return redirect(url_for(".answer", notebook=notebook, question=question, id=id))
 
 
 @pages.get(f"/{ID}")
 def answer(notebook: str, question: str, id: int, problem: Refusal | None = None) -> str:
     """One answer beside the rubric. After a refusal, the form keeps what was typed."""
-    found, attempt = known(notebook), attempts.get(g.book, id)
+    found, attempt = notebook_or_404(notebook), attempts.get(g.book, id)
     written, grade = question_of(found, question), grade_of(g.book, attempt.person, notebook)
     if attempt.notebook != notebook or not attempt.result or question not in grade.written:
         abort(404, "There is no such answer to mark.")
     last = g.readings.get(g.user.name)
-    g.readings[g.user.name] = Reading(question, id, time.monotonic())
+    g.readings[g.user.name] = OpenAnswer(question, id, time.monotonic())
     led_here = last and (last.question, last.attempt) == (question, id) and last.entries
     entries, now = led_here or _entries(notebook, question), grade.written[question]
     marked = attempts.get(g.book, now.mark.attempt) if now.mark and now.changed else None
@@ -92,7 +92,7 @@ def answer(notebook: str, question: str, id: int, problem: Refusal | None = None
 @pages.post(f"/{ID}")
 def mark(notebook: str, question: str, id: int) -> ResponseReturnValue:
     """Save a mark, and go on to the next answer."""
-    question_of(known(notebook), question)
+    question_of(notebook_or_404(notebook), question)
     form = request.form
     comment = printable("\n".join(form["comment"].splitlines())).strip()
     items = set(form.getlist("item", type=int))
@@ -134,10 +134,10 @@ def _revision_seen(notebook: str, question: str, id: int) -> int:
     return request.form.get("replace" if is_colleagues else "revision", 0, type=int)
 
 
-def _entries(notebook: str, question: str) -> list[Entry]:
+def _entries(notebook: str, question: str) -> list[ListedAnswer]:
     """In order of arrival, which unlike the alphabet gives no name away. A group's stands once."""
     return sorted(
-        Entry(grade.attempt.id, written.score, question in grade.to_mark)
+        ListedAnswer(grade.attempt.id, written.score, question in grade.to_mark)
         for grade in class_grades(g.book, notebook)
         if grade.attempt and grade.attempt.person == grade.student.person
         if (written := grade.written.get(question))

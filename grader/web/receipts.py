@@ -46,7 +46,7 @@ def receipt(attempt: Attempt) -> dict[str, Any]:
 
 
 def lateness(days: int, percent: float) -> str:
-    """As in "2 days late, which costs 20% of its points"."""
+    """Describe lateness, as in "2 days late, which costs 20% of its points"."""
     cost = f"costs {number(percent)}% of its points" if percent else "costs nothing"
     return f"{count(days, 'day')} late, which {cost}"
 

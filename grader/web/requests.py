@@ -7,7 +7,7 @@ from grader.errors import Refusal
 from grader.gradebook import Grade, grade_of, requests
 from grader.gradebook.records import TOTAL, Request
 from grader.reports.hand_ins import HandInView
-from grader.web.common import ID, number, page_of, refuse_if_stale, stamp, status_of
+from grader.web.common import ID, form_digest, number, page_of, refuse_if_stale, status_of
 from grader.web.rubrics import question_of
 
 pages = Blueprint("requests", __name__, url_prefix="/staff/requests")
@@ -59,4 +59,4 @@ def reply(id: int) -> ResponseReturnValue:
 
 
 def _stamp(grade: Grade, asked: Request) -> str:
-    return stamp(grade.attempt and grade.attempt.id, grade.points_for(asked.part))
+    return form_digest(grade.attempt and grade.attempt.id, grade.points_for(asked.part))

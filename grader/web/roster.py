@@ -9,7 +9,7 @@ from grader.errors import Refusal
 from grader.gradebook import enrolment, groups, linking, people, tokens
 from grader.intake.roster import parse_roster
 from grader.text import line
-from grader.web.common import known, refuse_if_stale, stamp, status_of
+from grader.web.common import form_digest, notebook_or_404, refuse_if_stale, status_of
 
 QUESTIONS_SHOWN = 50
 
@@ -76,20 +76,20 @@ def _match() -> None:
     if not rows and request.form["action"] != "nobody":
         raise Refusal("Give an id from the roster, or several for a group.")
     roster_ids = [people.roster_id(g.book, row) for row in rows]
-    enrolment.tell(g.book, identity, roster_ids, author=g.user.name)
+    enrolment.assign_to_roster(g.book, identity, roster_ids, author=g.user.name)
     flash("The work is matched." if rows else "The work is set aside.")
 
 
 @pages.get("/notebooks/<notebook>/groups")
 def list_groups(notebook: str, problem: Refusal | None = None) -> str:
     """A notebook's groups."""
-    found, teams = known(notebook), groups.of_notebook(g.book, notebook)
+    found, teams = notebook_or_404(notebook), groups.of_notebook(g.book, notebook)
     students = {each.person: each for each in people.students(g.book, found)}
     return render_template(
         "groups.html",
         notebook=found,
         groups=[[students[person] for person in team] for team in teams],
-        seen=stamp(teams),
+        seen=form_digest(teams),
         problem=problem,
     )
 
@@ -97,10 +97,10 @@ def list_groups(notebook: str, problem: Refusal | None = None) -> str:
 @pages.post("/notebooks/<notebook>/groups")
 def change_groups(notebook: str) -> ResponseReturnValue:
     """Form a group from each line, or dissolve one."""
-    name, form = known(notebook).name, request.form
+    name, form = notebook_or_404(notebook).name, request.form
     try:
         with g.book.transaction():
-            refuse_if_stale(stamp(groups.of_notebook(g.book, name)), "The groups")
+            refuse_if_stale(form_digest(groups.of_notebook(g.book, name)), "The groups")
             if "dissolve" in form:
                 groups.dissolve(g.book, name, form.get("dissolve", 0, int), author=g.user.name)
             for names in filter(None, map(_names, form.get("groups", "").splitlines())):

@@ -10,7 +10,7 @@ from grader.course.written import Written
 from grader.errors import Refusal
 from grader.gradebook import notebooks, rubrics
 from grader.gradebook.records import Notebook, RubricItem
-from grader.web.common import known, number, refuse_if_stale, stamp, status_of
+from grader.web.common import form_digest, notebook_or_404, number, refuse_if_stale, status_of
 
 pages = Blueprint("rubrics", __name__, url_prefix="/staff/notebooks/<notebook>/rubric/<question>")
 
@@ -33,14 +33,14 @@ def question_of(notebook: Notebook, name: str) -> Written:
 @pages.get("")
 def edit(notebook: str, question: str, problem: Refusal | None = None) -> str:
     """The items, to reword, retire or give another worth."""
-    found = known(notebook)
+    found = notebook_or_404(notebook)
     written, items = question_of(found, question), rubrics.items(g.book, notebook, question)
     return render_template(
         "rubric.html",
         notebook=found,
         question=written,
         items=items,
-        seen=stamp(items),
+        seen=form_digest(items),
         problem=problem,
     )
 
@@ -49,11 +49,11 @@ def edit(notebook: str, question: str, problem: Refusal | None = None) -> str:
 def save(notebook: str, question: str) -> ResponseReturnValue:
     """Save the items. Everyone who was given one is rescored at once."""
     form = request.form
-    question_of(known(notebook), question)
+    question_of(notebook_or_404(notebook), question)
     try:
         with g.book.transaction():
             items = rubrics.items(g.book, notebook, question)
-            refuse_if_stale(stamp(items), "The rubric")
+            refuse_if_stale(form_digest(items), "The rubric")
             notebooks.introduce(g.book, notebook)
             for old in items:
                 text, points = form[f"text {old.id}"], number(f"points {old.id}")

@@ -14,6 +14,7 @@ from grader.web.background import MAX_WAITING, BackgroundGrader
 
 
 def run(worker: BackgroundGrader, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve the site until it is interrupted. `announce` is given its address once it listens."""
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is normal at a deadline
     try:

@@ -10,7 +10,7 @@ from grader.gradebook import notebooks, people
 from grader.gradebook.grades import unplaced
 from grader.gradebook.records import Student
 from grader.reports import hand_ins, overview, term
-from grader.web.common import known, page_of
+from grader.web.common import notebook_or_404, page_of
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
 
@@ -34,7 +34,7 @@ def home() -> str:
 @pages.get("/notebooks/<notebook>")
 def report(notebook: str) -> str:
     """The class report, and a list of students to search."""
-    gathered = overview.gather(g.book, known(notebook).name)
+    gathered = overview.gather(g.book, notebook_or_404(notebook).name)
     is_wanted, only = _search(), request.args.get("only")
     rows = [
         row

@@ -64,7 +64,7 @@ def receipt(id: int) -> str:
 @pages.post(f"/receipts/{ID}")
 def choose(id: int) -> Response:
     """Say whether a held file is to count."""
-    uploads.answer(_own(id), counts=request.form["counts"] == "yes")
+    uploads.confirm_or_decline(_own(id), counts=request.form["counts"] == "yes")
     return redirect(url_for(".receipt", id=id), 303)
 
 
@@ -119,7 +119,7 @@ def result(id: int) -> dict[str, Any]:
 @api.post(f"/submissions/{ID}/<any(confirm, decline):word>")
 def confirm(id: int, word: str) -> dict[str, Any]:
     """Say whether a held file is to count."""
-    uploads.answer(_own(id), counts=word == "confirm")
+    uploads.confirm_or_decline(_own(id), counts=word == "confirm")
     return receipts.receipt(attempts.get(g.book, id))
 
 

@@ -42,8 +42,8 @@ def receive(name: str, content: bytes, *, ask: bool) -> Attempt:
     return attempts.get(book, id)
 
 
-def answer(attempt: Attempt, *, counts: bool) -> None:
-    """Record the student's word on whether a held file is to count. It keeps its time."""
+def confirm_or_decline(attempt: Attempt, *, counts: bool) -> None:
+    """Record whether the student wants a held file to count. It keeps its time."""
     with g.book.transaction():
         if attempts.get(g.book, attempt.id).held not in ("asked", "declined"):
             return

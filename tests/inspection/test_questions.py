@@ -1,6 +1,6 @@
 import pytest
 
-from grader.course.written import RubricItem
+from grader.course.written import RubricBullet
 from grader.errors import Refusal
 from grader.inspection import renamed_questions
 from tests.inspection.samples import MODEL, PLOT, PROMPT, WHY, marked
@@ -27,7 +27,7 @@ def test_a_question_runs_from_its_heading_to_its_last_written_answer(homework):
 )
 def test_a_rubric_is_read_as_items_with_points(edition, bullet, points):
     assignment = edition(why_answer=("markdown", marked(f"So.\n\n**Rubric**\n{bullet}")))
-    assert assignment.written[WHY].rubric_items == (RubricItem(points, "the sum"),)
+    assert assignment.written[WHY].rubric_items == (RubricBullet(points, "the sum"),)
 
 
 @pytest.mark.parametrize(

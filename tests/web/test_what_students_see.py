@@ -79,7 +79,7 @@ def test_an_upload_while_a_master_is_broken_is_kept_and_placed_later(site, edit)
     edit_back = site.worker.directory.parent / master
     edit_back.write_text(edit_back.read_text().replace("END SOLUTIO", "END SOLUTION"))
     site.book.course = Course(edit_back.parents[1])
-    findings.look_again(site.book)
+    findings.reread_unrecognised(site.book)
     assert site.grade_of("bob").attempt.notebook == DOUBLE
 
 

@@ -10,7 +10,7 @@ from grader.gradebook.records import ATTEMPT, DAYS_LATE, TOTAL, Attempt, Flag, G
 
 
 def raised(late: LatePolicy, grade: Grade) -> Iterator[Flag]:
-    """The flags on a grade's stray, unconfirmed, rival, later, late and draft attempts."""
+    """Yield the flags on a grade's stray, unconfirmed, rival, later, late and draft attempts."""
     attempt, notebook = grade.attempt, grade.notebook
     assert notebook
     staff_chose = ATTEMPT in grade.overrides

@@ -20,7 +20,7 @@ OTHERS = """
 
 
 def raised(book: Gradebook, grade: Grade) -> Iterator[Flag]:
-    """`master_copy`, `identical`, `copy` and `student_id`."""
+    """Yield a grade's flags of the kinds `master_copy`, `identical`, `copy` and `student_id`."""
     attempt = grade.attempt
     if attempt is None or attempt.notebook is None or attempt.blank:
         return

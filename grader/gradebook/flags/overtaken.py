@@ -1,4 +1,4 @@
-"""Flags on staff's decisions that events have overtaken."""
+"""Flags on marks and overrides that were made before the work or its maximum changed."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from grader.gradebook.records import ATTEMPT, TOTAL, Flag, Grade, Override
 
 
 def raised(grade: Grade) -> Iterator[Flag]:
-    """`answer_changed`, `new_maximum` and `old_override`."""
+    """Yield a grade's flags of the kinds `answer_changed`, `new_maximum` and `old_override`."""
     if grade.attempt and (changed := [a.title for a in grade.written.values() if a.changed]):
         detail = f"Changed since it was marked: {'; '.join(changed)}."
         yield Flag("answer_changed", detail, grade.attempt.sha256)
@@ -17,7 +17,7 @@ def raised(grade: Grade) -> Iterator[Flag]:
 
 
 def work_seen(grade: Grade, part: str) -> str | None:
-    """The work that an override answers for: every file so far if it chooses an attempt."""
+    """The id of the work that staff have seen if they override this part now."""
     sent = [each for each in grade.attempts if not each.held]
     attempt = sent[-1] if part == ATTEMPT and sent else grade.attempt
     return attempt.work if attempt else None

@@ -6,7 +6,11 @@ from grader.gradebook.records import Flag, Grade
 
 
 def raised(grade: Grade) -> Iterator[Flag]:
-    """`delegated`, `missing_library`, `machine`, `shared_slip`, `other_edition` and `regraded`."""
+    """Yield the flags on a grade's automatic score.
+
+    Their kinds are `delegated`, `missing_library`, `machine`, `shared_slip`, `other_edition` and
+    `regraded`.
+    """
     attempt, result, notebook = grade.attempt, grade.result, grade.notebook
     if not (attempt and result and notebook):
         return
