@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from collections.abc import Collection
+from functools import cache, cached_property
 
 from grader.course import Assignment
+from grader.execution.messages import CodeCell
 from grader.records import Cell
 
 _CHECK = re.compile(r"""^check\(\s*["']?(\w+)""", re.M)
+_DRAWS = re.compile(r"\b(?:plt|plots|sns)\.|\.(?:plot|hist|boxplot)\b")
 _CHECK_LINES = re.compile(r"(?:^check\(.*\).*\n)+", re.M)
 
 
@@ -51,6 +54,40 @@ class Layout:
             stop = next(below, len(self._cells) + 1)
             homes[name] = (start + 1, stop - 1) if stop - start > 1 else (start, start)
         return homes
+
+    def code_cells(self, needed: Collection[int] = ()) -> list[CodeCell]:
+        """The code, with the marks by which `skipping` judges it. The `needed` cells get none."""
+        illustrations, lines = _illustrations(self._assignment)
+        first_step = min((start for start, _ in self.homes.values()), default=len(self._cells))
+        set_up = {number for number in self.given if number < first_step}
+        homes = {n for start, stop in self.homes.values() for n in range(start, stop + 1)}
+        kept = {*needed, *homes, *self.given}
+        # A figure or a text that needs none of the student's choices could be made anywhere.
+        steps = self._assignment.steps
+        is_anywhere = any(
+            (step.draws or step.prints)
+            and not any(steps[name].choice for name in step.needs if name in steps)
+            for step in steps.values()
+        )
+
+        def may_be_play(number: int, text: str) -> bool:
+            if number in kept or is_anywhere:
+                return False
+            own = [line.strip() for line in text.splitlines() if line.strip()]
+            was_illustration = 2 * sum(line in lines for line in own) > len(own)
+            return was_illustration or bool(_DRAWS.search(text))
+
+        return [
+            CodeCell(
+                number,
+                cell.source,
+                skippable=text in illustrations and number not in needed,
+                may_be_play=may_be_play(number, text),
+                is_set_up=number in set_up,
+            )
+            for number, (cell, text) in enumerate(zip(self._cells, self._texts), 1)
+            if cell.kind == "code"
+        ]
 
     def in_released_order(self) -> list[Cell] | None:
         """The notebook sorted as it was released, or None if its code is in that order.
@@ -111,6 +148,13 @@ class Layout:
             if len(numbers) == 1:  # a copy of the cell could be anywhere
                 found.setdefault(numbers[0], self._assignment.exercises[name].cell)
         return sorted(found.items())
+
+
+@cache
+def _illustrations(assignment: Assignment) -> tuple[set[str], set[str]]:
+    """Their texts, and all their lines."""
+    texts = {source.strip() for source in assignment.illustrations}
+    return texts, {line.strip() for text in texts for line in text.splitlines()}
 
 
 def _is(cell: Cell, released: Cell) -> bool:

@@ -21,11 +21,18 @@ END_OF_CELL = 10**9
 
 
 class CodeCell(Struct, frozen=True):
-    """A code cell to be run."""
+    """A code cell to be run.
+
+    skippable: it is an illustration, unchanged.
+    may_be_play: it is an edited illustration or a plot, where no step is expected.
+    is_set_up: it is as it was released, and stands above every step.
+    """
 
     number: int  # among all the notebook's cells, from 1
     source: str
-    skippable: bool = False  # an illustration, unchanged
+    skippable: bool = False
+    may_be_play: bool = False
+    is_set_up: bool = False
 
 
 class Ready(Struct, frozen=True, tag=True):

@@ -27,8 +27,9 @@ from grader.execution.messages import (
     Step,
 )
 from grader.execution.pins import Pins
+from grader.execution.skipping import worth_running
 from grader.execution.snapshots import Passage, Snapshots
-from grader.execution.statements import Statement, parse, worth_running
+from grader.execution.statements import Statement, parse
 
 _LOOKS_BOUND = re.compile(r"(?m)(?:\b(?:def|class|import|as) +(\w+)|^(\w+) *=)")
 MAX_FAILURES = 200
@@ -66,7 +67,7 @@ class NotebookRun:
         self._namespace[GRADERS_READY] = self._ready
         postponed = any("from __future__ import" in cell.source for cell in self.request.cells)
         try:
-            for cell in worth_running(list(self._readable())):
+            for cell in worth_running(list(self._readable()), self._graded_names()):
                 self._run_cell(cell, postponed)
             reordered = self._retry_too_early()
         except _Exhausted as exhausted:
@@ -90,6 +91,10 @@ class NotebookRun:
             elif is_stub(self._namespace.get(exercise) if isinstance(exercise, str) else exercise):
                 return False
         return True
+
+    def _graded_names(self) -> set[str]:
+        names = {*self.request.functions, *self.request.variables}
+        return names.union(*(plan.variables + plan.watched for plan in self.request.steps))
 
     def _readable(self) -> Iterator[CodeCell]:
         """Merely reading pasted output can take minutes, so for a long cell that is a step too."""

@@ -14,7 +14,8 @@ from course_utils.checking.observe import observe
 from course_utils.checking.output import recording
 from course_utils.checking.wire import encode
 from grader.execution.messages import CodeCell
-from grader.execution.statements import binds, statements
+from grader.execution.skipping import binds
+from grader.execution.statements import statements
 
 _STACK = """numpy pandas scipy.special scipy.stats scipy.optimize matplotlib.pyplot ipywidgets
     sklearn.discriminant_analysis sklearn.linear_model sklearn.metrics sklearn.model_selection
@@ -83,7 +84,7 @@ def _use_figures() -> None:
 def load_notebook(released: list[str]) -> None:
     """Compile the released cells, do their imports and read the packaged data that they name."""
     for source in released:
-        binds(source)
+        binds(CodeCell(0, source))
         for statement in statements(CodeCell(0, source)):
             if isinstance(statement.node, ast.Import | ast.ImportFrom):
                 with suppress(Exception):

@@ -23,7 +23,6 @@ from grader.execution.messages import (
     OUT_OF_TIME,
     Call,
     Cause,
-    CodeCell,
     Failure,
     Pin,
     Ran,
@@ -255,12 +254,7 @@ def _request(
     inputs: Mapping[str, list[str]],
 ) -> Run:
     exercises = assignment.exercises.values()
-    unchanged = {source.strip() for source in assignment.illustrations}
-    code = [
-        CodeCell(number, cell.source, cell.source.strip() in unchanged and number not in draw)
-        for number, cell in enumerate(cells, 1)
-        if cell.kind == "code"
-    ]
+    code = layout.code_cells(needed=draw)
     blanks = {assignment.released[exercise.cell].source.strip() for exercise in exercises}
     plans = [
         StepPlan(

@@ -1,4 +1,4 @@
-"""Split cells into statements, and work out which illustrations nobody needs."""
+"""Split cells into statements, each compiled on its own."""
 
 import __future__
 
@@ -21,9 +21,6 @@ from course_utils.checking.observe import names_used
 from grader.execution.messages import CodeCell, filename
 from grader.execution.translate import translate
 
-_INDIRECT = {"eval", "exec", "globals", "locals", "vars"}
-_LISTING = {"display", "globals", "keys", "len", "list", "locals", "print", "sorted", "vars"}
-_LISTED = "<all variables>"  # what a statement made of those alone is said to read
 _MAGICS = {"run_line_magic", "run_cell_magic"}
 # In Jupyter an event loop is always running. Here one runs only for what may need it.
 _NEED_A_LOOP = {"create_task", "ensure_future", "gather", "get_event_loop", "get_running_loop"}
@@ -131,48 +128,6 @@ def statements(cell: CodeCell) -> list[Statement]:
     """A cell's statements. A cell that is not valid has none."""
     parsed = parse(cell.source, False)
     return parsed if isinstance(parsed, list) else []
-
-
-def worth_running(cells: list[CodeCell]) -> list[CodeCell]:
-    """Leave out each unchanged illustration that binds no name that a running cell reads."""
-    idle = {cell: binds(cell.source) for cell in cells if cell.skippable}
-    fresh = [cell for cell in cells if not cell.skippable]
-    # A listing of the variables reaches other code only as `_`, the last value shown.
-    reads_last_shown = any("_" in _reads(cell, {"_"}) for cell in fresh)
-    indirect = _INDIRECT | {_LISTED} if reads_last_shown else _INDIRECT
-    while fresh and idle:
-        offered = set().union(*idle.values())
-        read = set().union(*(_reads(cell, offered | _INDIRECT) for cell in fresh))
-        fresh = [cell for cell, names in idle.items() if names & read or read & indirect]
-        for cell in fresh:
-            del idle[cell]
-    return [cell for cell in cells if cell not in idle]
-
-
-@lru_cache(maxsize=1024)
-def binds(source: str) -> set[str]:
-    """The globals that a cell binds."""
-    return set().union(*(statement.binds for statement in statements(CodeCell(0, source))))
-
-
-def _reads(cell: CodeCell, of_interest: set[str]) -> set[str]:
-    found = statements(cell)
-    if not any(statement.mentions & of_interest for statement in found):
-        return set()  # spares disassembling the cell
-    read: set[str] = set()
-    own: set[str] = set()
-    for statement in found:
-        now = statement.flow.reads
-        if now & _INDIRECT and _only_lists_variables(statement):
-            now = now - _INDIRECT | {_LISTED}
-        read |= (now - own) | statement.flow.reads_later
-        own |= statement.flow.replaces
-    return read
-
-
-def _only_lists_variables(statement: Statement) -> bool:
-    """Whether it is `vars()`, `print(globals().keys())` or the like, which is only looked at."""
-    return isinstance(statement.node, ast.Expr) and statement.mentions <= _LISTING
 
 
 def _split(node: ast.stmt) -> list[ast.stmt]:

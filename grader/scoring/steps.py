@@ -1,8 +1,10 @@
 """Grade the steps of an analysis, in the three rounds that `scorer` describes."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import cached_property, lru_cache
 from typing import Self
 
 from msgspec.structs import replace
@@ -226,12 +228,15 @@ class StepScorer:
         """
         if function.is_variable:
             return False
-        definition = rf"\b(?:def|class) +{function.name}\b|(?m:^{function.name} *=)"
-        code = "\n".join(cell.source for cell in self._session.cells if cell.kind == "code")
-        return len(re.findall(definition, code)) > 1 or any(
+        return self._times_defined[function.name] > 1 or any(
             function.name in step.needs and results[name].status == "error"
             for name, step in self._steps.items()
         )
+
+    @cached_property
+    def _times_defined(self) -> Counter[str]:
+        own = (cell.source for cell in self._session.cells if cell.kind == "code")
+        return Counter(name for source in own for name in _names_defined(source))
 
     def _is_used(self, function: Exercise) -> bool:
         """Whether a step could depend on this function, in the master or in the notebook."""
@@ -281,3 +286,9 @@ class StepScorer:
         return wording.followed_through(
             results[step.name], credit, lost or used or slips, is_tainted
         )
+
+
+@lru_cache(maxsize=256)  # most cells are the released ones
+def _names_defined(source: str) -> list[str]:
+    found = re.findall(r"(?m)\b(?:def|class) +(\w+)|^(\w+) *=", source)
+    return [defined or assigned for defined, assigned in found]

@@ -8,7 +8,7 @@ from grader.authoring import made_up
 from grader.course import Course
 from grader.execution import confinement
 from grader.execution.messages import CodeCell
-from grader.execution.statements import worth_running
+from grader.execution.skipping import worth_running
 from grader.intake.notebook import read_cells
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
@@ -17,10 +17,19 @@ from tests.conftest import ROOT
 COURSE = Course(ROOT)
 
 
-def running(*sources):
-    """Cells that start with `#` stand for unchanged illustrations."""
-    cells = [CodeCell(i, source, source.startswith("#")) for i, source in enumerate(sources)]
-    return [cell.number for cell in worth_running(cells)]
+def running(*sources, graded=()):
+    """Cells that start with a bare `#` are unchanged illustrations, and with `# play`, play."""
+    cells = [
+        CodeCell(
+            number,
+            source,
+            skippable=source.startswith("#\n"),
+            may_be_play=source.startswith("# play"),
+            is_set_up=source.startswith("# set-up"),
+        )
+        for number, source in enumerate(sources)
+    ]
+    return [cell.number for cell in worth_running(cells, graded)]
 
 
 def test_an_illustration_is_skipped_unless_a_running_cell_reads_what_it_binds():
@@ -46,6 +55,60 @@ def test_any_other_use_of_the_variables_needs_every_illustration(use):
     assert running("#\na = 1", use) == [0, 1]
 
 
+SET_UP = """# set-up
+import numpy as np, matplotlib.pyplot as plt
+rng, frame, shown, view = make()"""
+HELPERS = "#\ndef draw(): plt.plot(frame)\ndef tidy(): shown.sort()"
+ANSWER = "answer = rng.normal() + frame.mean() + view[0] + extra"
+
+
+@pytest.mark.parametrize(
+    "play",
+    [
+        "plt.hist(shown)\nplt.xlabel('x')\nvars()",
+        "fig, ax = plt.subplots()\nax.plot(np.random.default_rng(1).normal(size=9))",
+        "def mine(): return shown.mean()\nprint(mine())",
+    ],
+)
+def test_play_that_shares_nothing_with_the_answers_is_skipped(play):
+    assert running(SET_UP, HELPERS, f"# play\n{play}", ANSWER) == [0, 3]
+
+
+@pytest.mark.parametrize(
+    "play",
+    [
+        "extra = 1",
+        "answer = 1",
+        "plt.hist(rng.normal(size=9))",  # moves the generator
+        "alias = frame\nalias['x'] = 0",
+        "_ = frame.dropna(inplace=True)",
+        "draw()",
+        "shown[:] = 0",  # which `view` may be a view of
+        "tidy()",
+        "np.random.seed(1)",
+        "np.seterr(all='raise')",
+        "np.pi = 3",
+        "shown.to_csv('later.csv')",
+        "%cd data",
+        "from mine import *",
+        "globals()['extra'] = 1",
+        "def sets():\n    global extra\n    extra = 1\nsets()",
+        "check('a_figure')",
+        "not Python at all",
+    ],
+)
+def test_play_that_could_reach_an_answer_is_run(play):
+    assert 2 in running(SET_UP, HELPERS, f"# play\n{play}", ANSWER, graded=["answer"])
+
+
+def test_play_is_run_if_it_draws_what_the_student_has_worked_out():
+    assert running(SET_UP, "errors = 1", "# play\nplt.plot(errors)") == [0, 1, 2]
+
+
+def test_all_play_is_run_once_the_global_generator_is_seeded():
+    assert running(SET_UP, "np.random.seed(1)", "# play\nshown.sample(3)") == [0, 1, 2]
+
+
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_the_solution_needs_none_of_its_illustrations(name):
     master = COURSE.assignments[name].master
@@ -63,22 +126,35 @@ def whole_course():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", COURSE.assignments)
-def test_running_every_illustration_changes_no_grade(whole_course, name):
-    cells = read_cells(made_up.student(COURSE.assignments[name], random.Random(name)).file)
-    illustrations = {c.source for c in COURSE.assignments[name].master if c.is_illustration}
-    edited = [
-        Cell(c.kind, c.source + "\n# edited") if c.source in illustrations else c for c in cells
+def test_skipping_illustrations_and_play_changes_no_grade(whole_course, name):
+    assignment, chance = COURSE.assignments[name], random.Random(name)
+    cells = [
+        Cell(cell.kind, f"{cell.source}\ntried = 1")
+        if cell.source in assignment.illustrations and chance.random() < 0.5
+        else cell
+        for cell in read_cells(made_up.student(assignment, chance).file)
     ]
-    assert edited != list(cells)
+    cells.append(Cell("code", "plt.hist([1, 2, 2])\nvars()"))
+    needs_every_cell = Cell("code", "everything = list(vars())")
     skipped, run = (
-        whole_course.submit(COURSE.assignments[name], Submission(each)).result()
-        for each in (cells, edited)
+        whole_course.submit(assignment, Submission(each)).result()
+        for each in (cells, [*cells, needs_every_cell])
     )
-    # The words may differ: an edited illustration's errors are noted, and its figure is tried
+    # The words may differ: the errors of a cell that is run are noted, and its figure is tried
     # for a step that was left blank.
     for exercise, result in run.exercises.items():
         other = skipped.exercises[exercise]
         assert (result.score, result.mistake) == (other.score, other.mistake), exercise
+
+
+@pytest.mark.slow
+def test_a_figure_that_is_drawn_at_the_end_of_the_notebook_still_counts(whole_course):
+    assignment = COURSE.assignment("03")
+    cells = made_up.cells(assignment)
+    figure = cells.pop(assignment.steps["plot_the_scores"].cell)
+    cells.append(Cell("code", figure.source.replace('check("plot_the_scores")', "")))
+    result = whole_course.submit(assignment, Submission(cells)).result()
+    assert result.exercises["plot_the_scores"].status == "correct"
 
 
 @pytest.mark.slow
