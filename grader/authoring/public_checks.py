@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
 from IPython.core.inputtransformer2 import TransformerManager
 
 from course_utils.checking import choices, steps
@@ -17,21 +16,20 @@ from course_utils.checking.observe import Outcome
 from course_utils.checking.output import Output
 from course_utils.checking.public import DRAWN, FIXTURES, PRINTED, Variables, run_public
 from course_utils.checking.rerun import rerun
-from course_utils.checking.steps import Workbook
 from course_utils.checking.wire import Tree, decode, encode
+from course_utils.checking.workbook import Workbook
 from course_utils.conventions import STUDENT_ID
 from grader.authoring import made_up
+from grader.authoring.choice_probe import probe_choice
 from grader.course.catalogue import needed_by
 from grader.course.exercises import Exercise
 from grader.course.stubs import blanks
 from grader.execution.session import Session
 from grader.scoring.collection import Check
 from grader.scoring.remote import is_data
-from grader.scoring.solution import Solution, columns_added_in
+from grader.scoring.solution import columns_added_in
 from grader.scoring.suite import CheckSuite
 
-MAX_COLUMNS_TRIED = 25
-_UNKNOWN = "no such name"
 _ALLOWED = (
     "A public check of a step is released as source, so it may use only `student`, `solution`, "
     "`pytest.approx`, libraries, and helpers from its own file. Rewrite it, or make it hidden."
@@ -59,7 +57,7 @@ class PublicExamples:
 
     @contextmanager
     def workbook(self, name: str, source: str | None = None) -> Iterator[Workbook]:
-        """A student's session at the `check` of an exercise, answered as in the master or so."""
+        """A student's session at an exercise's `check`. `source` replaces the master's answer."""
         assignment = self._assignment
         cells = made_up.cells(assignment, {} if source is None else {name: source})
         cells = cells[: assignment.exercises[name].cell + 1]
@@ -92,7 +90,7 @@ class PublicExamples:
         cell = self._assignment.master[step.cell]
         created = [name for region in step.regions for name in blanks(cell, region, step)]
         namespace = self._variables_of_the_master
-        faults, allowed = self._probe(step) if step.choice else ([], [])
+        faults, allowed = probe_choice(self._suite, step, namespace) if step.choice else ([], [])
         return StepOutline(
             step.variables,
             [name for name in step.variables if name in created],
@@ -104,41 +102,6 @@ class PublicExamples:
             allowed,
             sorted(columns_added_in(self._assignment.solution)),
         )
-
-    def _probe(self, step: Exercise) -> tuple[list[str], list[str]]:
-        """Find which choices the solution cannot run on, so that `check` can say so."""
-        value = self._suite.solution.value_of(step.name)
-        if problem := choices.plainness_problem(step.name, value):
-            self._assignment.slip(f"{step.where}: `{step.name}` is a choice. {problem}")
-            return [], []
-        if self._suite.solution.failures:
-            return [], []
-
-        def fails(sample: Any) -> bool:
-            return bool(Solution(self._assignment, {step.name: sample}).failures)
-
-        value = choices.plain(value)
-        faults = [
-            name
-            for name, fault in choices.FAULTS.items()
-            if fault.applies(value) and fails(fault.sample(value))
-        ]
-        names = choices.names_in(value) if step.name != STUDENT_ID else []
-
-        def with_last(name: str) -> Any:
-            return name if isinstance(value, str) else [*names[:-1], name]
-
-        frames = [v for v in self._variables_of_the_master.values() if isinstance(v, pd.DataFrame)]
-        columns = [str(c) for frame in frames if set(names) <= set(frame) for c in frame]
-        # A term such as "I(weight)" works in a formula, where more than the columns is allowed.
-        if not (names and columns and fails(with_last(_UNKNOWN))):
-            return faults, []
-        if not fails(with_last(f"I({names[-1]})")):
-            return faults, []
-        columns = list(dict.fromkeys(columns))
-        if len(columns) <= MAX_COLUMNS_TRIED:
-            columns = [name for name in columns if name in names or not fails(with_last(name))]
-        return faults, columns
 
     def _public_check(self, exercise: Exercise, check: Check, book: Workbook) -> PublicCheck | None:
         """The check as source, with what it reads of the solution. None, after a slip."""
@@ -217,7 +180,7 @@ class PublicExamples:
         for entry in self._suite.catalogue:
             if (entry.exercise, entry.kind) == (example_set.name, "mistake"):
                 with self.workbook(entry.exercise, entry.source) as book:
-                    compared = steps.telling(steps.run_checks(example_set, book))
+                    compared = steps.fixed_comparisons(steps.run_checks(example_set, book))
                 # A mistake that no public check shows stays as hidden as the check that does.
                 if not all(each.agrees for check in compared for each in check):
                     values = [tuple(each.actual for each in check) for check in compared]

@@ -13,6 +13,7 @@ from grader.course.exercises import Exercise, find_exercises
 from grader.course.limits import Limits
 from grader.course.master import MasterCell, read_master
 from grader.course.slips import Slip, refuse
+from grader.course.step_variables import with_variables
 from grader.course.stubs import blank_out
 from grader.course.written import Written, find_questions, released_prose
 from grader.errors import Refusal
@@ -61,7 +62,8 @@ class Assignment:
     def exercises(self) -> dict[str, Exercise]:
         """The automatically graded parts by name, in the master's order."""
         hand_marked = {index for question in self.written.values() for index in question.cells}
-        return find_exercises(self.master, self.checks_file, hand_marked, self.slip)
+        found = find_exercises(self.master, self.checks_file, hand_marked, self.slip)
+        return with_variables(found, self.master, self.checks_file)
 
     @cached_property
     def steps(self) -> dict[str, Exercise]:

@@ -13,11 +13,11 @@ from functools import lru_cache
 
 from course_utils.checking import answer_key
 from grader.course.catalogue import read_catalogue
-from grader.inspection.answers import QuestionWork
 from grader.inspection.code import comments, without_comments
 from grader.inspection.edition import Edition
 from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.inspection.prose import SIGNATURE
+from grader.inspection.question_work import QuestionWork
 from grader.inspection.words import squashed
 
 # How much must agree, in words of prose or lines of unfamiliar code, before chance is ruled out.

@@ -2,10 +2,10 @@
 
 import re
 
-from grader.inspection.answers import QuestionWork
 from grader.inspection.code import without_comments
 from grader.inspection.hand_in import TracedHandIn
 from grader.inspection.outputs import has_figure
+from grader.inspection.question_work import QuestionWork
 
 # Too many is cheaper than too few: a cell that draws nothing after all just yields no figure.
 _DRAWS = re.compile(

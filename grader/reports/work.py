@@ -13,11 +13,12 @@ from markupsafe import Markup, escape
 
 from grader.course import Assignment
 from grader.course.written import Written
-from grader.inspection.answers import QuestionWork, files_of_answer, find_work, misplaced
+from grader.inspection.answers import files_of_answer, misplaced
 from grader.inspection.beside import PICTURES, linked_file
 from grader.inspection.edition import PLACEHOLDERS
 from grader.inspection.hand_in import Passage, TracedHandIn, read_hand_in
 from grader.inspection.outputs import has_figure
+from grader.inspection.question_work import QuestionWork, find_work
 from grader.intake.notebook import SavedCell
 from grader.reports.markup import render
 from grader.reports.outputs import figure, notice, saved_figures, saved_outputs

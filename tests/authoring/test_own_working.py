@@ -3,7 +3,8 @@
 import pytest
 
 from course_utils.checking.history import code_of
-from course_utils.checking.steps import Workbook, try_checks
+from course_utils.checking.steps import try_checks
+from course_utils.checking.workbook import Workbook
 from grader.authoring import made_up
 from grader.authoring.public_checks import PublicExamples
 from grader.course import Course
