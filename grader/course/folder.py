@@ -15,6 +15,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package; a checkout has it alongside.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 _DEFINED = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=|\bcheck\(\W?(\w+)", re.M)
+_SHORTEST_CLUE = 40  # characters: any notebook may have a shorter cell
+_CLEAR_LEAD = 20  # cells
 
 
 class Course:
@@ -56,6 +58,8 @@ class Course:
     def recognise(self, cells: list[Cell]) -> Assignment | None:
         """The notebook whose exercises and released cells this file has most of."""
         clues = {cell.source.strip() for cell in cells}
+        if obvious := self._obvious_owner(clues):
+            return obvious
         for cell in cells:
             if cell.kind == "code":
                 clues.update("".join(groups) for groups in _DEFINED.findall(cell.source))
@@ -66,12 +70,54 @@ class Course:
             return None
         return self.assignments[name]
 
+    def _obvious_owner(self, texts: set[str]) -> Assignment | None:
+        """The notebook that has so many of these cells that no exercises could outvote it.
+
+        This settles nearly every file, at an eighth of the cost of finding all the exercises.
+        """
+        votes = Counter(name for text in texts if (name := self._owners_of_cells.get(text)))
+        for leader, most in votes.most_common(1):
+            # An exercise can add two votes: one for its name, and one for its released cell.
+            rivals = [votes[name] + 2 * n for name, n in self._marked.items() if name != leader]
+            if most > max([*rivals, _CLEAR_LEAD]):
+                return self.assignments[leader]
+        return None
+
+    @cached_property
+    def _marked(self) -> dict[str, int]:
+        return {name: _count_marked(each) for name, each in self.assignments.items()}
+
+    @cached_property
+    def _owners_of_cells(self) -> dict[str, str]:
+        """The texts of the cells that only one master has."""
+        return _sole_owners(
+            {name: _long_texts(each.solution) for name, each in self.assignments.items()}
+        )
+
     @cached_property
     def _owners(self) -> dict[str, str]:
         """The exercise names and cell texts that only one notebook has."""
-        owners: dict[str, set[str]] = {}
-        for assignment in self.assignments.values():
-            texts = [cell.source.strip() for cell in assignment.released]
-            for clue in [*assignment.exercises, *(text for text in texts if len(text) > 40)]:
-                owners.setdefault(clue, set()).add(assignment.name)
-        return {clue: names.pop() for clue, names in owners.items() if len(names) == 1}
+        return _sole_owners(
+            {
+                name: {*each.exercises, *_long_texts(each.released)}
+                for name, each in self.assignments.items()
+            }
+        )
+
+
+def _long_texts(cells: list[Cell]) -> set[str]:
+    return {text for cell in cells if len(text := cell.source.strip()) > _SHORTEST_CLUE}
+
+
+def _sole_owners(clues: dict[str, set[str]]) -> dict[str, str]:
+    """The name of the one notebook that has a clue, for each clue that no other has."""
+    counts = Counter(clue for own in clues.values() for clue in own)
+    return {clue: name for name, own in clues.items() for clue in own if counts[clue] == 1}
+
+
+def _count_marked(assignment: Assignment) -> int:
+    """About how many solutions and test cells a master has."""
+    return sum(
+        len(cell.regions) or (cell.kind == "code" and "###" in cell.source)
+        for cell in assignment.master
+    )
