@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from sklearn import linear_model
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -20,18 +21,22 @@ from course_utils.models import KNN, LDA, QDA, LogisticRegression, NaiveBayes
 ACCURACY = 1e-6
 TOLERANCES = [10.0**-digits for digits in range(3, 11)]
 
-Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Method = Callable[[Any, Any], np.ndarray]  # from X and y, as arrays or as a frame and a series
 
 
 def fit_and_predict(model: Any) -> Method:
     return lambda X, y: model.fit(X, y).predict_proba(X)
 
 
-def statsmodels_logit(X: np.ndarray, y: np.ndarray, tol: float) -> np.ndarray:
-    design = np.column_stack([np.ones(len(X)), X])
+def statsmodels_logit(X: Any, y: Any, tol: float) -> np.ndarray:
+    """Fit and predict. The column of ones is added in a quicker way than `sm.add_constant`."""
+    if isinstance(X, pd.DataFrame):
+        design = X.assign(const=1.0)
+    else:
+        design = np.column_stack([np.ones(len(X)), X])
     model = sm.Logit if y.max() == 1 else sm.MNLogit
     fit = model(y, design, check_rank=False, hasconst=True).fit(disp=False, tol=tol)
-    return fit.predict(design).reshape(len(X), -1)
+    return np.asarray(fit.predict(design)).reshape(len(X), -1)
 
 
 def logistic_rivals() -> dict[str, list[Method]]:
@@ -68,7 +73,7 @@ def sample(n: int, p: int, K: int) -> tuple[np.ndarray, np.ndarray]:
     return noise + rng.normal(size=(K, p))[y] / np.sqrt(p), y
 
 
-def timed(method: Method, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+def timed(method: Method, X: Any, y: Any) -> tuple[float, np.ndarray]:
     """The least CPU time of as many runs as fit in half a second, and the last class's chances."""
     times: list[float] = []
     while sum(times) < 0.5:
@@ -78,21 +83,32 @@ def timed(method: Method, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarr
     return min(times), proba[:, -1]
 
 
+def compare(name: str, X: Any, y: Any) -> Row:
+    """Time one of our models against its fastest rival that is accurate enough."""
+    model, p, K, rivals = CASES[name]
+    ours, expected = timed(fit_and_predict(model), X, y)
+    # The closed forms differ by design: scikit-learn divides covariances by n or n_k.
+    accuracy = ACCURACY if isinstance(model, LogisticRegression | KNN) else 10 / len(X)
+    times = {}
+    for rival, settings in rivals.items():
+        for method in settings:
+            seconds, proba = timed(method, X, y)
+            if abs(proba - expected).max() <= accuracy:
+                times[rival] = seconds
+            if seconds >= min(times.values(), default=np.inf):
+                break  # accurate enough, or already slower than another rival
+    fastest = min(times, key=times.__getitem__)
+    is_frame = isinstance(X, pd.DataFrame)
+    what = f"{name}, {'frame' if is_frame else 'array'}, n = {len(X):,}, p = {p}, K = {K}"
+    return Row(what, 1000 * ours, fastest, 1000 * times[fastest], 2 if is_frame else 1, "CPU ms")
+
+
 def measure(scratch: Path, quick: bool) -> Iterator[Row]:
+    """Fit and predict with each model, on few rows and on many, as arrays and as frames."""
     for n in (1_000, 20_000 if quick else 1_000_000):
-        for name, (model, p, K, rivals) in CASES.items():
+        for name, (_, p, K, _) in CASES.items():
             X, y = sample(n, p, K)
-            ours, expected = timed(fit_and_predict(model), X, y)
-            # The closed forms differ by design: scikit-learn divides covariances by n or n_k.
-            accuracy = ACCURACY if isinstance(model, LogisticRegression | KNN) else 10 / n
-            times = {}
-            for rival, settings in rivals.items():
-                for method in settings:
-                    seconds, proba = timed(method, X, y)
-                    if abs(proba - expected).max() <= accuracy:
-                        times[rival] = seconds
-                    if seconds >= min(times.values(), default=np.inf):
-                        break  # accurate enough, or already slower than another rival
-            fastest = min(times, key=times.__getitem__)
-            what = f"{name}, n = {n:,}, p = {p}, K = {K}"
-            yield Row(what, 1000 * ours, fastest, 1000 * times[fastest], 1, "CPU ms")
+            yield compare(name, X, y)
+            # Column by column, as `read_csv` gives them.
+            frame = pd.DataFrame({f"x{j + 1}": X[:, j] for j in range(p)})
+            yield compare(name, frame, pd.Series(y))

@@ -14,9 +14,9 @@ from sklearn.utils.validation import column_or_1d, validate_data
 BLOCK = 4096
 
 
-def blocks(n: int) -> Iterator[slice]:
+def blocks(n: int, size: int = BLOCK) -> Iterator[slice]:
     """Runs of rows short enough that the arrays computed from one stay in the CPU's cache."""
-    return (slice(start, start + BLOCK) for start in range(0, n, BLOCK))
+    return (slice(start, start + size) for start in range(0, n, size))
 
 
 class Model(BaseEstimator):
@@ -37,24 +37,39 @@ class Model(BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted. Call fit(X, y) first.")
 
     def _predictors(self, X: Any, fitting: bool) -> np.ndarray:
-        # scikit-learn's validation takes longer than a small fit, so plain arrays go round it.
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
-        same = fitting or (plain and X.shape[1] == self.n_features_in_)
+        """X as finite floats (n, p), with its text columns coded."""
+        is_frame, is_plain = isinstance(X, pd.DataFrame), _is_plain(X)
+        names = X.columns.tolist() if is_frame else None
         if fitting:
-            self.levels_ = _levels(X) if isinstance(X, pd.DataFrame) else {}
-        if plain and same and not hasattr(self, "feature_names_in_"):
-            self.n_features_in_: int = X.shape[1]
-        elif self.levels_ and isinstance(X, pd.DataFrame):
-            X = _indicators(validate_data(self, X, reset=fitting, skip_check_array=True), self)
+            self.levels_ = _levels(X) if is_frame and not is_plain else {}
+        # scikit-learn's validation takes longer than a small fit, so ordinary data go round it.
+        if is_frame and self.levels_:
+            self._check_columns(X, names, fitting)
+            names, X = _indicators(X, self.levels_)
+        elif is_plain:
+            self._check_columns(X, names, fitting)
+            X = X.to_numpy(np.float64) if is_frame else X.astype(np.float64, copy=False)
         else:
-            frame = X
             X = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite=False)
-            if isinstance(frame, pd.DataFrame):
-                X = pd.DataFrame(X, columns=frame.columns, copy=False)
         if fitting:
-            names = getattr(X, "columns", [f"x{j + 1}" for j in range(X.shape[1])])
-            self.columns_ = [str(name) for name in names]
-        return _finite(np.asarray(X), self.columns_)
+            self.columns_ = [str(name) for name in names or _numbered(X.shape[1])]
+        return _finite(X, self.columns_)
+
+    def _check_columns(self, X: Any, names: list | None, fitting: bool) -> None:
+        """Record the columns, or compare them with the fit's. scikit-learn words any complaint."""
+        if not fitting:
+            known = getattr(self, "feature_names_in_", None)
+            if X.shape[1] == self.n_features_in_ and names == (
+                known if known is None else [*known]
+            ):
+                return
+        elif names is None or len({name for name in names if type(name) is str}) == len(names):
+            self.n_features_in_: int = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            if names:
+                self.feature_names_in_ = np.array(names, dtype=object)
+            return
+        validate_data(self, X, reset=fitting, skip_check_array=True)
 
 
 class Classifier(ClassifierMixin, Model):
@@ -62,6 +77,8 @@ class Classifier(ClassifierMixin, Model):
 
     classes_: (K,) sorted labels. `Model` says how X is read.
     """
+
+    _block = BLOCK  # how many rows `_scores` is given at once
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         """Estimate the parameters from finite X (n, p) and class codes y (n,)."""
@@ -96,7 +113,22 @@ class Classifier(ClassifierMixin, Model):
     def _score_blocks(self, X: ArrayLike) -> Iterator[np.ndarray]:
         self._require_fit()
         predictors = self._predictors(X, fitting=False)
-        return (self._scores(predictors[rows]) for rows in blocks(len(predictors)))
+        return (self._scores(predictors[rows]) for rows in blocks(len(predictors), self._block))
+
+
+def _is_plain(X: Any) -> bool:
+    """Whether X is a frame or a matrix, not empty, of nothing but NumPy's real numbers."""
+    if isinstance(X, pd.DataFrame):
+        dtypes = X.dtypes.tolist()
+    elif type(X) is np.ndarray and X.ndim == 2:
+        dtypes = [X.dtype]
+    else:
+        return False
+    return 0 not in X.shape and all(isinstance(t, np.dtype) and t.kind in "biuf" for t in dtypes)
+
+
+def _numbered(p: int) -> list[str]:
+    return [f"x{j + 1}" for j in range(p)]
 
 
 def _levels(frame: pd.DataFrame) -> dict[str, list]:
@@ -109,22 +141,26 @@ def _levels(frame: pd.DataFrame) -> dict[str, list]:
     return levels
 
 
-def _indicators(frame: pd.DataFrame, model: Model) -> pd.DataFrame:
-    coded = []
+def _indicators(frame: pd.DataFrame, levels: dict[str, list]) -> tuple[list[str], np.ndarray]:
+    """The names and values of the columns, with 0/1 columns in place of each that has levels."""
+    names, values = [], []
     for name, column in frame.items():
-        if name not in model.levels_:
-            coded.append(column.astype(float))
+        if name not in levels:
+            names.append(name)
+            values.append(column.to_numpy(np.float64, na_value=np.nan))
             continue
-        levels = model.levels_[name]
-        if len(unknown := column[~column.isin(levels) & column.notna()]):
+        codes, found = pd.factorize(column.array)
+        found = found.tolist()
+        if unknown := [value for value in found if value not in levels[name]]:
             raise ValueError(
-                f"Column {name!r} holds {unknown.tolist()[0]!r}, "
-                f"but the model was fitted with the levels {levels}."
+                f"Column {name!r} holds {unknown[0]!r}, "
+                f"but the model was fitted with the levels {levels[name]}."
             )
-        for level in levels[1:]:
-            indicator = column.isin([level]).astype(float).where(column.notna())
-            coded.append(indicator.rename(f"{name}{level}"))
-    return pd.concat(coded, axis=1)
+        for level in levels[name][1:]:
+            names.append(f"{name}{level}")
+            # A missing value has the code -1, and so picks the NaN.
+            values.append(np.array([*(value == level for value in found), np.nan])[codes])
+    return names, np.array(values).T
 
 
 def _finite(X: np.ndarray, columns: list[str]) -> np.ndarray:
@@ -143,7 +179,11 @@ def _class_codes(y: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
         y = column_or_1d(y, warn=True)
     if len(y) != n:
         raise ValueError(f"X has {n} rows but y has {len(y)}. Give one label for each row.")
-    codes, classes = pd.factorize(y, sort=True)
+    if y.dtype.kind in "biu":  # nothing can be missing, and NumPy is quicker
+        classes = np.unique(y)
+        codes = classes.searchsorted(y)
+    else:
+        codes, classes = pd.factorize(y, sort=True)
     if codes.min() < 0:
         raise ValueError(f"y has a missing label (NaN) in row {codes.argmin()}. Drop such rows.")
     if y.dtype.kind == "f" and not all(label.is_integer() for label in classes):

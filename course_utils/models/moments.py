@@ -27,8 +27,13 @@ def mean_and_scatter(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def class_moments(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each class's count (K,), mean (K, p) and scatter (K, p, p)."""
     counts = np.bincount(y)
-    means, scatters = zip(*(mean_and_scatter(X.compress(y == k, 0)) for k in range(len(counts))))
+    means, scatters = zip(*(mean_and_scatter(_rows(X, y == k)) for k in range(len(counts))))
     return counts, np.array(means), np.array(scatters)
+
+
+def _rows(X: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """X[wanted], read in the order of memory: a frame's values lie column by column."""
+    return X.T.compress(wanted, axis=1).T if X.flags.f_contiguous else X.compress(wanted, axis=0)
 
 
 def spreads(covariance: np.ndarray, columns: list[str], where: str = "") -> np.ndarray:

@@ -23,6 +23,8 @@ class KNN(Classifier):
     k_: the k in use. cv_errors_: {candidate: share of rows missed}, empty if k was given.
     """
 
+    _block = 2**20  # the more points are searched for together, the closer they lie
+
     def __init__(
         self,
         k: int | None = None,
@@ -89,4 +91,8 @@ class _Index:
         """(m, k) row numbers, nearest first."""
         if self._wide:
             return self._search.kneighbors(X - self._origin, k, return_distance=False)
-        return self._search.query(X, k)[1].reshape(len(X), k)
+        # Points that follow one another in space visit the same branches, which stay in the cache.
+        order = KDTree(X, leafsize=64, balanced_tree=False, compact_nodes=False).indices
+        neighbours = np.empty((len(X), k), dtype=np.intp)
+        neighbours[order] = self._search.query(X[order], k)[1].reshape(len(X), k)
+        return neighbours

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.linalg.lapack import dgesv
 
 from course_utils.models.base import blocks
 
@@ -34,8 +35,12 @@ class Ascent:
 
 
 def maximise(Z: np.ndarray, Y: np.ndarray) -> Ascent:
-    """Maximise the logistic likelihood, from B = 0."""
-    return climb(_start(Z, Y), lambda B: _evaluate(B, Z, Y), Z)
+    """Maximise the logistic likelihood, from B = 0. Z may be overwritten."""
+    start = _start(Z, Y)
+    if len(Y) == 1:
+        Z *= 2.0 * Y - 1
+        return climb(start, lambda B: _evaluate_two_classes(B, Z), Z)
+    return climb(start, lambda B: _evaluate(B, Z, Y), Z)
 
 
 def climb(here: Iterate, evaluate: Callable[[np.ndarray], Iterate], Z: np.ndarray) -> Ascent:
@@ -45,7 +50,7 @@ def climb(here: Iterate, evaluate: Callable[[np.ndarray], Iterate], Z: np.ndarra
     """
     path = [here.B]
     for _ in range(MAX_STEPS):
-        step = np.linalg.solve(here.information, here.score.ravel()).reshape(here.B.shape)
+        step = _newton_step(here)
         decrement = np.vdot(step, here.score)
         if decrement < CONVERGED:
             path[-1] = here.B + step
@@ -63,11 +68,20 @@ def climb(here: Iterate, evaluate: Callable[[np.ndarray], Iterate], Z: np.ndarra
     raise ValueError(f"Newton's method did not settle in {MAX_STEPS} steps. Look for outliers.")
 
 
+def _newton_step(here: Iterate) -> np.ndarray:
+    """Solve information @ step = score. NumPy's `solve` adds more time than LAPACK takes."""
+    *_, step, failed_at = dgesv(here.information, here.score.ravel())
+    if failed_at:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return step.reshape(here.B.shape)
+
+
 def _start(Z: np.ndarray, Y: np.ndarray) -> Iterate:
     """At B = 0 every probability is 1 / K, and Z Z' = n I, so little is left to compute."""
     (q, n), K = Z.shape, len(Y) + 1
-    information = np.kron(np.eye(K - 1) / K - 1 / K**2, n * np.eye(q))
-    return Iterate(np.zeros((K - 1, q)), -n * np.log(K), (Y - 1 / K) @ Z.T, information, False)
+    information = np.einsum("kl,ij->kilj", np.eye(K - 1) / K - 1 / K**2, n * np.eye(q))
+    B, score = np.zeros((K - 1, q)), (Y - 1 / K) @ Z.T
+    return Iterate(B, -n * np.log(K), score, information.reshape(B.size, -1), False)
 
 
 def _evaluate(B: np.ndarray, Z: np.ndarray, Y: np.ndarray) -> Iterate:
@@ -76,7 +90,7 @@ def _evaluate(B: np.ndarray, Z: np.ndarray, Y: np.ndarray) -> Iterate:
     information = np.zeros((others, q, others, q))
     for rows in blocks(Z.shape[1]):
         z, y = Z[:, rows], Y[:, rows]
-        P, log_own = (_sigmoid if others == 1 else _softmax)(B @ z, y)
+        P, log_own = _softmax(B @ z, y)
         log_likelihood += log_own.sum()
         worst = min(worst, log_own.min())
         score += (y - P) @ z.T
@@ -95,8 +109,20 @@ def _softmax(eta: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return odds / total, (eta * y).sum(axis=0) - top - np.log(total)
 
 
-def _sigmoid(eta: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The same for two classes, in half the time."""
-    capped = np.maximum(eta, -700)  # exp(700) is still finite
-    p = 1 / (1 + np.exp(-capped))
-    return p, np.log(p) + (y * eta - capped)  # log(1 - p) is log(p) - eta
+def _evaluate_two_classes(B: np.ndarray, S: np.ndarray) -> Iterate:
+    """The same in half the time. S is Z with the observations of class 0 negated."""
+    log_likelihood, worst = 0.0, np.inf
+    score, information = np.zeros(B.shape), np.zeros((len(S), len(S)))
+    for rows in blocks(S.shape[1]):
+        s = S[:, rows]
+        margin = B[0] @ s  # the log odds of each observed class
+        capped = np.maximum(margin, -700)  # exp(700) is still finite
+        root_odds = np.exp(capped / -2)
+        odds_against = root_odds * root_odds
+        own = 1 / (1 + odds_against)
+        log_likelihood += (np.log(own) + (margin - capped)).sum()
+        worst = min(worst, margin.min())
+        score += s @ (odds_against * own)
+        weighted = s * (root_odds * own)  # the square root of p (1 - p)
+        information += weighted @ weighted.T
+    return Iterate(B, float(log_likelihood), score, information, separates=worst > 2e-12)
