@@ -68,7 +68,9 @@ class Answer:
         head = f"def {self.exercise}({', '.join(exercise.parameters)}):\n"
         own = solutions[self.exercise] if is_right else head + textwrap.indent(self.body, "    ")
         names = {node.id for node in ast.walk(ast.parse(own)) if isinstance(node, ast.Name)}
-        helpers = [solutions[name] for name in solutions if name in names - {self.exercise}]
+        functions = [name for name, e in self.assignment.exercises.items() if not e.is_variable]
+        used = names.intersection(functions) - {self.exercise, *self.assignment.steps}
+        helpers = [solutions[name] for name in solutions if name in used]
         return [IMPORTS, *helpers, own]
 
 

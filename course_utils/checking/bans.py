@@ -229,8 +229,10 @@ def _resolve(ban: str) -> _Target | None:
 
 def _module_with(package: str, name: str) -> ModuleType | None:
     """The loaded module of this package that has the name. The shallowest is the public one."""
-    if package.partition(".")[0] not in sys.modules:
+    if package not in sys.modules:
         return None
+    if callable(getattr(sys.modules[package], "__dict__", {}).get(name)):
+        return sys.modules[package]
     inside = [each for each in list(sys.modules) if each.startswith(package)]
     for each in sorted(inside, key=lambda each: (each.count("."), each)):
         names = getattr(sys.modules[each], "__dict__", {})

@@ -11,7 +11,8 @@ from course_utils.checking.answer_key import practice_verdict
 from course_utils.checking.examples import ExampleSet, Released, released, this_notebook
 from course_utils.checking.history import cells_run
 from course_utils.checking.observe import Outcome, is_stub, names_used, observe
-from course_utils.checking.repair.search import Findings, search
+from course_utils.checking.repair.findings import Findings
+from course_utils.checking.repair.search import search
 from course_utils.checking.report import ANSWERED, UNANSWERED, Report
 from course_utils.checking.review import cell_source, form_problem, review
 from course_utils.checking.steps import Workbook, is_answered, try_checks
@@ -71,10 +72,12 @@ def _name_of(answer: Any, namespace: Mapping[str, Any]) -> str:
     """The exercise that a student means by a name or by a function, which may be a lambda."""
     if isinstance(answer, str):
         return answer
-    names = [name for notebook in released() for name in notebook.exercises]
     own_name = getattr(answer, "__name__", "an answer above")
+    if released(str(own_name)):
+        return own_name
+    names = [name for notebook in released() for name in notebook.exercises]
     aliases = (name for name in names if name in namespace and namespace[name] is answer)
-    return own_name if own_name in names else next(aliases, own_name)
+    return next(aliases, own_name)
 
 
 def _is_ready(notebook: Released, name: str, book: Workbook) -> bool:
@@ -87,11 +90,11 @@ def _is_ready(notebook: Released, name: str, book: Workbook) -> bool:
 
 
 def _report(answer: Any, namespace: Mapping[str, Any]) -> Report:
-    if not released():
-        return Report("open", "check", "cannot find the `examples` folder beside the notebook.")
     name = _name_of(answer, namespace)
     is_nameable = isinstance(answer, str) or callable(answer)
     notebook = this_notebook(namespace, name) if is_nameable else None
+    if notebook is None and not released():
+        return Report("open", "check", "cannot find the `examples` folder beside the notebook.")
     if notebook is None and callable(answer):
         return Report("open", name, "no exercise has this name. Keep the name that the stub had.")
     if notebook is None:

@@ -1,5 +1,6 @@
 """Is this value the expected one? Both have been through `wire`, so both are plain data."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -48,6 +49,8 @@ def choice(answer: Any) -> str | None:
 
 def compare(actual: Any, expected: Any, rule: Rule) -> Agreement:
     """How far a value agrees with the expected one. A list may stand for an array, and so on."""
+    if rule.up_to is None and (agreement := _of_plain_floats(actual, expected, rule)) is not None:
+        return agreement
     if rule.choices and isinstance(expected, str):
         return _verdict(choice(actual) == choice(expected))
     if rule.up_to == "curve" and _same_curve(actual, expected, rule):
@@ -108,9 +111,29 @@ def is_rounded(actual: Any, expected: Any, rule: Rule) -> bool:
     wanted = as_array(expected)
     if wanted is None or wanted.dtype.kind != "f":
         return False
+    # Rounding to two places moves no entry by more than 0.005.
+    loose = replace(rule, floor=rule.floor + 0.01)
+    if not rule.up_to and compare(actual, wanted, loose) == Agreement.DIFFERENT:
+        return False
     return any(
         compare(actual, wanted.round(places), rule) != Agreement.DIFFERENT for places in range(2, 9)
     )
+
+
+def _of_plain_floats(actual: Any, expected: Any, rule: Rule) -> Agreement | None:
+    """A short cut for the commonest values: two floats, or two arrays of them. None for others."""
+    if isinstance(actual, float) and isinstance(expected, float) and math.isfinite(expected):
+        gap = abs(float(actual) - float(expected))
+        return _verdict(gap <= rule.floor + rule.tolerance * abs(float(expected)))
+    if not (type(actual) is type(expected) is np.ndarray and actual.shape == expected.shape):
+        return None
+    if not (actual.dtype == expected.dtype == np.float64 and expected.size):
+        return None
+    # Most of what is compared, in the search for an explanation, is far off in every entry.
+    last, wanted = actual.item(-1), expected.item(-1)
+    if abs(last - wanted) > rule.floor + rule.tolerance * abs(wanted):
+        return Agreement.DIFFERENT
+    return _verdict(_close(actual, expected, rule))
 
 
 def _scale(value: Any) -> float:
@@ -148,6 +171,8 @@ def as_array(value: Any) -> np.ndarray | None:
     """The value as an array of numbers, of times or of labels (as objects), if it is one."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufcMm":
         return value
+    if isinstance(value, float):
+        return np.array(value)
     try:
         array = np.asarray(value, dtype=object)
         # A list of arrays with no axis, as `np.cov` gives for one predictor, is a list of numbers.

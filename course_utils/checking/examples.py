@@ -1,7 +1,7 @@
 """The public examples that are released beside the notebooks: what `check` knows."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from course_utils.checking.compare import Rule
 from course_utils.checking.history import cells_run, fingerprint
 from course_utils.checking.observe import Outcome
-from course_utils.checking.wire import Tree
+from course_utils.checking.wire import Tree, decode
 
 _STARTED_IN = Path.cwd()  # students change directory
 
@@ -27,6 +27,11 @@ class Example:
     arguments: Tree  # (args, kwargs)
     expected: Tree
     amendments: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def call(self) -> tuple[Sequence[Any], dict[str, Any]]:
+        """The positional and the keyword arguments. They are shared, so must not be changed."""
+        return decode(self.arguments) if self.arguments else ((), {})
 
     @cached_property
     def right(self) -> Outcome:
@@ -115,16 +120,26 @@ class Released:
     cells: frozenset[int] = frozenset()
 
 
-def released() -> list[Released]:
-    """Every examples file within reach. Of two with one name, the nearer wins."""
-    notebooks: dict[str, Released] = {}
+def released(exercise: str | None = None) -> list[Released]:
+    """Every examples file within reach, or those with this exercise. The nearer of a name wins."""
+    notebooks: dict[str, Released | None] = {}
     for base in (_STARTED_IN, Path.cwd(), _STARTED_IN.parent, Path(__file__).parents[2]):
         for path in sorted(
             [*base.glob("examples/*.json"), *base.glob("notebooks/examples/*.json")]
         ):
-            if path.stem not in notebooks and (found := _read(path, path.stat().st_mtime_ns)):
+            if path.stem in notebooks:
+                continue
+            modified = path.stat().st_mtime_ns
+            # To parse a whole course's files would take longer than the check itself.
+            if exercise is not None and not _mentions(path, modified, exercise):
+                notebooks[path.stem] = None
+            elif found := _read(path, modified):
                 notebooks[path.stem] = found
-    return list(notebooks.values())
+    return [
+        each
+        for each in notebooks.values()
+        if each and (exercise is None or exercise in each.exercises)
+    ]
 
 
 def this_notebook(namespace: Mapping[str, Any], exercise: str | None = None) -> Released | None:
@@ -132,7 +147,7 @@ def this_notebook(namespace: Mapping[str, Any], exercise: str | None = None) -> 
 
     Notebooks may share names, so the cells that were run decide, and then the variables.
     """
-    candidates = [each for each in released() if exercise is None or exercise in each.exercises]
+    candidates = released(exercise)
     if len(candidates) < 2:
         return next(iter(candidates), None)
     ran = {fingerprint(cell) for cell in cells_run() if cell}
@@ -151,6 +166,11 @@ def parse_released(name: str, text: str | bytes) -> Released:
     content = json.loads(text)
     exercises = {entry["name"]: _example_set(**entry) for entry in content["exercises"]}
     return Released(name, exercises, frozenset(content.get("cells", ())))
+
+
+@lru_cache(maxsize=1024)
+def _mentions(path: Path, modified: int, name: str) -> bool:
+    return json.dumps(name).encode() in path.read_bytes()
 
 
 @lru_cache

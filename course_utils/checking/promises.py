@@ -60,8 +60,9 @@ def breach_on(example_set: ExampleSet, example: Example, outcome: Outcome) -> Br
 
 
 def named_arguments(example_set: ExampleSet, example: Example) -> dict[str, Any]:
-    """An example's arguments, by the names of the parameters."""
-    return bind(example_set.parameters, example.arguments)
+    """An example's arguments, by the names of the parameters. They must not be changed."""
+    args, kwargs = example.call
+    return dict(zip(example_set.parameters, args)) | kwargs
 
 
 def bind(parameters: Sequence[str], arguments: Tree) -> dict[str, Any]:

@@ -19,13 +19,13 @@ from course_utils.checking.explain import relations
 from course_utils.checking.explain.cases import contrast
 from course_utils.checking.explain.errors import meaning
 from course_utils.checking.explain.form import form_fault
-from course_utils.checking.explain.mistakes import recognise, recognise_disguised
-from course_utils.checking.explain.place import look_at, marked, whole_line
+from course_utils.checking.explain.mistakes import message_for, recognise, recognise_disguised
+from course_utils.checking.explain.place import look_at, marked, suspects_of, whole_line
 from course_utils.checking.explain.show import show_example, text_of
 from course_utils.checking.explain.values import all_numbers, could_be_chance, shape_text
 from course_utils.checking.observe import Outcome
 from course_utils.checking.promises import breach_on
-from course_utils.checking.repair.search import Findings, Place
+from course_utils.checking.repair.findings import Findings, Place, Repair
 from course_utils.checking.repair.source import SourceOf
 from course_utils.checking.verdicts import fails_only_edges, failures, telling
 
@@ -65,7 +65,7 @@ class Review:
 class _Explanation:
     kind: Kind | None
     words: str
-    place: Place | None = None
+    places: Sequence[Place] = ()
     mistake: Mistake | None = None
     hint: str = ""
 
@@ -99,7 +99,7 @@ def review(
     except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError):
         found = _NO_EXPLANATION  # a result may be anything at all, and the verdict must stand
     shown = show_example(example_set, failure.example, failure.outcome)
-    if found.place and (code := marked(found.place, source_of(found.place.file))):
+    if code := marked(found.places, source_of):
         shown = f"{code}\n\n{shown}"
     behaviour = _digest([outcomes[i] for i in failure.telling])
     return Review(
@@ -129,11 +129,12 @@ class _Failure:
         self.search, self.source_of = search, source_of
         self.failed = failures(example_set, outcomes)
         self.telling = telling(example_set, outcomes)
-        shown = min(self.failed, key=self._mildness)
+        self.mildness = {index: self._mildness(index) for index in self.failed}
+        shown = min(self.failed, key=self.mildness.__getitem__)
         self.example, self.outcome = example_set.examples[shown], outcomes[shown]
-        self.agreement = self._mildness(shown)[-1]
+        self.agreement = self.mildness[shown][-1]
         self.only_edges = fails_only_edges(example_set, self.failed)
-        self.scope = "On every ordinary example"
+        self.scope = "On the ordinary examples"
         if self.only_edges:
             self.scope = "There"
         elif len(self.telling) == 1:
@@ -175,7 +176,7 @@ class _Failure:
                 return found
         if words := contrast(self.example_set, self.failed):
             return _Explanation("cases", words)
-        if words := relations.direction(self.example_set, self.outcomes):
+        if words := relations.tendency(self.example_set, self.outcomes):
             return _Explanation("relation", f"{self.scope}, {words}. Try this example by hand.")
         return _NO_EXPLANATION
 
@@ -183,18 +184,15 @@ class _Failure:
         return could_be_chance([outcomes[i].result for i in self.telling])
 
     def _by_mistake(self) -> _Explanation | None:
-        words = ""
-        if mistake := recognise(self.example_set, self.outcomes):
-            words = mistake.message
-        elif not self.outcome.banned and (
-            disguised := recognise_disguised(self.example_set, self.outcomes)
-        ):
-            mistake, disguise = disguised
-            words = f"Apart from {disguise}, it behaves like a known mistake. {mistake.message}"
-        if not mistake:
+        example_set, outcomes = self.example_set, self.outcomes
+        if mistake := recognise(example_set, outcomes):
+            words = message_for(mistake, example_set, outcomes)
+            return _Explanation("mistake", words, mistake=mistake)
+        if self.outcome.banned or not (disguised := recognise_disguised(example_set, outcomes)):
             return None
-        if not self.outcome.banned and self._could_be_chance(self.outcomes):
-            words = f"The results suggest a cause, though others could give them too. {words}"
+        mistake, disguise = disguised
+        start = f"Apart from {disguise}, it behaves like a known mistake."
+        words = f"{start} {message_for(mistake, example_set, outcomes)}"
         return _Explanation("mistake", words, mistake=mistake)
 
     def _by_plain_fault(self) -> _Explanation | None:
@@ -227,48 +225,52 @@ class _Failure:
         return None
 
     def _fails_an_edge_too(self) -> bool:
-        return any(self._mildness(i)[-1] == Agreement.DIFFERENT for i in self.failed)
+        return any(each[-1] == Agreement.DIFFERENT for each in self.mildness.values())
 
     def _by_error(self) -> _Explanation | None:
         outcome = self.outcome
         if not outcome.error:
             return None
         place = whole_line(outcome.file, outcome.line, self.source_of(outcome.file))
+        places: Sequence[Place] = [place] if place else []
         where = f" on line {outcome.line}" if outcome.line else ""
         why = f": {outcome.detail}" if outcome.error == "NameError" else ""
         hint = meaning(outcome.error, outcome.detail)
         # The line that raises is often only where an earlier slip shows.
         if edit := self._by_one_edit():
-            hint, place = f"{hint} {edit.words}".lstrip(), edit.place
+            hint, places = f"{hint} {edit.words}".lstrip(), edit.places
         words = f"It raised {outcome.error}{where}{why}. {hint}".rstrip()
-        return _Explanation("error", words, place, hint=hint)
+        return _Explanation("error", words, places, hint=hint)
 
     def _by_one_edit(self) -> _Explanation | None:
         if not (repair := self.findings.repair):
             return None
-        if repair.slip in ("factor", "missing sign") and self._by_exact_relation():
-            return None  # a factor of the whole result could be put in anywhere
-        where = look_at(repair, self.source_of(repair.place.file))
         still = failures(self.example_set, repair.outcomes)
-        if not still or (not self.only_edges and fails_only_edges(self.example_set, still)):
-            which = "the ordinary examples" if still else "all the public examples"
-            words = f"{where}: one small change there makes {which} pass."
-            if self._could_be_chance(repair.outcomes):
-                if len(self.failed) == 1 and repair.slip not in ("comparison", "axis", "order"):
-                    return None  # many an edit would flip one label
-                words += " That may be chance, so make sure that you see why."
-            return _Explanation("line", words, repair.place)
-        return None
+        if still and (self.only_edges or not fails_only_edges(self.example_set, still)):
+            return None
+        slip = repair.suspect.slip
+        if slip in ("factor", "missing sign") and self._by_exact_relation():
+            return None  # a factor of the whole result could be put in anywhere
+        which = "the ordinary examples" if still else "all the public examples"
+        where = "to either" if len(repair.rivals) == 1 else "to any" if repair.rivals else "there"
+        words = f"{look_at(repair, self.source_of)}: one small change {where} makes {which} pass."
+        if self._could_be_chance(repair.outcomes):
+            if len(self.failed) == 1 and slip not in ("comparison", "axis", "order"):
+                return None  # many an edit would flip one label
+            if slip in ("missing step", "missing sign", "factor"):
+                return None  # so many of these are tried that one is likely to fit
+            words += " That may be chance, so make sure that you see why."
+        return _Explanation("line", words, _places(repair))
 
     def _by_other_constant(self) -> _Explanation | None:
         """A known mistake but for the size of an epsilon."""
         repair = self.findings.repair
-        if not repair or repair.slip != "small constant":
+        if not repair or repair.suspect.slip != "small constant":
             return None
         if not (mistake := recognise(self.example_set, repair.outcomes)):
             return None
         start = "Apart from the size of the constant marked below, it behaves like a known mistake."
-        return _Explanation("mistake", f"{start} {mistake.message}", repair.place, mistake)
+        return _Explanation("mistake", f"{start} {mistake.message}", _places(repair), mistake)
 
     def _by_exact_relation(self) -> _Explanation | None:
         words = relations.exact_relation(self.example_set, self.outcomes)
@@ -277,15 +279,15 @@ class _Failure:
     def _by_two_slips(self) -> _Explanation | None:
         repair = self.findings.repair
         if repair and not self._could_be_chance(repair.outcomes):
-            where = look_at(repair, self.source_of(repair.place.file))
+            where = look_at(repair, self.source_of)
             start = f"There may be two slips. {where}. With one small change there,"
             if mistake := recognise(self.example_set, repair.outcomes):
                 words = (
                     f'{start} it would match a known mistake, of which we say: "{mistake.message}"'
                 )
-                return _Explanation("line", words, repair.place)
+                return _Explanation("line", words, _places(repair))
             if relation := relations.exact_relation(self.example_set, repair.outcomes):
-                return _Explanation("line", f"{start} {relation}.", repair.place)
+                return _Explanation("line", f"{start} {relation}.", _places(repair))
         if found := relations.relation_to_mistake(self.example_set, self.outcomes):
             words = f"There may be two slips. {self.scope}, {found[0]}."
             return _Explanation("relation", f'{words} Of that mistake we say: "{found[1].message}"')
@@ -314,6 +316,10 @@ class _Failure:
         if not unused:
             return None
         return _Explanation("property", f"It never uses its argument {unused[0]}. Should it?")
+
+
+def _places(repair: Repair) -> list[Place]:
+    return [suspect.place for suspect in suspects_of(repair)]
 
 
 def _digest(outcomes: Sequence[Outcome]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from course_utils.checking.compare import Agreement, Rule, compare
-from course_utils.checking.examples import ExampleSet
+from course_utils.checking.examples import Example, ExampleSet
 from course_utils.checking.observe import Outcome
 from course_utils.checking.promises import breach_on
 
@@ -23,14 +23,15 @@ def alike(outcome: Outcome, other: Outcome, rule: Rule) -> bool:
 
 def failures(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> list[int]:
     """The positions of the examples that the answer fails. There is one outcome for each."""
-    return [
-        index
-        for index, (example, outcome) in enumerate(zip(example_set.examples, outcomes, strict=True))
-        if outcome.mutated
-        or not alike(outcome, example.right, example_set.rule_for(example))
-        # Only where results may differ from the solution's can a right value break a promise.
-        or (example_set.rule.up_to and breach_on(example_set, example, outcome))
-    ]
+    pairs = enumerate(zip(example_set.examples, outcomes, strict=True))
+    return [index for index, pair in pairs if _fails(example_set, *pair)]
+
+
+def _fails(example_set: ExampleSet, example: Example, outcome: Outcome) -> bool:
+    if outcome.mutated or not alike(outcome, example.right, example_set.rule_for(example)):
+        return True
+    # Only where results may differ from the solution's can a right value break a promise.
+    return bool(example_set.rule.up_to and breach_on(example_set, example, outcome))
 
 
 def fails_only_edges(example_set: ExampleSet, failed: Sequence[int]) -> bool:
@@ -45,5 +46,7 @@ def telling(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> list[int]:
     A negated answer that also overflows is first of all negated.
     """
     examples = example_set.examples
-    only_minor = all(examples[i].minor for i in failures(example_set, outcomes))
-    return [index for index, each in enumerate(examples) if only_minor or not each.minor]
+    ordinary = [index for index, each in enumerate(examples) if not each.minor]
+    if any(_fails(example_set, examples[index], outcomes[index]) for index in ordinary):
+        return ordinary
+    return list(range(len(examples)))

@@ -10,7 +10,8 @@ from typing import Any
 
 from course_utils.checking.observe import Outcome, observe
 from course_utils.checking.output import Output, Recorder, recording
-from course_utils.checking.repair.search import STEPS_IN_GRADER, Findings, search
+from course_utils.checking.repair.findings import Findings
+from course_utils.checking.repair.search import STEPS_IN_GRADER, search
 from course_utils.checking.wire import FUNCTION, encode, runnable
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm, OutOfTime

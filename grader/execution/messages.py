@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from course_utils.checking.examples import ExampleSet
 from course_utils.checking.observe import Outcome
-from course_utils.checking.repair.search import Findings
+from course_utils.checking.repair.findings import Findings
 from course_utils.checking.wire import Tree
 
 OUT_OF_TIME = "OutOfTime"

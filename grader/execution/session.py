@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from course_utils.checking.examples import ExampleSet
 from course_utils.checking.observe import Outcome
-from course_utils.checking.repair.search import Findings
+from course_utils.checking.repair.findings import Findings
 from course_utils.checking.wire import Tree, WireError
 from grader.course import Assignment
 from grader.execution.kernel import Kernel

@@ -5,9 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from course_utils.checking.examples import ExampleSet, Mistake
-from course_utils.checking.explain.mistakes import recognise, recognise_disguised
+from course_utils.checking.explain.mistakes import (
+    may_be_known,
+    message_for,
+    recognise,
+    recognise_disguised,
+)
 from course_utils.checking.observe import Outcome
-from course_utils.checking.repair.search import Findings
+from course_utils.checking.repair.findings import Findings
 from course_utils.checking.review import Review, review
 from course_utils.checking.verdicts import failures
 from grader.execution.messages import CRASH, OUT_OF_TIME, Selection, filename
@@ -40,7 +45,14 @@ def diagnose(suite: CheckSuite, caller: Caller, selection: Selection) -> Mistake
     example_set = suite.example_set(selection.exercise, public=False)
     if not example_set.mistakes:
         return None
-    return recognise(example_set, _replay(example_set, caller, selection))
+    # One example rules out most answers that are no known mistake, and spares the other calls.
+    first = example_set.examples[0]
+    outcome = caller.call(selection, example_set.name, first.arguments)
+    if not first.minor and not may_be_known(example_set, 0, outcome):
+        return None
+    outcomes = _replay(example_set, caller, selection)
+    mistake = recognise(example_set, outcomes)
+    return mistake and replace(mistake, message=message_for(mistake, example_set, outcomes))
 
 
 def second_opinion(

@@ -283,9 +283,8 @@ class StepScorer:
         credit = check_run.credit if check_run else 0
         # A step's mistake is named only if its values are that mistake's on right inputs.
         is_tainted = bool(lost) and not results[step.name].mistake
-        return wording.followed_through(
-            results[step.name], credit, lost or used or slips, is_tainted
-        )
+        causes = wording.to_mend(results, used, slips)
+        return wording.followed_through(results[step.name], credit, causes, is_tainted)
 
 
 @lru_cache(maxsize=256)  # most cells are the released ones

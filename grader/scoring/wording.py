@@ -1,10 +1,12 @@
 """Feedback in words. Of a hidden call only an error's type and line may be told."""
 
 import re
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from course_utils.checking.explain.errors import meaning
+from course_utils.checking.explain.values import listed
 from course_utils.checking.observe import Outcome
 from course_utils.checking.review import Review
 from grader.course.exercises import Exercise
@@ -158,26 +160,52 @@ def scored(check_run: CheckRun) -> str:
     return "" if check_run.failed else f"It {earned}"
 
 
+def to_mend(results: Mapping[str, ExerciseResult], used: list[str], slips: list[str]) -> list[str]:
+    """The earlier exercises to name as the cause of a follow-through. Empty if that is unknown.
+
+    slips: all that were put right for it. used: those of them that it is known to use.
+    """
+
+    def at_fault(names: list[str]) -> list[str]:
+        return [n for n in names if results[n].status not in ("correct", "follow_through")]
+
+    if direct := at_fault(used) or [name for name in used if results[name].status == "correct"]:
+        return direct
+    # It reaches one of the others in some other way, and only if there is just one is that known.
+    others = at_fault(slips) or slips
+    return others if len(others) == 1 else []
+
+
 def followed_through(
-    result: ExerciseResult, credit: float, slips: list[str], is_tainted: bool
+    result: ExerciseResult, credit: float, causes: list[str], is_tainted: bool
 ) -> ExerciseResult:
     """A result, once the answer has earned this credit with earlier slips put right.
 
+    causes: the exercises to name, as `to_mend` gives them.
     is_tainted: whether it uses one of them, so that its own symptoms cannot be trusted.
     """
-    listed, score = ", ".join(f"`{name}`" for name in slips), result.max_score * credit
+    names = listed([f"`{name}`" for name in causes])
+    given = f"a right {names}" if names else "right answers to the earlier exercises"
+    that, slip_is = ("that", "That slip is") if len(causes) == 1 else ("those", "Those slips are")
+    advice, score = f"Mend {that} first, then run `check`.", result.max_score * credit
     unexplained = replace(result, mistake=None, explained_by=None, behaviour="")
     if credit == FULL:
-        message = f"Right, given a right {listed}. That slip is not counted twice."
+        message = f"Right, given {given}. {slip_is} not counted twice."
         return replace(unexplained, score=score, status="follow_through", message=message)
     if score > result.score:
-        message = f"Partly right, given a right {listed}. Mend that first, then run `check`."
+        message = f"Partly right, given {given}. {advice}"
         return replace(unexplained, score=score, status="partial", message=message)
-    if is_tainted and not (result.metrics and result.score):
-        # Two slips together can look like a third.
-        message = f"It uses {listed}, and falls short even with that put right."
-        return replace(unexplained, message=f"{message} Mend that first, then run `check`.")
-    return result
+    if not is_tainted or (result.metrics and result.score):
+        return result
+    message = f"It uses {names or 'earlier answers'}, and falls short even with {that} put right."
+    # Two slips together can look like a third. An exception or a banned call is a fact, though.
+    has_raised = result.explained_by == "error" or (
+        result.status in ("error", "timeout") and result.explained_by is None
+    )
+    if has_raised or result.status == "delegated":
+        first, newline, example = result.message.partition("\n")
+        return replace(result, message=f"{first} {message} {advice}{newline}{example}")
+    return replace(unexplained, message=f"{message} {advice}")
 
 
 def with_masters_helpers(
@@ -187,9 +215,9 @@ def with_masters_helpers(
     score = result.max_score * credit
     if score <= result.score:
         return result
-    listed = ", ".join(f"`{name}`" for name in helpers)
+    names = listed([f"`{name}`" for name in helpers])
     message = (
-        f"{'Right' if credit == FULL else 'Partly right'}, given the solution's {listed}. It fails "
+        f"{'Right' if credit == FULL else 'Partly right'}, given the solution's {names}. It fails "
         "with yours, though that has its marks. Do you return the type that the docstring states?"
     )
     return replace(

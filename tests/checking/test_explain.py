@@ -25,6 +25,7 @@ SCORES = "np.log(X) * w + w"
         ("(X * w)[1:]", "without its first row"),
         ("X * (w + 1e-4)", "within 1%"),
         ("X * w * w", "each column is off by a factor of its own"),
+        ("X * w * np.sign(X - 2)", "the right sizes, but not all of them have the right sign"),
     ],
 )
 def test_a_relation_to_the_right_result_is_stated(explain, answer, words):
@@ -39,6 +40,42 @@ def test_a_relation_that_holds_on_only_one_example_is_not_stated(explain):
 
 def test_an_infinite_factor_relates_nothing(explain):
     verdict = explain("np.sin(9 * X)", "X * w - (X * w)[0, 0]", searches=False)
+    assert verdict.explained_by is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "solution", "words"),
+    [
+        ("np.r_[9 * X[0, 0], -w]", "np.r_[X.sum(), w]", "leaving the first entry aside"),
+        ("np.tanh(X - 2)", "X - 2", "of the right sign, but too close to 0"),
+        ("np.sqrt(X[:, 0]) + 0.4", "X[:, 0]", "rank as the right ones do"),
+        ("3 / X[:, 0] ** 2", "X[:, 0]", "rank in reverse"),
+    ],
+)
+def test_a_weaker_relation_is_stated_where_no_formula_fits(explain, answer, solution, words):
+    assert words in explain(answer, solution, searches=False).advice
+
+
+def test_a_fault_in_the_kind_of_entries_is_stated_only_if_every_failure_has_it(explain):
+    always = explain("(np.sin(9 * X) * 9).astype(int)", "X * w", searches=False)
+    once = explain("(np.sin(9 * X) * 9).astype(int if len(w) == 2 else float)", "X * w")
+    assert "whole numbers" in always.advice and "whole numbers" not in once.advice
+
+
+def test_a_mistake_that_may_match_by_chance_is_only_suggested(explain):
+    labels = explain("w[0] > 9", "w[0] > 0", [("reversed", "w[0] < 0")])
+    numbers = explain("X / w", "X * w", [("divided", "X / w")])
+    assert 'See whether this fits your code: "<reversed>"' in labels.advice
+    assert numbers.advice == "<divided>"
+
+
+def test_a_pass_that_may_be_luck_is_not_offered_as_a_clue(explain):
+    verdict = explain("0", "len(w) - 2", searches=False)
+    assert "by luck" in verdict.advice and "clue" not in verdict.advice
+
+
+def test_a_pass_that_any_answer_would_get_explains_nothing(explain):
+    verdict = explain("np.sin(9 * w[1:])", "w[1:]", searches=False, up_to="scale")
     assert verdict.explained_by is None
 
 

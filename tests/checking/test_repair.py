@@ -34,6 +34,42 @@ def test_the_place_and_the_kind_of_a_slip_are_found(explain, answer, solution, w
     assert verdict.explained_by == "line" and words in verdict.advice
 
 
+@pytest.mark.parametrize(
+    ("answer", "solution", "code"),
+    [
+        ("X * w ** 2", "X * w", "w ** 2"),  # not "the constant", though `w ** 1` passes
+        ("(X * w).round(3) + w", "X * w + w", "(X * w).round(3)"),
+        ("1 / (X @ w) + 1", "X @ w + 1", "1 / (X @ w)"),  # not "the operator"
+        ("X * ((X > 1) * w)", "X * w", "(X > 1) * w"),  # not "the comparison"
+        ("X + np.quantile(X, w[0] / 2)", "X + w[0] / 2", "np.quantile(X, w[0] / 2)"),
+    ],
+)
+def test_code_that_should_go_is_not_blamed_on_an_edit_that_disables_it(
+    explain, answer, solution, code
+):
+    assert f"whether every part of `{code}` belongs there" in explain(answer, solution).advice
+
+
+def test_edits_that_the_examples_cannot_tell_apart_are_all_named(explain):
+    verdict = explain("X * X - X - w", "X * X - (X - w)")
+    assert "the operator in `X * X - X - w`" in verdict.advice
+    assert "or at the brackets in that expression" in verdict.advice
+
+
+def test_an_edit_that_makes_up_for_a_slip_on_another_line_is_shown_with_that_line(explain):
+    answer = "def f(X, w):\n    gap = w - X\n    return X * X + gap"
+    verdict = explain(answer, "X * X + (X - w)")
+    assert "`w - X`, on line 2, or at the operator in `X * X + gap`, on line 3" in verdict.advice
+    assert [line.strip() for line in verdict.example.split("\n")[2:5:2]] == ["^" * 5, "^" * 11]
+
+
+def test_an_edit_that_also_mends_the_edges_is_preferred(explain):
+    answer = "def f(X, w):\n    low = X - X.max()\n    return np.exp(low) / np.exp(X).sum()"
+    edge = np.array([[900.0, 901.0]]), np.ones(2)
+    verdict = explain(answer, "np.exp(X - X.max()) / np.exp(X - X.max()).sum()", edge=edge)
+    assert "whether `X` is the variable" in verdict.advice and "on line 3" in verdict.advice
+
+
 def test_the_code_is_shown_with_the_place_marked_and_without_the_edit(explain):
     verdict = explain("def f(X, w):\n    größe = X - w  # é\n    return größe * X", "(X + w) * X")
     assert "  2      größe = X - w  # é\n                 ^^^^^\n" in verdict.example
@@ -73,7 +109,7 @@ def test_an_edit_must_pass_every_ordinary_example(explain):
 )
 def test_edits_that_would_never_finish_are_stopped_in_silence(explain, capfd, lines):
     answer = f"def f(X, w):\n    {lines}\n    return np.sin(9 * X) * w"
-    assert explain(answer, "X * w * np.tan(X)").explained_by is None
+    assert explain(answer, "X * w * np.tan(X)").explained_by != "line"
     assert capfd.readouterr() == ("", "")
 
 

@@ -5,7 +5,7 @@ returns a clause in which `{right}` stands for what the result was compared with
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,11 @@ def same(mine: Any, right: Any) -> bool:
     """Whether two arrays agree to six figures. Tiny values count: they may be probabilities."""
     if np.shape(mine) != np.shape(right):
         return False
-    return bool(_agree(np.asarray(mine), np.asarray(right)).all())
+    mine, right = np.asarray(mine), np.asarray(right)
+    # Most guesses are far off, which one entry shows at a fraction of the cost.
+    if right.size and abs(mine.item(-1) - right.item(-1)) > 2e-6 * np.abs(right).max():
+        return False
+    return bool(_agree(mine, right).all())
 
 
 def _agree(mine: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -84,7 +88,7 @@ def exact(pairs: Sequence[Pair]) -> str | None:
     subject = "every entry is" if pairs[0].right.size > 1 else "it is"
     if all(same(pair.mine, -pair.right) for pair in pairs):
         return f"{subject} {{right}} with its sign reversed"
-    for digits in range(9):
+    for digits in range(9 if np.abs(pairs[0].mine - pairs[0].right).max() < 0.51 else 0):
         if all(same(pair.mine, pair.right.round(digits)) for pair in pairs):
             places = f"{digits} decimal place{'s' * (digits != 1)}" if digits else "a whole number"
             return f"{subject} {{right}} rounded to {places}"
@@ -157,7 +161,11 @@ def pattern(pairs: Sequence[Pair]) -> str | None:
         return "it has the right entries in the wrong order"
     if _holds(pairs, lambda p: np.ptp(p.mine) == 0):
         return "all its entries are the same"
-    return _evenly_off(pairs) or _right_in_part(pairs) or _off_by_line(pairs)
+    if _holds(pairs, lambda p: same(np.abs(p.mine), np.abs(p.right))):
+        return "its entries have the right sizes, but not all of them have the right sign"
+    return (
+        _evenly_off(pairs) or _right_in_part(pairs) or _off_by_line(pairs) or _but_for_first(pairs)
+    )
 
 
 def evenly_off_in_twos(pairs: Sequence[Pair]) -> str | None:
@@ -169,15 +177,38 @@ def evenly_off_in_twos(pairs: Sequence[Pair]) -> str | None:
     return _evenly_off(pairs) or _right_in_part(pairs)
 
 
-def direction(pairs: Sequence[Pair]) -> str | None:
-    """The weakest relation: too high everywhere, or too low. It takes three numbers to say so."""
+def tendency(pairs: Sequence[Pair]) -> str | None:
+    """The weakest relations: the entries err the same way, or at least rank as they should."""
     if any(pair.mine.shape != pair.right.shape for pair in pairs):
         return None
-    gaps = np.concatenate([(p.mine - p.right)[~_agree(p.mine, p.right)].ravel() for p in pairs])
-    if len(gaps) < 3 or not ((gaps > 0).all() or (gaps < 0).all()):
-        return None
+    wrong = [~_agree(pair.mine, pair.right) for pair in pairs]
+    mine = np.concatenate([pair.mine[each] for pair, each in zip(pairs, wrong)])
+    right = np.concatenate([pair.right[each] for pair, each in zip(pairs, wrong)])
     subject = "every entry that is wrong is" if pairs[0].right.size > 1 else "it is"
-    return f"{subject} too {'high' if gaps[0] > 0 else 'low'}"
+    if len(mine) >= 3 and len(set(mine > right)) == 1:
+        return f"{subject} too {'high' if mine[0] > right[0] else 'low'}"
+    is_larger = np.abs(mine) > np.abs(right)
+    if len(mine) >= 4 and (mine * right > 0).all() and len(set(is_larger)) == 1:
+        where = "far from" if is_larger[0] else "close to"
+        return f"{subject} of the right sign, but too {where} 0"
+    return _ranking(pairs)
+
+
+def _ranking(pairs: Sequence[Pair]) -> str | None:
+    """Whether, within each row, the result rises and falls with the right one, or against it."""
+    if any(not 1 <= pair.right.ndim <= 2 for pair in pairs):
+        return None
+    signs = []
+    for pair in pairs:
+        order = pair.right.argsort(axis=-1)
+        mine, right = (np.diff(np.take_along_axis(a, order, -1)) for a in (pair.mine, pair.right))
+        signs += np.sign(mine[right > 1e-9]).tolist()
+    if len(signs) < 6 or set(signs) not in ({1}, {-1}):
+        return None
+    entries = "its entries" if pairs[0].right.ndim == 1 else "the entries of each row"
+    if signs[0] > 0:
+        return f"{entries} rank as the right ones do, from least to greatest, but differ in size"
+    return f"{entries} rank in reverse: the greatest is where the least should be"
 
 
 def _holds(pairs: Sequence[Pair], test: Callable[..., Any]) -> bool:
@@ -301,8 +332,19 @@ def _right_in_part(pairs: Sequence[Pair]) -> str | None:
         if not any(each[~mask].any() for each, mask in masks):
             return f"it is right but for {name}"
         if not any(each[mask].any() for each, mask in masks) and wrong[0][~masks[0][1]].all():
-            return f"{name} is right, and the fault is in the rest"
+            return f"{name} is right, and the rest is not"
     return None
+
+
+def _but_for_first(pairs: Sequence[Pair]) -> str | None:
+    """A relation among all entries but the first, which is often an intercept."""
+    if any(pair.right.ndim != 1 or (pair.right % 1 == 0).all() for pair in pairs):
+        return None
+    rest = [replace(pair, mine=pair.mine[1:], right=pair.right[1:]) for pair in pairs]
+    if not all(pair.right.size for pair in rest) or sum(len(pair.right) - 1 for pair in rest) < 1:
+        return None
+    words = exact(rest) or _evenly_off(rest)
+    return words and f"leaving the first entry aside, {words}"
 
 
 def _off_by_line(pairs: Sequence[Pair]) -> str | None:

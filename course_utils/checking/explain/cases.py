@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.checking.examples import ExampleSet
-from course_utils.checking.explain.values import listed
+from course_utils.checking.explain.values import all_numbers, could_be_chance, listed
 from course_utils.checking.promises import named_arguments
 from course_utils.checking.verdicts import fails_only_edges
 
@@ -19,14 +19,27 @@ def contrast(example_set: ExampleSet, failed: Sequence[int]) -> str | None:
     wrong = list(dict.fromkeys(examples[i].about for i in failed))
     if fails_only_edges(example_set, failed):
         return f"It is right on every ordinary example, and wrong {_names(wrong) or 'at an edge'}."
-    passed = [index for index in range(len(examples)) if index not in failed]
+    passed = [i for i in range(len(examples)) if i not in failed and not _is_easy(example_set, i)]
     right = list(dict.fromkeys(examples[i].about for i in passed if examples[i].about not in wrong))
     sentences = []
-    if right and _names(wrong):
+    if _names(right) and _names(wrong):
         sentences.append(f"It is right {_names(right)}, but wrong {_names(wrong)}.")
-    if passed and (clue := _shared_feature(example_set, passed, failed)):
+    if could_be_chance([examples[i].right.result for i in passed]):
+        if sentences:
+            sentences.append(
+                "Results this simple can be right by luck, so that difference may not be the cause."
+            )
+    elif clue := _shared_feature(example_set, passed, failed):
         sentences.append(f"It may be a clue that it is right only where {clue}.")
     return " ".join(sentences) or None
+
+
+def _is_easy(example_set: ExampleSet, index: int) -> bool:
+    """Whether the result is one number that is judged so loosely that a pass shows nothing."""
+    example = example_set.examples[index]
+    rule, entries = example_set.rule_for(example), all_numbers(example.right.result)
+    is_loose = rule.up_to == "scale" or max(rule.tolerance, rule.floor) >= 0.001
+    return is_loose and entries is not None and len(entries) == 1
 
 
 def _names(abouts: Sequence[str]) -> str:

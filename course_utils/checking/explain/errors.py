@@ -19,7 +19,7 @@ _BY_MESSAGE = {
     "multiply by one number, use `*`.",
     r"matmul: Input operand|not aligned|solve1?: Input operand": "In a matrix product such as "
     f"`A @ B`, the last axis of A must be as long as the first of B. {_SHAPES}is one transposed, "
-    "or are they in the wrong order?",
+    "are they in the wrong order, or was one given the wrong shape further up?",
     r"could not broadcast input|setting an array element with a sequence": "What is stored does "
     f"not fit the place made for it, or the rows differ in length. {_SHAPES}they must agree.",
     r"could not be broadcast|non-broadcastable": "Arithmetic entry by entry lines shapes up from "
@@ -68,13 +68,13 @@ _BY_TYPE = {
     "has been run.",
     "UnboundLocalError": "The variable is read before this function has given it a value. Is it "
     "set only in a branch or a loop that did not run, or only further down?",
-    "AttributeError": "Check the spelling, and that the object is of the type that you expect: "
-    "arrays, lists and frames have different methods.",
-    "IndexError": "An index is past the end. The last of n entries has index n - 1; is it the "
-    "right array, and the right axis?",
+    "AttributeError": "The object has no such method or attribute. Print its type: is it what you "
+    "expect, and is the name spelt right?",
+    "IndexError": "An index is past the end of its axis: the last of n entries has index n - 1. "
+    "Print the index, and the shape of what it is used on.",
     "AxisError": "The array has no such axis. A vector has only axis 0, and a matrix 0 and 1.",
-    "KeyError": "There is no such key, column or row label. Check its spelling; to go by position "
-    "in a frame, use `.iloc`.",
+    "KeyError": "There is no such key, column or row label here. Print those that there are: it "
+    "may be spelt otherwise, or not occur in this data. To go by position in a frame, use `.iloc`.",
     "ZeroDivisionError": "The divisor is 0 there.",
     "OverflowError": "A number is too large for a float. The functions of `math` raise this where "
     "NumPy's give infinity.",

@@ -8,7 +8,7 @@ import numpy as np
 
 from course_utils.checking.compare import Agreement, Rule, compare, is_rounded
 from course_utils.checking.examples import ExampleSet, Mistake
-from course_utils.checking.explain.values import all_numbers, numbers
+from course_utils.checking.explain.values import all_numbers, could_be_chance, numbers
 from course_utils.checking.observe import Outcome
 from course_utils.checking.verdicts import alike, failures, telling
 
@@ -37,6 +37,15 @@ def recognise(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Mistake |
     return _the_only(fitting)
 
 
+def may_be_known(example_set: ExampleSet, index: int, outcome: Outcome) -> bool:
+    """Whether `recognise` could still name an answer that does this on one ordinary example."""
+    rule = replace(example_set.rule, any_overflow=True)
+    return any(
+        outcome.banned or alike(outcome, mistake.outcomes[index], rule)
+        for mistake in example_set.mistakes
+    )
+
+
 def recognise_disguised(
     example_set: ExampleSet, outcomes: Sequence[Outcome]
 ) -> tuple[Mistake, str] | None:
@@ -62,6 +71,17 @@ def recognise_disguised(
         if mistake := _the_only(fitting):
             return mistake, disguise
     return None
+
+
+def message_for(mistake: Mistake, example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str:
+    """The message of a mistake that the answer matches: a suggestion, if that may be chance."""
+    results = [outcomes[i].result for i in telling(example_set, outcomes)]
+    if any(outcome.banned for outcome in outcomes) or not could_be_chance(results):
+        return mistake.message
+    return (
+        "Its results are those of a known mistake, but they are so simple that another fault "
+        f'could give them too. See whether this fits your code: "{mistake.message}"'
+    )
 
 
 def has_wrong_values(example_set: ExampleSet, mistake: Mistake, indices: Sequence[int]) -> bool:

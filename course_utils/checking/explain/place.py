@@ -1,47 +1,67 @@
 """Point at a place in the student's code, and say what kind of slip may be there."""
 
-from course_utils.checking.repair.edits import Slip
-from course_utils.checking.repair.search import Place, Repair
+from collections.abc import Sequence
+
+from course_utils.checking.repair.edits.edit import Slip
+from course_utils.checking.repair.findings import MAX_RIVALS, Place, Repair, Suspect
+from course_utils.checking.repair.source import SourceOf
 
 _LINES_ABOVE, _LINES_BELOW = 8, 3
 
-_LOOK_AT: dict[Slip, str] = {
-    "axis": "Look at the axis that `{}` works along",
-    "brackets": "Look at the brackets in `{}`",
-    "comparison": "Look at the comparison `{}`",
-    "constant": "Look at the constant `{}`",
-    "discarded": "Look at what becomes of the result of `{}`",
-    "extra step": "Look for a step too many in `{}`",
-    "extra term": "Look for a term or a factor too many in `{}`",
-    "factor": "Look for a constant factor at `{}`",
-    "function": "Look at which function is called in `{}`",
-    "in place": "Look at `{}`, which changes an array in place",
-    "indentation": "Look at the indentation of `{}`",
-    "index": "Look at the indexing at `{}`",
-    "label": "Look at the label `{}`",
-    "missing sign": "Look at the sign of `{}`",
-    "missing step": "Look for a step that is missing at `{}`",
-    "name": "Look at whether `{}` is the variable that you mean",
-    "off by one": "Look at whether `{}` is off by one",
-    "operator": "Look at the operator in `{}`",
-    "option": "Look at the options of `{}`",
-    "order": "Look at the order of things in `{}`",
-    "shape": "Look at the shape of `{}`",
-    "sign": "Look at the sign of `{}`",
-    "small constant": "Look at the small constant `{}`",
-    "update": "Look at how `{}` updates its variable",
+_WHAT_TO_LOOK_AT: dict[Slip, str] = {
+    "axis": "the axis that {} works along",
+    "brackets": "the brackets in {}",
+    "comparison": "the comparison in {}",
+    "constant": "the constant {}",
+    "discarded": "what becomes of the result of {}",
+    "extra": "whether every part of {} belongs there",
+    "factor": "whether {} lacks a constant factor",
+    "function": "which function is called in {}",
+    "in place": "how {} changes an array in place",
+    "indentation": "the indentation of {}",
+    "index": "the indexing at {}",
+    "label": "the label in {}",
+    "missing sign": "the sign of {}",
+    "missing step": "whether something is missing at {}",
+    # Another name may only get round a slip in the line that gave this one its value.
+    "name": "whether {} is the variable that you mean, and holds what you think",
+    "off by one": "whether {} is off by one",
+    "operator": "the operator in {}",
+    "option": "the options of {}",
+    "order": "the order of things in {}",
+    "shape": "the shape of {}",
+    "sign": "the sign of {}",
+    "small constant": "the small constant {}",
+    "update": "how {} updates its variable",
 }
 
 
-def look_at(repair: Repair, source: str) -> str:
-    """A clause such as "Look at the brackets in `expit(X) @ beta`, on line 4"."""
-    place = repair.place
+def suspects_of(repair: Repair) -> list[Suspect]:
+    """The places and kinds to name, in the order of the code."""
+    named = [repair.suspect, *repair.rivals[:MAX_RIVALS]]
+    return sorted(named, key=lambda each: (each.place.line, each.place.column))
+
+
+def look_at(repair: Repair, source_of: SourceOf) -> str:
+    """A clause such as "Look at the brackets in `expit(X) @ beta`, on line 4", with any rivals."""
+    clauses, previous = [], None
+    for suspect in suspects_of(repair):
+        place, what = suspect.place, _WHAT_TO_LOOK_AT[suspect.slip]
+        if place == previous:
+            clauses.append(what.format("that expression"))
+        else:
+            elsewhere = " and wherever it recurs" * suspect.repeated
+            code = _quoted(place, source_of(place.file))
+            clauses.append(f"{what.format(code)}, on line {place.line}{elsewhere}")
+        previous = place
+    return "Look at " + ", or at ".join(clauses)
+
+
+def _quoted(place: Place, source: str) -> str:
     line = _line(source, place.line).encode()
     is_cut = place.end_line > place.line
     code = line[place.column : None if is_cut else place.end_column].decode(errors="replace")
-    code = f"{code[:60].rstrip()} ..." if is_cut or len(code) > 64 else code
-    elsewhere = " and wherever it recurs" * repair.repeated
-    return f"{_LOOK_AT[repair.slip].format(code)}, on line {place.line}{elsewhere}"
+    return f"`{code[:60].rstrip()} ...`" if is_cut or len(code) > 64 else f"`{code}`"
 
 
 def whole_line(file: str, number: int, source: str) -> Place | None:
@@ -55,24 +75,31 @@ def whole_line(file: str, number: int, source: str) -> Place | None:
     return Place(file, max(starts, default=1), number, indent, number, len(line.rstrip().encode()))
 
 
-def marked(place: Place, source: str) -> str:
-    """The lines around the place, numbered, with a row of ^ under it. Docstrings are left out."""
-    lines = source.split("\n")
+def marked(places: Sequence[Place], source_of: SourceOf) -> str:
+    """The lines around the places, numbered, with a row of ^ under each, and no docstring."""
+    functions: dict[tuple[str, int], list[Place]] = {}
+    for place in dict.fromkeys(places):
+        functions.setdefault((place.file, place.function_line), []).append(place)
+    listings = (_listing(each, source_of(file)) for (file, _), each in functions.items())
+    return "\n\n".join(filter(None, listings))
+
+
+def _listing(places: list[Place], source: str) -> str:
+    lines, start = source.split("\n"), max(places[0].function_line, 1)
+    first, last = min(each.line for each in places), max(each.line for each in places)
     shown, in_docstring = [], False
-    for number in range(
-        max(place.function_line, 1), min(place.line + _LINES_BELOW, len(lines)) + 1
-    ):
+    for number in range(start, min(last + _LINES_BELOW, len(lines)) + 1):
         text = lines[number - 1].rstrip()
         quotes = text.count('"""')
         is_prose = in_docstring or text.lstrip().startswith(('"""', "#")) or not text
         in_docstring ^= quotes % 2 == 1
-        if number > place.line and text[:1].strip():
+        if number > last and text[:1].strip():
             break  # the function has ended
-        is_near = number == place.function_line or number >= place.line - _LINES_ABOVE
-        if number == place.line or (is_near and not is_prose):
+        here = [each for each in places if each.line == number]
+        is_near = number == start or number >= first - _LINES_ABOVE
+        if here or (is_near and not is_prose):
             shown.append(f"{number:>3}  {text[:200]}")
-        if number == place.line:
-            shown.append(" " * 5 + _underline(place, text[:200]))
+        shown += [" " * 5 + _underline(each, text[:200]) for each in here]
     return "\n".join(shown)
 
 

@@ -3,7 +3,7 @@
 A relation is stated only if it holds on every ordinary example, so it is a fact about those.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -65,9 +65,10 @@ def relation_to_mistake(
     if could_be_chance([outcomes[i].result for i in indices]):
         return None
     found: dict[str, tuple[str, Mistake]] = {}
+    cases = _cases(example_set, outcomes)
     for mistake in example_set.mistakes:
         if not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices):
-            against = comparisons(example_set, outcomes, mistake)
+            against = [replace(case, right=mistake.outcomes[i].result) for i, case in cases.items()]
             words = _exact(against, example_set.rule, may_be_double=False)
             if words and _is_of_substance(example_set, mistake, indices):
                 words = words.replace("{right}", "the result of a known mistake")
@@ -88,12 +89,12 @@ def _is_of_substance(example_set: ExampleSet, mistake: Mistake, indices: Sequenc
     )
 
 
-def direction(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
-    """A clause that says that the results are all too high, or all too low."""
+def tendency(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
+    """A clause that says which way the results err, such as "it is too high"."""
     pairs = _pairs(comparisons(example_set, outcomes))
     if not pairs or example_set.rule.up_to or all((p.right % 1 == 0).all() for p in pairs):
         return None  # class codes are neither high nor low
-    return arithmetic.direction(pairs)
+    return arithmetic.tendency(pairs)
 
 
 def relation_between(mine: Any, right: Any, rule: Rule, is_shown: bool) -> str:
@@ -109,24 +110,25 @@ def relation_between(mine: Any, right: Any, rule: Rule, is_shown: bool) -> str:
     return f"{found[0].upper()}{found[1:]}.".replace("{right}", RIGHT) if found else ""
 
 
-def comparisons(
-    example_set: ExampleSet, outcomes: Sequence[Outcome], mistake: Mistake | None = None
-) -> list[Comparison]:
+def comparisons(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> list[Comparison]:
     """The ordinary examples, a failing one first; or the edges that fail, if only they do."""
-    examples, failed = example_set.examples, failures(example_set, outcomes)
-    indices = failed if all(examples[i].minor for i in failed) else telling(example_set, outcomes)
+    return list(_cases(example_set, outcomes).values())
+
+
+def _cases(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> dict[int, Comparison]:
+    examples, indices = example_set.examples, telling(example_set, outcomes)
+    if any(examples[i].minor for i in indices):
+        indices = failures(example_set, outcomes)
     if any(outcomes[i].error for i in indices):
-        return []
-    return [
-        Comparison(
-            outcomes[i].result,
-            (mistake.outcomes[i] if mistake else examples[i].right).result,
-            named_arguments(example_set, examples[i]),
+        return {}
+    return {
+        i: Comparison(
+            outcomes[i].result, examples[i].right.result, named_arguments(example_set, examples[i])
         )
         for i in sorted(
             indices, key=lambda i: _verdict(outcomes[i], examples[i].right, example_set)
         )
-    ]
+    }
 
 
 def _verdict(outcome: Outcome, right: Outcome, example_set: ExampleSet) -> Agreement:
@@ -297,7 +299,7 @@ def _loose(cases: Sequence[Comparison], rule: Rule) -> str | None:
         return f"the values are right, but in the example below {shapes}"
     if isinstance(first.right, pd.DataFrame):
         return _of_frames(cases)
-    if words := next(_of_labels(cases), None):
+    if words := _of_labels(cases, rule):
         return words
     pairs = _pairs(cases)
     if not pairs or rule.up_to in ("scale", "curve"):
@@ -330,25 +332,37 @@ def _of_frames(cases: Sequence[Comparison]) -> str | None:
     return None
 
 
-def _of_labels(cases: Sequence[Comparison]) -> Iterator[str]:
-    mine, right = as_array(cases[0].mine), as_array(cases[0].right)
+def _of_labels(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    """What is wrong with the kind of entries, if it is the same wherever the answer fails."""
+    wrong = [case for case in cases if not _all_same([case], rule)]
+    found = {_kind_of_entries(as_array(case.mine), as_array(case.right)) for case in wrong}
+    if len(found) == 1 and (words := found.pop()):
+        return words
+    if all(_has_every_label_wrong(as_array(c.mine), as_array(c.right)) for c in cases):
+        return "every label is wrong, as when two are exchanged"
+    return None
+
+
+def _kind_of_entries(mine: np.ndarray | None, right: np.ndarray | None) -> str | None:
     if mine is None or right is None or mine.shape != right.shape:
-        return
+        return None
     if right.dtype.kind == "O" and mine.dtype.kind != "O":
-        yield "it holds numbers, where labels are wanted"
+        return "it holds numbers, where labels are wanted"
     if right.dtype.kind != "O" and mine.dtype.kind == "O":
-        yield "it holds text, where numbers are wanted"
+        return "it holds text, where numbers are wanted"
     if right.dtype.kind in "biu" and mine.dtype.kind == "f" and (mine % 1 > 0).any():
-        yield "it holds fractions, where whole numbers are wanted"
+        return "it holds fractions, where whole numbers are wanted"
     if right.dtype.kind == "f" and (right % 1 > 0).any() and mine.dtype.kind in "biu":
-        yield "it holds whole numbers, where fractions are wanted"
+        return "it holds whole numbers, such as counts or labels, where fractions are wanted"
     if right.dtype.kind == mine.dtype.kind == "O":
-        if strange := sorted(set(map(str, mine.flat)) - set(map(str, right.flat))):
-            if strange[0].casefold() in {str(label).casefold() for label in right.flat}:
-                yield f'it has "{strange[0]}", with other capitals than are wanted'
-        elif all(
-            np.shape(c.mine) == np.shape(c.right) and (_table(c.mine) != _table(c.right)).all()
-            for c in cases
-            if np.ndim(c.right)
-        ):
-            yield "every label is wrong, as when two are exchanged"
+        wanted = set(map(str, right.flat))
+        strange = set(map(str, mine.flat)) - wanted
+        if set(map(str.casefold, strange)) & set(map(str.casefold, wanted)):
+            return "its labels have other capitals than are wanted"
+    return None
+
+
+def _has_every_label_wrong(mine: np.ndarray | None, right: np.ndarray | None) -> bool:
+    if mine is None or right is None or mine.shape != right.shape:
+        return False
+    return mine.dtype.kind == right.dtype.kind == "O" and bool((mine != right).all())

@@ -9,11 +9,11 @@ import pandas as pd
 
 from course_utils.checking.compare import as_array
 
+_FEW_VALUES, _FEW_ENTRIES = 6, 40
+
 
 def numbers(value: Any) -> np.ndarray | None:
     """The value as an array of floats, if it is a real number or a table of them."""
-    if isinstance(value, float):
-        return np.array(value)
     array = as_array(value)
     return array.astype(float) if array is not None and array.dtype.kind in "biuf" else None
 
@@ -36,9 +36,9 @@ def could_be_chance(results: Sequence[Any]) -> bool:
     found = [each for each in map(all_numbers, results) if each is not None]
     if not found:
         return True
-    values = np.unique(np.concatenate(found))
-    values = values[np.isfinite(values)]
-    if len(values) > 6:
+    entries = np.concatenate(found)
+    values = np.unique(entries[np.isfinite(entries)])
+    if len(values) > _FEW_VALUES or (len(values) > 1 and len(entries) > _FEW_ENTRIES):
         return False
     return all(abs(float(Fraction(v).limit_denominator(20)) - v) < 1e-9 for v in values.tolist())
 

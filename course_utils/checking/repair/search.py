@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import combinations, tee
 from typing import Any
 
 import numpy as np
@@ -16,58 +17,25 @@ from course_utils.checking.explain.mistakes import recognise
 from course_utils.checking.explain.relations import exact_relation
 from course_utils.checking.explain.values import all_numbers
 from course_utils.checking.observe import Outcome, observe
-from course_utils.checking.repair.edits import Edit, Editor, Slip
+from course_utils.checking.repair.edits import stages
+from course_utils.checking.repair.edits.edit import Edit
+from course_utils.checking.repair.edits.trace import Trace
+from course_utils.checking.repair.findings import MAX_RIVALS, Findings, Place, Repair, Suspect
 from course_utils.checking.repair.sandbox import MAX_LAPS, Runaway, Sandbox, undisturbed
 from course_utils.checking.repair.source import Definition, Program, SourceOf, read_program
 from course_utils.checking.repair.syntax import Change, combined
 from course_utils.checking.verdicts import alike, fails_only_edges, failures, telling
-from course_utils.checking.wire import decode
 
 # A student waits for one answer. A teacher waits for a whole class.
 STEPS_IN_CHECK = 200_000
 STEPS_IN_GRADER = 60_000
 
 # These readily turn one slip into another, so they count only if something confirms them.
-_UNSURE = ("extra term", "extra step", "factor", "missing sign")
-
-
-@dataclass(frozen=True)
-class Place:
-    """A stretch of a cell. Lines count from 1 and columns are UTF-8 offsets, as in `ast`.
-
-    function_line: the line on which the function around it starts.
-    """
-
-    file: str
-    function_line: int
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-
-
-@dataclass(frozen=True)
-class Repair:
-    """An edit that helps. The edit itself is not kept, for the student is to find it.
-
-    slip: the kind of slip that the edit undoes.
-    outcomes: what the edited function does on each public example. If some are still wrong, they
-        are those of a known mistake, or are simply related to the right ones.
-    repeated: whether the edit was also made wherever the same expression recurs.
-    """
-
-    slip: Slip
-    place: Place
-    outcomes: list[Outcome]
-    repeated: bool = False
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What a search learnt: a helpful edit, and the parameters that the answer never reads."""
-
-    repair: Repair | None = None
-    unused: tuple[str, ...] = ()
+_UNSURE = ("extra", "factor", "missing sign")
+# One of these can make up for another at any distance, as two wrong signs do.
+_FAR_REACHING = ("operator", "order", "sign", "comparison")
+# These can mimic most other edits, so to name them as rivals would only blur the hint.
+_MIMICS = (*_UNSURE, "constant", "missing step", "shape")
 
 
 def search(
@@ -87,7 +55,8 @@ def search(
     with undisturbed(), suppress(Exception, Runaway, SystemExit):
         program = read_program(example_set.name, answer, source_of)
         unused = _unused_parameters(program.definitions[0].tree, example_set)
-        return Findings(_Search(program, example_set, outcomes, steps).best_repair(earlier), unused)
+        repair = _Search(program, example_set, outcomes, earlier, steps).best_repair()
+        return Findings(repair, unused)
     return Findings()
 
 
@@ -99,78 +68,127 @@ def _unused_parameters(function: ast.FunctionDef, example_set: ExampleSet) -> tu
     return tuple(parameter.arg for parameter in given if parameter.arg not in read)
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    """An edit that helps, with the function that it changes and what the answer then does."""
+
+    definition: Definition
+    edit: Edit
+    outcomes: list[Outcome]
+
+
 class _Search:
     def __init__(
-        self, program: Program, example_set: ExampleSet, outcomes: Sequence[Outcome], steps: int
+        self,
+        program: Program,
+        example_set: ExampleSet,
+        outcomes: Sequence[Outcome],
+        earlier: Collection[str],
+        steps: int,
     ) -> None:
         self.program, self.example_set, self.steps = program, example_set, steps
         self.sandbox = Sandbox(program)
         self.telling = telling(example_set, outcomes)
         self.failed = failures(example_set, outcomes)
-        self.only_edges = fails_only_edges(example_set, self.failed)
         # Each edit is tried on one failing example first, and few get any further.
         self.probe = next(i for i in self.telling if i in self.failed)
         self.original = outcomes[self.probe]
-        self.arguments = decode(example_set.examples[self.probe].arguments)
+        if self.original.error:
+            self.steps //= 3  # an exception has its line and its meaning to explain it already
+        # Where only edges fail, the ordinary examples show that there is no second slip.
+        self.may_be_two = not (fails_only_edges(example_set, self.failed) or self.original.error)
+        self.arguments = example_set.examples[self.probe].call
         self.expected = example_set.examples[self.probe].right.result
         self.rule = example_set.rule_for(example_set.examples[self.probe])
         self.right_numbers = all_numbers(self.expected)
         known = (all_numbers(each.outcomes[self.probe].result) for each in example_set.mistakes)
         self.known_numbers = [each for each in known if each is not None]
         self.seen: set[bytes] = set()
+        self.results: dict[Edit, Any] = {}  # on that example, of each edit that has been tried
+        self.proposals = self._propose(earlier)
 
-    def best_repair(self, earlier: Collection[str]) -> Repair | None:
+    def best_repair(self) -> Repair | None:
         if not self._copy_is_faithful():
             return None
         self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
-        halfway: list[tuple[Definition, Edit, Repair]] = []
-        for definition, edit in self._edits(earlier):
+        if not (best := self._best_candidate()):
+            return None
+        return Repair(_suspect(best.definition, best.edit), best.outcomes, self._rivals(best))
+
+    def _best_candidate(self) -> _Candidate | None:
+        halfway: list[_Candidate] = []
+        but_for_edges: _Candidate | None = None
+        for definition, edit in self._edits():
             if self.sandbox.steps > self.steps:
                 break
-            value = self._try(definition, edit.changes)
+            value = self.results[edit] = self._try(definition, edit.changes)
             if value is None:
                 continue
             if self._is_right(value):
-                if (mended := self._outcomes_if_right()) is not None:
-                    return _repair(definition, edit, mended)
-            elif self._looks_familiar(value) and self._leaves_one_slip(
-                outcomes := self._outcomes()
+                if (mended := self._outcomes_if_right()) is None:
+                    continue
+                if not failures(self.example_set, mended):
+                    return _Candidate(definition, edit, mended)
+                # It may only have undone the student's care for an edge, so look for a better one.
+                but_for_edges = but_for_edges or _Candidate(definition, edit, mended)
+            elif (
+                (self.may_be_two or edit.slip == "small constant")
+                and self._looks_familiar(value)
+                and self._leaves_one_slip(outcomes := self._outcomes())
             ):
-                repair = _repair(definition, edit, outcomes)
                 if edit.slip == "small constant":
-                    return repair
-                if self.only_edges:
-                    continue  # the ordinary examples show that there is no second slip
-                # Two edits that each leave one slip, and together none, confirm each other.
-                for other_definition, other, earlier_repair in halfway:
-                    if other_definition is definition and self._mend_all(definition, other, edit):
-                        return earlier_repair
-                halfway.append((definition, edit, repair))
-        return self._confirmed(halfway, earlier)
+                    return _Candidate(definition, edit, outcomes)
+                halfway.append(_Candidate(definition, edit, outcomes))
+        return but_for_edges or self._confirmed(halfway)
 
-    def _confirmed(
-        self, halfway: list[tuple[Definition, Edit, Repair]], earlier: Collection[str]
-    ) -> Repair | None:
+    def _confirmed(self, halfway: list[_Candidate]) -> _Candidate | None:
         """An edit that reaches a known mistake may only have turned one slip into another.
 
         So it is trusted if no more than a sign, a layout or a plain factor is left, or if an edit
         of another place then puts everything right.
         """
-        guesses = [each for each in halfway if each[1].slip not in _UNSURE]
-        for _, _, repair in guesses:
-            if self._is_all_but_right(repair.outcomes):
-                return repair
-        if not guesses:
+        halfway.sort(key=lambda each: each.edit.slip in _UNSURE)
+        # Two edits that each leave one slip, and together none, confirm each other.
+        for one, other in combinations(halfway[:5], 2):
+            if self._mend_all(one, other.definition, other.edit):
+                return one
+        for each in halfway:
+            if each.edit.slip not in _UNSURE and self._is_all_but_right(each.outcomes):
+                return each
+        if not halfway or halfway[0].edit.slip in ("factor", "missing sign"):
             return None
-        definition, edit, repair = guesses[0]
         limit = self.sandbox.steps + self.steps // 2
-        for other_definition, other in self._edits(earlier):
+        for definition, edit in self._edits():
             if self.sandbox.steps > limit:
                 break
-            is_elsewhere = other_definition is definition and other.place is not edit.place
-            if is_elsewhere and self._mend_all(definition, edit, other):
-                return repair
+            if self._mend_all(halfway[0], definition, edit):
+                return halfway[0]
         return None
+
+    def _rivals(self, best: _Candidate) -> tuple[Suspect, ...]:
+        """Other edits that have the effect of this one: at its place, or of a far-reaching kind."""
+        if best.edit.slip in ("extra", "small constant"):
+            return ()  # what can be left out is at fault, however else it could be undone
+        wanted = best.outcomes[self.probe].result
+        suspects = [_suspect(best.definition, best.edit)]
+        limit = self.sandbox.steps + self.steps // 4
+        for definition, edit in self._edits():
+            if self.sandbox.steps > limit or len(suspects) > MAX_RIVALS:
+                break
+            is_near = definition is best.definition and _overlap(edit.place, best.edit.place)
+            if not (is_near or edit.slip in _FAR_REACHING) or edit.slip in _MIMICS:
+                continue
+            suspect = _suspect(definition, edit)
+            if any((each.slip, each.place) == (suspect.slip, suspect.place) for each in suspects):
+                continue
+            if edit in self.results and not self._agrees(self.results[edit], wanted):
+                continue
+            if self._agrees(self._try(definition, edit.changes), wanted) and all(
+                alike(self._observe(index), best.outcomes[index], self.example_set.rule)
+                for index in self.telling
+            ):
+                suspects.append(suspect)
+        return tuple(suspects[1:])
 
     def _is_all_but_right(self, outcomes: list[Outcome]) -> bool:
         mine, right = all_numbers(outcomes[self.probe].result), self.right_numbers
@@ -195,20 +213,18 @@ class _Search:
             or exact_relation(self.example_set, outcomes, may_be_double=False)
         )
 
-    def _mend_all(self, definition: Definition, one: Edit, other: Edit) -> bool:
-        value = self._try(definition, combined(one.changes, other.changes))
+    def _mend_all(self, first: _Candidate, definition: Definition, second: Edit) -> bool:
+        if definition is not first.definition or second.place is first.edit.place:
+            return False
+        value = self._try(definition, combined(first.edit.changes, second.changes))
         return self._is_right(value) and self._outcomes_if_right() is not None
 
     def _is_right(self, value: Any) -> bool:
-        # Most results are plain numbers and far off, which one entry shows at a tenth of the cost.
-        if isinstance(value, np.ndarray | float) and self.right_numbers is not None:
-            entries, right = np.ravel(value), float(self.right_numbers[-1])
-            if entries.dtype.kind == "f" and entries.size and not self.rule.up_to:
-                allowed = self.rule.floor + self.rule.tolerance * abs(right)
-                if abs(float(entries[-1]) - right) > allowed:
-                    return False
+        return self._agrees(value, self.expected)
+
+    def _agrees(self, value: Any, wanted: Any) -> bool:
         with suppress(Exception):  # an edit may make the result anything
-            return compare(value, self.expected, self.rule) == Agreement.SAME
+            return compare(value, wanted, self.rule) == Agreement.SAME
         return False
 
     def _copy_is_faithful(self) -> bool:
@@ -218,16 +234,21 @@ class _Search:
             self.seen.add(numbers.tobytes())
         return alike(outcome, self.original, self.example_set.rule)
 
-    def _edits(self, earlier: Collection[str]) -> Iterator[tuple[Definition, Edit]]:
+    def _edits(self) -> Iterator[tuple[Definition, Edit]]:
+        """All the edits from the first. Each is made once, and only when it is reached."""
+        self.proposals, edits = tee(self.proposals)
+        return edits
+
+    def _propose(self, earlier: Collection[str]) -> Iterator[tuple[Definition, Edit]]:
         answer, *helpers = self.program.definitions
         editable = [answer, *(e for e in helpers if e.name not in earlier)]
         parameters = [each.arg for each in answer.tree.args.args]
-        stages = []
+        staged = []
         for definition in editable:
             values = self.sandbox.values_in(definition, self.arguments)
             arguments = dict(zip(parameters, self.arguments[0])) if definition is answer else {}
-            stages.append(Editor(definition.tree, values, arguments).stages())
-        for stage in zip(*stages):
+            staged.append(stages(Trace(definition.tree, values, arguments)))
+        for stage in zip(*staged):
             for definition, edits in zip(editable, stage):
                 for edit in edits:
                     yield definition, edit
@@ -285,8 +306,16 @@ def _copy(value: Any) -> Any:
     return value.copy() if is_numbers else copy.deepcopy(value)
 
 
-def _repair(definition: Definition, edit: Edit, outcomes: list[Outcome]) -> Repair:
-    node = edit.place
-    span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
-    place = Place(definition.file, definition.tree.lineno, *span)
-    return Repair(edit.slip, place, outcomes, repeated=len(edit.changes) > 1)
+def _suspect(definition: Definition, edit: Edit) -> Suspect:
+    start, end = _span(edit.place)
+    place = Place(definition.file, definition.tree.lineno, *start, *end)
+    return Suspect(edit.slip, place, repeated=len(edit.changes) > 1)
+
+
+def _span(node: Any) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+
+
+def _overlap(one: ast.AST, other: ast.AST) -> bool:
+    (start, end), (other_start, other_end) = _span(one), _span(other)
+    return start < other_end and other_start < end

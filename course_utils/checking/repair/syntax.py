@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 
@@ -81,18 +82,32 @@ def build(template: str, **parts: Any) -> Any:
     """An expression from a template, as in `build("1 - a", a=node)`."""
 
     def fill(node: Any) -> Any:
-        if isinstance(node, ast.Name):
-            return parts.get(node.id, node)
         if isinstance(node, list):
             return [fill(item) for item in node]
-        if isinstance(node, ast.AST):
-            for field in node._fields:
-                setattr(node, field, fill(getattr(node, field)))
+        if isinstance(node, ast.Name) and node.id in parts:
+            return parts[node.id]
+        if isinstance(node, ast.expr | ast.keyword):
+            return like(node, **{field: fill(getattr(node, field)) for field in node._fields})
         return node
 
-    return fill(ast.parse(template, mode="eval").body)
+    return fill(_parsed(template))
+
+
+@lru_cache(maxsize=512)
+def _parsed(template: str) -> ast.expr:
+    return ast.parse(template, mode="eval").body
 
 
 def like(node: Any, **fields: Any) -> Any:
     """A shallow copy of a node, with some of its fields replaced."""
     return type(node)(**(vars(node) | fields))
+
+
+def called(call: ast.Call) -> str:
+    """The name of the function or method that is called, or "" if it has none."""
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def is_index(slot: Slot) -> bool:
+    """Whether this position is an index, or a bound of a slice."""
+    return slot.field == "slice" or isinstance(slot.parent, ast.Slice)
