@@ -134,7 +134,10 @@ def extend(
     author: str,
     directory: Path,
 ) -> None:
-    """Give a student until 2026-10-08 (the end of that day) or 2026-10-08T17:00."""
+    """Give a student a later deadline.
+
+    UNTIL is as in 2026-10-08, which means the end of that day, or 2026-10-08T17:00.
+    """
     if undo == (until is not None):
         raise click.UsageError("Give either UNTIL or --undo.")
     with _regarding(directory, notebook, student) as (book, grade):

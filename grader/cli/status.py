@@ -1,5 +1,6 @@
 """`grader status`: the class, one notebook or one student, with nothing changed."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -21,6 +22,23 @@ from grader.gradebook import (
 from grader.gradebook.grades import unplaced
 from grader.reports import overview, pages
 from grader.text import count, number, printable
+
+# How to change a flagged grade, where that is not by overriding an exercise.
+REMEDIES = {
+    **dict.fromkeys(
+        ("identical", "copy", "master_copy", "student_id", "draft"),
+        "grader override {} total POINTS --reason TEXT",
+    ),
+    **dict.fromkeys(
+        ("lower_attempt", "several_attempts", "other_notebook", "unconfirmed"),
+        "grader override {} attempt ID --reason TEXT",
+    ),
+    **dict.fromkeys(("old_override", "new_maximum"), "give the override or the mark again"),
+    "answer_changed": "grader mark {} QUESTION POINTS",
+    "late": "grader override {} days-late DAYS --reason TEXT",
+    "later_file": "ask for the file again",
+    "missing_library": "install the library, then run `grader grade`",
+}
 
 
 @click.command()
@@ -100,9 +118,17 @@ def _one_student(book: Gradebook, grade: Grade) -> None:
     say("")
     for flag in grade.flags:
         say(f"Flag {flag.kind} ({'decided' if flag.decision else 'open'}): {flag.detail}", "yellow")
+        if not flag.decision:
+            _how_to_settle(flag.kind, shlex.join([notebook, grade.student.id]))
     for event in history.about(book, grade.people, notebook):
         author = f", {event.author}" if event.author else ""
         say(f"{pages.when(event.at)}{author}: {event.text}")
+
+
+def _how_to_settle(kind: str, whose: str) -> None:
+    remedy = REMEDIES.get(kind, "grader override {} EXERCISE POINTS --reason TEXT")
+    say(f"  To change the grade: {remedy.format(whose)}")
+    say(f"  To let it stand: grader decide {whose} {kind} --reason TEXT")
 
 
 def _standing(attempt: Attempt, grade: Grade) -> str:

@@ -58,6 +58,8 @@ def summary(overview: Overview, limit: int | None = LISTED) -> None:
     if overview.unmarked:
         facts.append(f"{count(overview.unmarked, 'written answer')} to mark")
     say(", ".join(facts), "bold")
+    if overview.flagged and overview.notebook:
+        say(f"For a flag's reason and how to settle it: grader status {overview.name} STUDENT")
     if overview.untimed:
         say(
             f"The deadline cannot apply to {count(overview.untimed, 'file')} with no time.",

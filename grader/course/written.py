@@ -39,7 +39,7 @@ class Written(Struct, frozen=True):
 
     name: its stable id, stated with `<!-- id: name -->` or else made from the title.
     prompt: the Markdown under the heading, in the heading's cell.
-    model_answer, rubric: Markdown. The model answer includes the master's code, in fences.
+    model_answer, rubric: Markdown. The model answer ends with the master's code, in fences.
     rubric_items: the rubric's bullets that state their points.
     cells: its indices in the master, from the heading's cell to the last answer.
     has_code: whether the student is to write code in those cells.
@@ -179,7 +179,7 @@ def _sections(master: list[MasterCell]) -> Iterator[tuple[re.Match[str], range]]
 def _question(master: list[MasterCell], heading: re.Match[str], cells: range) -> Written:
     prompt = _outside_answers(master[cells.start]).partition(heading[0])[2]
     stated = settings(prompt)
-    answers, rubrics, has_code = [], [], False
+    answers, code, rubrics = [], [], []
     for index in cells:
         cell = master[index]
         if index == cells.start and cell.regions:
@@ -190,8 +190,7 @@ def _question(master: list[MasterCell], heading: re.Match[str], cells: range) ->
         for region in regions:
             text = "\n".join(cell.inside(region))
             if cell.kind == "code":
-                answers.append(f"````python\n{text}\n````")
-                has_code = True
+                code.append(f"````python\n{text}\n````")
             else:
                 answer, _, rubric = text.partition("**Rubric**")
                 answers.append(answer.strip())
@@ -202,11 +201,11 @@ def _question(master: list[MasterCell], heading: re.Match[str], cells: range) ->
         title=heading["title"],
         points=float(heading["points"]),
         prompt=SETTING.sub("", prompt).strip(),
-        model_answer="\n\n".join(filter(None, answers)),
+        model_answer="\n\n".join(filter(None, [*answers, *code])),
         rubric=rubric,
         rubric_items=tuple(rubric_items(rubric)),
         cells=cells,
-        has_code=has_code,
+        has_code=bool(code),
         about=tuple(re.findall(r"\w+", stated.get("about", ""))),
     )
 

@@ -1,10 +1,12 @@
 import csv
 import os
 import re
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
 
+from grader.records import ExerciseResult, Result
 from grader.reports import pages, views
 from tests.gradebook.tiny import work
 
@@ -119,3 +121,29 @@ def test_the_terminal_gives_each_student_one_line_with_whole_numbers(teacher):
     first, second, third, summary = lines[start : start + 4]
     assert "2/6" in first and "2/10" in first and "a PDF" in second and third.startswith("c ")
     assert summary.startswith("2 graded") and max(map(len, (first, second, third))) <= 80
+
+
+def test_grades_csv_explains_a_total_after_an_override_and_a_drop(teacher):
+    teacher.grades({"ada.ipynb": work("ada", double="0")})
+    teacher("override", "01", "ada", "double", 3, "--reason", "A typo.")
+    teacher("drop", "01", "triple", "--reason", "Not taught.")
+    [row] = csv.DictReader(Path("grading/grades.csv").read_text("utf-8-sig").splitlines())
+    assert (row["score"], row["counted_score"], row["total"]) == ("2", "3", "3")
+    assert "double set to 3" in row["adjustments"] and "triple" in row["adjustments"]
+
+
+def test_the_report_says_which_options_a_class_chose(teacher, reading_pool, monkeypatch):
+    def submit(assignment, submission):
+        option = "b" if "ada" in submission.cells[0].source else "c"
+        status = "correct" if option == "b" else "wrong"
+        exercises = {
+            name: ExerciseResult(0, 1, status, choice=option) for name in assignment.exercises
+        }
+        future = Future()
+        future.set_result(Result(exercises))
+        return future
+
+    monkeypatch.setattr(reading_pool, "submit", submit)
+    teacher.grades({f"{name}.ipynb": work(name) for name in ("ada", "bob", "cy")})
+    report = Path("grading/index.html").read_text("utf-8")
+    assert "b ✓: 1" in report and "c: 2" in report

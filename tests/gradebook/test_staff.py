@@ -1,3 +1,4 @@
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -150,3 +151,13 @@ def test_a_score_out_of_nothing_is_not_exported_as_zero(teacher):
         teacher("drop", "01", exercise, "--reason", "Not covered")
     export = "export", "01", "--into", "roster.csv", "--to", "out.csv", "--auto-only"
     assert "no automatic points" in teacher(*export, status=1)
+
+
+def test_status_gives_a_command_that_settles_each_open_flag(teacher):
+    said = teacher.grades({"ada lee/a.ipynb": work("a"), "ada lee/b.ipynb": work("b")})
+    assert f"grader status {DOUBLE} STUDENT" in said
+    told = teacher("status", "01", "ada lee")
+    assert "attempt ID" in told
+    teacher(*shlex.split(told.partition("To let it stand: grader ")[2].partition("\n")[0]))
+    assert teacher.sees("ada lee", "flags") == []
+    assert "To let it stand" not in teacher("status", "01", "ada lee")

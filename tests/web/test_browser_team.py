@@ -1,8 +1,11 @@
 """A team at work in Chromium: with Back, reload, two tabs and two markers, by key and by phone."""
 
+import json
+import re
 from datetime import UTC, datetime
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.gradebook import tiny
 from tests.web.browsing import PHONE, hand_in, signed_in
@@ -148,3 +151,37 @@ def test_a_group_shares_a_hand_in_and_the_term_shows_it(ada, visit):
     bob = visit("bob")
     bob.get_by_role("link", name="hw.ipynb").click()
     assert "counts for your group" in bob.inner_text("main")
+
+
+def test_a_pending_receipt_fills_itself_in_and_leaves_the_focus_alone(ada):
+    graded = ada.content()
+    pending = re.sub(r'data-status="\w+"', 'data-status="pending"', graded).replace("Passes", "")
+    script = '<script src="/static/receipt.js" defer></script>'
+    ada.route(ada.url, lambda route: route.fulfill(body=pending + script, content_type="text/html"))
+    ada.reload()
+    link = ada.get_by_role("link").first
+    link.focus()
+    ada.unroute(ada.url)
+    ada.get_by_text("Passes").first.wait_for()
+    assert link.evaluate("link => link === document.activeElement")
+
+
+def test_a_formula_wider_than_a_phone_scrolls_and_shows_that_it_does(visit):
+    ada = visit("ada", **PHONE)
+    hand_in(ada, tiny.work("ada", written="$$" + " + ".join(["x"] * 60) + "$$"))
+    kim = visit("staff", f"{MARK}/next", **PHONE)
+    formula = kim.locator(".answer math")
+    assert fits(kim) and formula.evaluate("box => box.scrollWidth > box.clientWidth")
+    assert "radial-gradient" in formula.evaluate("box => getComputedStyle(box).backgroundImage")
+
+
+def test_marking_opens_at_a_conclusion_that_lies_below_long_code(visit):
+    cells = json.loads(tiny.work("ada", written="So it doubles."))["cells"]
+    cells = [(cell["cell_type"], cell["source"]) for cell in cells]
+    cells.insert(-1, ("code", "\n".join(f"x{n} = {n}" for n in range(90))))
+    hand_in(visit("ada"), tiny.ipynb(*cells))
+    kim = visit("staff", f"{MARK}/next")
+    expect(kim.locator(".answer .prose", has_text="So it doubles.")).to_be_in_viewport(
+        timeout=60_000
+    )
+    expect(kim.get_by_role("button", name="Save and go on")).to_be_in_viewport(timeout=60_000)

@@ -154,6 +154,20 @@ def test_a_flag_is_listed_until_it_is_decided(site):
     assert [len(site.grade_of(id).open_flags) for id in ("ada", "bob")] == [0, 1]
 
 
+def test_the_reasons_typed_for_several_kinds_of_flag_are_all_saved(site):
+    for id in ("ada", "bob"):
+        site.student(id).hand_in(tiny.work("both", double="__import__('absent_library').f(x)"))
+    kim = site.marker()
+    form = {}
+    for kind, value in re.findall(
+        r'name="(\w+)" value="([^"]+)" checked', kim.get(f"{STAFF}/flags").text
+    ):
+        form.setdefault(kind, []).append(value)
+    kim.post(f"{STAFF}/flags", **form, **{f"reason {kind}": f"On {kind}." for kind in form})
+    decisions = {flag.decision for flag in site.grade_of("ada").flags}
+    assert decisions == {"On identical.", "On missing_library."}
+
+
 def test_an_override_has_an_author_and_no_stale_page_replaces_it(site, answers):
     kim, lee, page = site.marker(), site.marker("lee"), f"{STAFF}/student?id=ada"
     form = {"student": "ada", "part": "double", "seen": kim.seen(page)}

@@ -6,6 +6,7 @@ import pytest
 
 from grader.course import Course
 from grader.gradebook import findings, requests
+from grader.gradebook.records import DAYS_LATE
 from tests.gradebook import tiny
 from tests.gradebook.tiny import DOUBLE, QUESTION
 from tests.web.site import MARK, STAFF, due, eventually
@@ -103,3 +104,16 @@ def test_feedback_shows_their_code_and_the_question_and_can_be_queried_once(site
     page = ada.get(f"/feedback/{DOUBLE}").text
     assert page.count("Fair.") == 2 and "&lt;b&gt;Typo" in page
     assert "Replied about double: Fair." in kim.get(f"{STAFF}/student?id=ada").text
+
+
+def test_only_the_reasons_that_staff_were_told_of_reach_the_student(site):
+    ada, kim = site.student("ada"), site.marker()
+    ada.hand_in(tiny.work("ada"))
+    page = f"{STAFF}/student?id=ada"
+    for part, reason in [("double", "Half is right."), (DAYS_LATE, "A hospital stay.")]:
+        form = {"student": "ada", "part": part, "value": 1, "reason": reason}
+        assert kim.post(f"{STAFF}/overrides", **form, seen=kim.seen(page)).status_code == 303
+    kim.release()
+    feedback = ada.get(f"/feedback/{DOUBLE}").text
+    assert "Half is right." in feedback and "hospital" not in feedback
+    assert "for staff only" in kim.get(page).text

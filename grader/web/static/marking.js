@@ -9,6 +9,15 @@ if (!matchMedia("(pointer: coarse)").matches) {
   points.select();
 }
 
+// An investigation's conclusion lies below its code. Open at the conclusion, with the figure above it.
+addEventListener("load", () => {
+  const written = document.querySelector(".answer > .work > .work-cell:not(.given) > div > .prose");
+  const hasNotice = document.querySelector("main .card:is(.bad, .half)");
+  if (written && !hasNotice && scrollY === 0 && written.getBoundingClientRect().top > innerHeight) {
+    scrollTo(0, written.getBoundingClientRect().top - 0.7 * innerHeight);
+  }
+});
+
 document.addEventListener("keydown", (event) => {
   const command = event.ctrlKey || event.metaKey;
   if (event.key === "Enter" && command) {
