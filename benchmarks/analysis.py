@@ -13,10 +13,9 @@ import psutil
 from benchmarks.meter import cpu_so_far
 from benchmarks.table import Bound
 from course_utils.checking.waiting import GRADERS_READY
+from course_utils.running.statements import statements
 from grader.authoring import made_up
 from grader.course import Assignment, Course
-from grader.execution.messages import CodeCell
-from grader.execution.statements import statements
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool
 
@@ -64,7 +63,7 @@ def _run_plainly(assignment: Assignment, cells: list[Cell]) -> float:
         statement
         for cell, master in zip(cells, assignment.master)
         if cell.kind == "code" and not master.is_illustration
-        for statement in statements(CodeCell(0, cell.source))
+        for statement in statements(cell.source)
         if statement.checks is None and "show" not in statement.mentions
     ]
     namespace = {"__name__": "__main__", GRADERS_READY: lambda exercises: True}

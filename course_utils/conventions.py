@@ -4,6 +4,7 @@ Every command of the grader imports this, so it must not import NumPy, pandas or
 """
 
 import re
+import zlib
 
 STUDENT_ID = "student_id"  # the variable that seeds a student's own data
 
@@ -16,3 +17,8 @@ QUESTION_HEADING = re.compile(
     r"(?P<points> ?\([\d.]{1,8} points?\))?[*#: ]{0,20}$",
     re.I | re.M,
 )
+
+
+def filename(source: str) -> str:
+    """What tracebacks call a cell. Not its number, so that compiled cells can be shared."""
+    return f"<cell {zlib.crc32(source.encode()):08x}>"

@@ -26,6 +26,13 @@ def cells_run() -> list[Code]:
     return cells
 
 
+def note_cell(source: str) -> None:
+    """Record that this cell is about to run."""
+    _sources.append("")
+    with suppress(Exception):  # IPython is about to report that itself
+        _sources[-1] = get_ipython().transform_cell(source)
+
+
 def note_stop(line: int) -> None:
     """Record that the running cell did nothing from this line on."""
     if _sources:
@@ -66,9 +73,7 @@ def fingerprint(code: Code) -> int:
 
 
 def _before_cell(info: Any) -> None:
-    with suppress(Exception):  # IPython is about to report that itself
-        _sources.append("")
-        _sources[-1] = get_ipython().transform_cell(info.raw_cell)
+    note_cell(info.raw_cell)
 
 
 def _after_cell(result: Any) -> None:

@@ -1,13 +1,13 @@
-"""A process that runs a notebook's cells much as the grader does, and reports what fails `check`.
+"""A process that runs a saved notebook, and reports which exercises fail `check`.
 
-As in the grader, a statement that fails or never ends stops nothing after it, one that ran too
-early is tried again, and illustrations that no other cell needs are left out.
+It splits the cells, chooses among them and handles their magics with the grader's own code. As in
+the grader, a statement that fails or never ends stops nothing after it, and one that ran too early
+is tried again. Unlike the grader, it is not confined, and has no hidden checks.
 
     python -m course_utils.handin.rehearsal CELLS.json VERDICTS.json
 """
 
 import _thread
-import ast
 import builtins
 import getpass
 import json
@@ -16,22 +16,87 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
-
 import course_utils
+from course_utils.checking import history
 from course_utils.checking.check import verdict_on
-from course_utils.checking.examples import this_notebook
+from course_utils.checking.examples import released, this_notebook
+from course_utils.running.magics import QuietShell, nothing
+from course_utils.running.skipping import worth_running
+from course_utils.running.statements import Statement, statements
 
 STEP_SECONDS = 10
 
 
+@dataclass(frozen=True, eq=False)
+class _Cell:
+    """A code cell, with the marks that `skipping.Cell` describes."""
+
+    source: str
+    skippable: bool
+    may_be_play: bool
+    is_set_up: bool = False
+
+
+def verdicts(cells: list[dict[str, Any]]) -> dict[str, str]:
+    """Run the cells, and give the reason for each exercise that is unanswered or failing."""
+    shell = QuietShell.instance()
+    shell.home, namespace = Path.cwd(), shell.user_ns
+    _answer_nobody()
+    graded = {name for notebook in released() for name in notebook.exercises}
+    too_early = []
+    for cell in worth_running(_code_cells(cells), graded):
+        history.note_cell(cell.source)  # `check` looks there for the code of a step
+        for statement in statements(cell.source):
+            if isinstance(_error_of(statement, namespace), NameError):
+                too_early.append(statement)
+    for statement in too_early:
+        _error_of(statement, namespace)
+
+    notebook = this_notebook(namespace)
+    if notebook is None:
+        return {"the notebook": "the `examples` folder is not beside it, so it cannot be checked."}
+    reasons = {}
+    for name in notebook.exercises:
+        try:
+            with _time_limit():
+                if not (report := verdict_on(notebook, name, namespace)).is_fine:
+                    reasons[name] = report.message
+        except KeyboardInterrupt:
+            reasons[name] = f"still running after {STEP_SECONDS} s. Is there an endless loop?"
+    return reasons
+
+
+def _code_cells(cells: list[dict[str, Any]]) -> list[_Cell]:
+    given = {fingerprint for notebook in released() for fingerprint in notebook.cells}
+    found = []
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            source = "".join(cell["source"])
+            is_illustration = "illustration" in cell.get("metadata", {}).get("tags", [])
+            is_edited = history.fingerprint(history.code_of(source)) not in given
+            found.append(
+                _Cell(source, is_illustration and not is_edited, is_illustration and is_edited)
+            )
+    return found
+
+
+def _error_of(statement: Statement, namespace: dict[str, Any]) -> BaseException | None:
+    """Run a statement. What an error costs shows in the verdicts."""
+    try:
+        with _time_limit():
+            statement.run(namespace)
+    except BaseException as error:
+        return error
+    return None
+
+
 @contextmanager
-def time_limit() -> Iterator[None]:
+def _time_limit() -> Iterator[None]:
     """Raise KeyboardInterrupt in code that goes on too long. This works on Windows too."""
     timer = threading.Timer(STEP_SECONDS, _thread.interrupt_main)
     timer.start()
@@ -41,57 +106,9 @@ def time_limit() -> Iterator[None]:
         timer.cancel()
 
 
-class TolerantShell(InteractiveShell):
-    """Runs every statement of a cell, whatever became of those before it."""
-
-    too_early: list[CodeType] = []
-
-    async def run_code(
-        self, code_obj: CodeType, result: Any = None, *, async_: bool = False
-    ) -> bool:
-        """Run one statement. Returning False lets the cell go on."""
-        try:
-            with time_limit():
-                outcome = eval(code_obj, self.user_global_ns, self.user_ns)
-                if async_:
-                    await outcome
-        except NameError:
-            self.too_early.append(code_obj)
-        except BaseException:  # what it costs shows in the verdicts
-            pass
-        return False
-
-    def system(self, command: str) -> None:
-        """Do nothing: the grader runs no commands, and one may be `!pip install`."""
-
-
-def verdicts(cells: list[dict[str, Any]]) -> dict[str, str]:
-    """Run the cells, and give the reason for each exercise that is unanswered or failing."""
-    shell = TolerantShell.instance()
-    _answer_nobody()
-    for source in _worth_running(shell, cells):
-        shell.run_cell(source, store_history=True)
-    for statement in list(shell.too_early):
-        with suppress(BaseException), time_limit():
-            eval(statement, shell.user_ns)
-
-    notebook = this_notebook(shell.user_ns)
-    if notebook is None:
-        return {"the notebook": "the `examples` folder is not beside it, so it cannot be checked."}
-    reasons = {}
-    for name in notebook.exercises:
-        try:
-            with time_limit():
-                if not (report := verdict_on(notebook, name, shell.user_ns)).is_fine:
-                    reasons[name] = report.message
-        except KeyboardInterrupt:
-            reasons[name] = f"still running after {STEP_SECONDS} s. Is there an endless loop?"
-    return reasons
-
-
 def _answer_nobody() -> None:
     stand_ins: list[tuple[Any, str, Any]] = [
-        (course_utils, "submit", lambda *args, **kwargs: None),
+        (course_utils, "submit", nothing),
         (builtins, "input", lambda *args: ""),
         (getpass, "getpass", lambda *args, **kwargs: ""),
     ]
@@ -99,38 +116,9 @@ def _answer_nobody() -> None:
         setattr(owner, name, stand_in)
 
 
-def _worth_running(shell: InteractiveShell, cells: list[dict[str, Any]]) -> list[str]:
-    """The code. Illustrations are in it only if another cell reads a name that one alone sets."""
-    code = [
-        ("".join(cell["source"]), "illustration" in cell.get("metadata", {}).get("tags", []))
-        for cell in cells
-        if cell["cell_type"] == "code"
-    ]
-    work = [source for source, is_illustration in code if not is_illustration]
-    read, set_by_work = _names(shell, work)
-    _, set_by_any = _names(shell, [source for source, _ in code])
-    return [source for source, _ in code] if read & (set_by_any - set_by_work) else work
-
-
-def _names(shell: InteractiveShell, sources: list[str]) -> tuple[set[str], set[str]]:
-    """The names that these cells read, and those that they set."""
-    read, bound = set(), set()
-    for source in sources:
-        with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(shell.transform_cell(source))):
-                match node:
-                    case ast.Name(id=name, ctx=ast.Load()):
-                        read.add(name)
-                    case ast.Name(id=name) | ast.FunctionDef(name=name) | ast.arg(arg=name):
-                        bound.add(name)
-                    case ast.alias(name=name, asname=alias):
-                        bound.add(alias or name)
-    return read, bound
-
-
 if __name__ == "__main__":
     job, report_path = map(Path, sys.argv[1:])
-    # Started in the background, a process inherits deafness to interrupts, and so to `time_limit`.
+    # Started in the background, a process inherits deafness to interrupts, and so to the limit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # The shell takes over `__main__`, and this module's globals would go with it.
     this_module = sys.modules[__name__]

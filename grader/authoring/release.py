@@ -14,11 +14,10 @@ import nbformat
 from course_utils.checking.examples import ExampleSet
 from course_utils.checking.flow import flows_of
 from course_utils.checking.wire import Tree, decode, encode
+from course_utils.running.statements import statements
 from grader.course import Assignment
 from grader.course.master import MasterCell
 from grader.errors import Refusal
-from grader.execution.messages import CodeCell
-from grader.execution.statements import statements
 
 _STAMP = "released_sha256"
 _OPTIONAL = {"amendments", "checks", "promises", "step"}
@@ -64,7 +63,7 @@ def _cells_that_use_answers(master: list[MasterCell]) -> set[str]:
         (cell, statement.node)
         for cell in master
         if cell.kind == "code"
-        for statement in statements(CodeCell(0, cell.source))
+        for statement in statements(cell.source)
     ]
     telling: set[str] = set()  # the names that stem from answers
     places = set()

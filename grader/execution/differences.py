@@ -4,8 +4,7 @@ Only the name of that type leaves a student's process after a hidden call, so ev
 is fixed and quotes nothing.
 """
 
-import sys
-
+from course_utils.running.magics import NewerPython, NotRunHere
 from grader.records import Doubt
 
 
@@ -16,27 +15,11 @@ class ProcessRefused(PermissionError):
         return _SENTENCES["ProcessRefused"]
 
 
-class NotRunHere(RuntimeError):
-    """The cell is for another language or for an extension, as `%%bash` and `%%R` are."""
-
-    def __str__(self) -> str:
-        return _SENTENCES["NotRunHere"]
-
-
-class NewerPython(SyntaxError):
-    """The statement is valid only in a later version of Python than the grader's."""
-
-    def __str__(self) -> str:
-        return _SENTENCES["NewerPython"]
-
-
 _NO_NETWORK = "The grader has no network. Save the data beside the notebook, and hand in both."
 _SENTENCES = {
     "ProcessRefused": "The grader lets no code start a process. A plain loop or threads will work.",
-    "NotRunHere": "The grader runs Python only, and no cell for a shell or an extension.",
-    "NewerPython": (
-        "This needs a later Python than the grader's, which is {}.{}.".format(*sys.version_info)
-    ),
+    "NotRunHere": str(NotRunHere()),
+    "NewerPython": str(NewerPython()),
     "PermissionError": (
         "The grader lets code use only the files in the notebook's folder, and no network."
     ),

@@ -12,6 +12,8 @@ from course_utils.checking.flow import call_of
 from course_utils.checking.observe import describe, is_stub, place
 from course_utils.checking.output import Output, Recorder
 from course_utils.checking.waiting import GRADERS_READY
+from course_utils.running.skipping import worth_running
+from course_utils.running.statements import Statement, parse
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm
 from grader.execution.answers import Answers
@@ -27,9 +29,7 @@ from grader.execution.messages import (
     Step,
 )
 from grader.execution.pins import Pins
-from grader.execution.skipping import worth_running
 from grader.execution.snapshots import Passage, Snapshots
-from grader.execution.statements import Statement, parse
 
 _LOOKS_BOUND = re.compile(r"(?m)(?:\b(?:def|class|import|as) +(\w+)|^(\w+) *=)")
 MAX_FAILURES = 200

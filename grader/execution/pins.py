@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.running.statements import Statement
 from grader.execution.messages import Pin, Position
-from grader.execution.statements import Statement
 
 
 class Pins:

@@ -13,9 +13,8 @@ from course_utils.checking.bans import Watch
 from course_utils.checking.observe import observe
 from course_utils.checking.output import recording
 from course_utils.checking.wire import encode
-from grader.execution.messages import CodeCell
-from grader.execution.skipping import binds
-from grader.execution.statements import statements
+from course_utils.running.skipping import binds
+from course_utils.running.statements import statements
 
 _STACK = """numpy pandas scipy.special scipy.stats scipy.optimize matplotlib.pyplot ipywidgets
     sklearn.discriminant_analysis sklearn.linear_model sklearn.metrics sklearn.model_selection
@@ -84,8 +83,8 @@ def _use_figures() -> None:
 def load_notebook(released: list[str]) -> None:
     """Compile the released cells, do their imports and read the packaged data that they name."""
     for source in released:
-        binds(CodeCell(0, source))
-        for statement in statements(CodeCell(0, source)):
+        binds(source)
+        for statement in statements(source):
             if isinstance(statement.node, ast.Import | ast.ImportFrom):
                 with suppress(Exception):
                     exec(statement.code, {})

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from traitlets.config import Config
 
+from course_utils.running.magics import QuietShell, nothing
 from grader.course.limits import Limits
 from grader.execution import stand_ins
 from grader.execution.alarm import STUDENTS_FILES
 from grader.execution.channel import Channel, Closed, silence
 from grader.execution.kernel import Kernel
-from grader.execution.magics import QuietShell, nothing
 from grader.execution.messages import Ready
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from course_utils.checking.output import Output
 from course_utils.checking.rerun import private_copy
-from grader.execution.messages import END_OF_CELL, Binding, CodeCell, Position, StepPlan
-from grader.execution.statements import Statement, statements
+from course_utils.running.statements import Statement, statements
+from grader.execution.messages import END_OF_CELL, Binding, Position, StepPlan
 
 MAX_VERSIONS = 5
 MAX_KEPT = 12  # snapshots of one step, of which the earliest and the latest stay
@@ -212,7 +212,7 @@ def _is_home(passage: Passage, plan: StepPlan) -> bool:
 
 @lru_cache(maxsize=256)
 def _dumps(source: str) -> set[str]:
-    return {ast.dump(statement.node) for statement in statements(CodeCell(0, source))}
+    return {ast.dump(statement.node) for statement in statements(source)}
 
 
 def _is_typed(passage: list[Statement], variables: list[str]) -> bool:

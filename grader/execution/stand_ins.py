@@ -29,8 +29,8 @@ import pandas as pd
 import PIL.Image
 
 import course_utils
+from course_utils.running.magics import nothing
 from grader.execution.differences import ProcessRefused
-from grader.execution.magics import nothing
 
 THREAD_STACK = 2 * 2**20  # bytes. Every thread's stack counts against the memory limit
 _entropy = random.Random()

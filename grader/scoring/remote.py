@@ -13,8 +13,9 @@ import pandas as pd
 
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import FUNCTION, Function, Tree, WireError, decode, encode
+from course_utils.running.magics import NewerPython, NotRunHere
 from grader.course.exercises import Exercise
-from grader.execution.differences import NewerPython, NotRunHere, ProcessRefused
+from grader.execution.differences import ProcessRefused
 from grader.execution.messages import (
     ARGUMENTS,
     CLASSES,

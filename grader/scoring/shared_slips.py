@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from course_utils.checking.flow import Flow, flows_of
+from course_utils.running.statements import statements
 from grader.course.exercises import Exercise
-from grader.execution.messages import CodeCell, Position
+from grader.execution.messages import Position
 from grader.execution.notebook_run import LONG_CELL
 from grader.execution.session import Session
-from grader.execution.statements import statements
 from grader.records import Doubt, ExerciseResult
 
 
@@ -63,7 +63,7 @@ def _own_flows(session: Session) -> list[tuple[Position, Flow]]:
         for number, cell in enumerate(session.cells, 1)
         # A long cell may be pasted output, which only a process with a time limit should read.
         if cell.kind == "code" and len(cell.source) <= LONG_CELL
-        for index, statement in enumerate(statements(CodeCell(number, cell.source)))
+        for index, statement in enumerate(statements(cell.source))
     ]
     flows = flows_of(node for _, node in placed)
     return [

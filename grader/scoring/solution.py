@@ -16,13 +16,13 @@ from course_utils.checking.context import CheckContext
 from course_utils.checking.flow import flow_of
 from course_utils.checking.history import code_of
 from course_utils.checking.own_columns import columns_added
+from course_utils.running.statements import statements
 from grader.course import Assignment
 from grader.course.catalogue import Entry, needed_by
 from grader.course.exercises import Exercise
 from grader.errors import GraderFault
-from grader.execution.messages import END_OF_CELL, PICKLED, CodeCell, Failure, Pin, Selection
+from grader.execution.messages import END_OF_CELL, PICKLED, Failure, Pin, Selection
 from grader.execution.session import Session, Start
-from grader.execution.statements import statements
 from grader.records import Cell
 from grader.scoring.remote import Caller, Known, Remote
 
@@ -170,7 +170,7 @@ class Solution:
             statement.node
             for cell in self.assignment.master
             if cell.kind == "code" and not cell.is_illustration
-            for statement in statements(CodeCell(0, cell.source))
+            for statement in statements(cell.source)
         ]
         choices = {name for name, step in steps.items() if step.choice}
         return {
@@ -211,6 +211,6 @@ def _inputs_of_mistakes(assignment: Assignment) -> dict[str, list[str]]:
     for entry in assignment.catalogue if assignment.steps else []:
         if entry.kind == "mistake" and entry.exercise in assignment.steps:
             names = inputs.setdefault(entry.exercise, set())
-            for statement in statements(CodeCell(0, cell_with(assignment, entry))):
+            for statement in statements(cell_with(assignment, entry)):
                 names |= flow_of(statement.node).reads
     return {name: sorted(names) for name, names in inputs.items()}

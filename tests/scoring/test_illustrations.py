@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from course_utils.running.skipping import worth_running
 from grader.authoring import made_up
 from grader.course import Course
 from grader.execution import confinement
 from grader.execution.messages import CodeCell
-from grader.execution.skipping import worth_running
 from grader.intake.notebook import read_cells
 from grader.records import Cell, Submission
 from grader.scoring.pool import Pool

@@ -8,7 +8,7 @@ from functools import partial
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from grader.execution.newer_syntax import parse_newer
+from course_utils.running.newer_syntax import parse_newer
 
 # These run their body as ordinary code; taking them off keeps its statements separate.
 _WRAPPER = re.compile(r"\A(\s*)%%(time|capture|prun|debug)\b(.*)")

@@ -8,12 +8,12 @@ own, is left out only if its text shows that it shares nothing with the cells th
 import ast
 import builtins
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import Protocol, TypeVar
 
 from course_utils.checking.flow import Flow
-from grader.execution.messages import CodeCell
-from grader.execution.statements import Statement, statements
+from course_utils.running.statements import Statement, statements
 
 _INDIRECT = {"eval", "exec", "globals", "locals", "vars"}
 _LISTING = {"display", "globals", "keys", "len", "list", "locals", "print", "sorted", "vars"}
@@ -28,7 +28,30 @@ _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
 
 
-def worth_running(cells: list[CodeCell], graded: Collection[str] = ()) -> list[CodeCell]:
+class Cell(Protocol):
+    """A code cell, with what is known of how it compares with the released notebook."""
+
+    @property
+    def source(self) -> str:
+        """Its text."""
+
+    @property
+    def skippable(self) -> bool:
+        """Whether it is an illustration, unchanged."""
+
+    @property
+    def may_be_play(self) -> bool:
+        """Whether it is an edited illustration or a plot, where no step is expected."""
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether it is as it was released, and stands above every step."""
+
+
+AnyCell = TypeVar("AnyCell", bound=Cell)
+
+
+def worth_running(cells: list[AnyCell], graded: Collection[str] = ()) -> list[AnyCell]:
     """The cells that an answer could depend on, in order.
 
     graded: the names that checks read, such as those of the exercises.
@@ -40,35 +63,31 @@ def worth_running(cells: list[CodeCell], graded: Collection[str] = ()) -> list[C
     # A listing of the variables reaches other code only as `_`, the last value shown.
     reads_last_shown = any("_" in _reads(cell, {"_"}) for cell in fresh)
     indirect = _INDIRECT | {_LISTED} if reads_last_shown else _INDIRECT
-    of_interest = _INDIRECT.union(*map(binds, idle), *filter(None, inputs.values()))
+    of_interest = _INDIRECT.union(*(binds(c.source) for c in idle), *filter(None, inputs.values()))
     while fresh and idle:
         read = set().union(*(_reads(cell, of_interest) for cell in fresh))
         # What the student made may be the stuff of a figure that they put in the wrong place.
-        made = set().union(*(binds(c) for c in fresh if inputs and not c.is_set_up))
+        made = set().union(*(binds(c.source) for c in fresh if inputs and not c.is_set_up))
         fresh = [
             cell
             for cell in idle
             if read & indirect
-            or binds(cell) & read
-            or (cell.may_be_play and not binds(cell).isdisjoint(graded))
+            or binds(cell.source) & read
+            or (cell.may_be_play and not binds(cell.source).isdisjoint(graded))
             or (inputs.get(cell) or set()) & (read | made | set(graded))
         ]
         idle = [cell for cell in idle if cell not in fresh]
     return [cell for cell in cells if cell not in idle]
 
 
-def binds(cell: CodeCell) -> set[str]:
-    """The globals that a cell binds."""
-    return _bound_by(cell.source)
-
-
 @lru_cache(maxsize=1024)
-def _bound_by(source: str) -> set[str]:
+def binds(source: str) -> set[str]:
+    """The globals that a cell binds."""
     # The name of a definition is known without reading its body.
     return set().union(
         *(
             {each.node.name} if isinstance(each.node, _DEFINITIONS) else each.binds
-            for each in statements(CodeCell(0, source))
+            for each in statements(source)
         )
     )
 
@@ -76,13 +95,13 @@ def _bound_by(source: str) -> set[str]:
 class _Notebook:
     """What is known of a whole notebook's names, for judging one cell of it."""
 
-    def __init__(self, cells: list[CodeCell]) -> None:
+    def __init__(self, cells: Sequence[Cell]) -> None:
         self._cells = cells
 
-    def inputs_of_play(self, cell: CodeCell) -> set[str] | None:
+    def inputs_of_play(self, cell: Cell) -> set[str] | None:
         """The data that a cell reads, or None if it may do more than bind names and draw."""
-        own = statements(cell)
-        if not own or "*" in binds(cell) or self._is_seeded:
+        own = statements(cell.source)
+        if not own or "*" in binds(cell.source) or self._is_seeded:
             return None
         reached = [*own, *self._called_by(own)]
         for statement in reached:
@@ -91,14 +110,14 @@ class _Notebook:
             if statement.mentions & _INDIRECT and not _only_lists_variables(statement):
                 return None
             for flow in _with_calls(statement.flow):
-                if flow.changes - binds(cell) - _DRAWING_MODULES:
+                if flow.changes - binds(cell.source) - _DRAWING_MODULES:
                     return None
         read = _free_names(own).union(*(_free_names([each]) for each in reached[len(own) :]))
         return read - self._code_names
 
     @cached_property
     def _statements(self) -> list[Statement]:
-        return [statement for cell in self._cells for statement in statements(cell)]
+        return [statement for cell in self._cells for statement in statements(cell.source)]
 
     @cached_property
     def _is_seeded(self) -> bool:
@@ -141,8 +160,8 @@ def _with_calls(flow: Flow) -> list[Flow]:
     return [flow, *flow.deferred.values()]
 
 
-def _reads(cell: CodeCell, of_interest: set[str]) -> set[str]:
-    found = statements(cell)
+def _reads(cell: Cell, of_interest: set[str]) -> set[str]:
+    found = statements(cell.source)
     if not any(statement.mentions & of_interest for statement in found):
         return set()  # spares reading the cell's tree
     return _free_names(found)

@@ -15,13 +15,26 @@ from IPython.core.pylabtools import import_pylab
 from IPython.utils.capture import CapturedIO, capture_output
 from IPython.utils.text import SList
 
-from grader.execution.differences import NewerPython, NotRunHere
-
 # They show something, install something, or set up an editor. `%reset` would erase answers.
 _IGNORED = """aimport autoreload autosave clear colors conda config connect_info debug edit gui hist
     history less load loadpy mamba man matplotlib micromamba more pdb pinfo pinfo2 pip psearch
     qtconsole reset store subshell uv"""
 _OTHER_LANGUAGES = "bash perl pypy python python2 python3 ruby script sh"
+
+
+class NotRunHere(RuntimeError):
+    """The cell is for another language or for an extension, as `%%bash` and `%%R` are."""
+
+    def __str__(self) -> str:
+        return "The grader runs Python only, and no cell for a shell or an extension."
+
+
+class NewerPython(SyntaxError):
+    """The statement is valid only in a later version of Python than the grader's."""
+
+    def __str__(self) -> str:
+        version = "{}.{}".format(*sys.version_info)
+        return f"This needs a later Python than the grader's, which is {version}."
 
 
 def nothing(*args: Any, **kwargs: Any) -> None:
