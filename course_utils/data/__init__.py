@@ -11,7 +11,7 @@ def load_default() -> pd.DataFrame:
 
     default, student: "No" or "Yes". balance, income: dollars.
     """
-    return _read("Default.csv").copy()
+    return _load("Default.csv")
 
 
 def load_smarket() -> pd.DataFrame:
@@ -20,7 +20,7 @@ def load_smarket() -> pd.DataFrame:
     Year. Lag1 to Lag5: percentage returns of the five days before. Volume: billions of shares.
     Today: the day's percentage return. Direction: "Down" or "Up".
     """
-    return _read("Smarket.csv").copy()
+    return _load("Smarket.csv")
 
 
 def load_weekly() -> pd.DataFrame:
@@ -29,7 +29,7 @@ def load_weekly() -> pd.DataFrame:
     Year. Lag1 to Lag5: percentage returns of the five weeks before. Volume: average daily
     trade, in billions of shares. Today: the week's percentage return. Direction: "Down" or "Up".
     """
-    return _read("Weekly.csv").copy()
+    return _load("Weekly.csv")
 
 
 def load_auto() -> pd.DataFrame:
@@ -39,7 +39,7 @@ def load_auto() -> pd.DataFrame:
     acceleration: seconds from 0 to 60 mph. year: 70 to 82. origin: 1 American, 2 European,
     3 Japanese. name: make and model, which several rows may share.
     """
-    return _read("Auto.csv").copy()
+    return _load("Auto.csv")
 
 
 def load_caravan() -> pd.DataFrame:
@@ -49,7 +49,7 @@ def load_caravan() -> pd.DataFrame:
     42 give the premium band (P) and the number (A) of the policies of each kind that they hold.
     Purchase: "No" or "Yes", whether they hold a caravan policy.
     """
-    return _read("Caravan.csv").copy()
+    return _load("Caravan.csv")
 
 
 def load_bikeshare() -> pd.DataFrame:
@@ -61,7 +61,7 @@ def load_bikeshare() -> pd.DataFrame:
     windspeed: each scaled to lie between 0 and 1. casual, registered: hires by each kind of
     rider. bikers: their sum.
     """
-    return _read("Bikeshare.csv").copy()
+    return _load("Bikeshare.csv")
 
 
 def load_oj() -> pd.DataFrame:
@@ -73,7 +73,7 @@ def load_oj() -> pd.DataFrame:
     SpecialCH, SpecialMM: 1 if the brand was on special offer. The other columns give the week
     and the store, or are worked out from the prices.
     """
-    return _read("OJ.csv").copy()
+    return _load("OJ.csv")
 
 
 def load_biopsies() -> pd.DataFrame:
@@ -83,7 +83,7 @@ def load_biopsies() -> pd.DataFrame:
     image: radius, texture, perimeter, area, smoothness, compactness, concavity, concave_points,
     symmetry, fractal_dimension.
     """
-    return _read("Biopsies.csv").copy()
+    return _load("Biopsies.csv")
 
 
 def load_election() -> pd.DataFrame:
@@ -95,7 +95,7 @@ def load_election() -> pd.DataFrame:
     1 (eight grades or fewer) to 7 (a doctorate). income: the household's band, 1 to 24.
     tv_news: how many times a week they watch the news.
     """
-    return _read("Election.csv").copy()
+    return _load("Election.csv")
 
 
 def load_workers() -> pd.DataFrame:
@@ -105,7 +105,12 @@ def load_workers() -> pd.DataFrame:
     "Yes", whether he has health insurance. wage: thousands of dollars a year. high_earner: 1 if
     the wage is above 130, else 0.
     """
-    return _read("Workers.csv").copy()
+    return _load("Workers.csv")
+
+
+def _load(name: str) -> pd.DataFrame:
+    """A copy that is the caller's own. From version 3, pandas copies values when they change."""
+    return _read(name).copy(deep=pd.__version__.startswith("2."))
 
 
 @cache

@@ -15,6 +15,7 @@ from course_utils.checking.repair.search import STEPS_IN_GRADER, search
 from course_utils.checking.wire import FUNCTION, encode, runnable
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm, OutOfTime
+from grader.execution.delegation import may_delegate
 from grader.execution.messages import (
     ARGUMENTS,
     CLASSES,
@@ -53,6 +54,7 @@ class Kernel:
         self._notebook = NotebookRun(Run([], [], [], []), namespace, self.alarm, limits)
         self._selection: Selection | None = None
         self._kept: list[Any] = []
+        self._may_delegate: dict[str, bool] = {}  # by name, under the selection
         self._redirected: list[tuple[Any, Any]] = []  # replaced functions, with their own code
         self._output = Output()  # of the selected step, or of the last call of a function
         self._arguments: Any = None  # of that call, as it left them
@@ -110,7 +112,7 @@ class Kernel:
             outcome = observe(
                 answer,
                 call.arguments or encode(((), {})),
-                call.selection.ban,
+                self._ban_to_watch(call),
                 self._keep,
                 self._fetch,
                 helpers=list(takewhile(exercise.__ne__, self._notebook.answers.functions)),
@@ -119,6 +121,17 @@ class Kernel:
         if call.arguments and exercise not in self._notebook.snapshots.plans:
             self._output = recorder.take()
         return replace(outcome, value=None, error=OUT_OF_TIME) if self.alarm.rang else outcome
+
+    def _ban_to_watch(self, call: Call) -> tuple[str, ...]:
+        ban, name = call.selection.ban, call.target
+        if not ban or self._kept or not isinstance(name, str) or call.attribute:
+            return ban  # an object that stayed behind can hold anything
+        if name not in self._may_delegate:
+            try:
+                self._may_delegate[name] = may_delegate(self.namespace.get(name), ban)
+            except Exception:  # looking at a student's object may run their code
+                return ban
+        return ban if self._may_delegate[name] else ()
 
     def _search(self, request: Search, recorder: Recorder) -> Findings:
         name, notebook = request.selection.exercise, self._notebook
@@ -154,6 +167,7 @@ class Kernel:
 
     def _select(self, selection: Selection, recorder: Recorder) -> None:
         self._selection, snapshots = selection, self._notebook.snapshots
+        self._may_delegate.clear()
         while self._redirected:
             function, code = self._redirected.pop()
             function.__code__ = code

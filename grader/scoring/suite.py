@@ -17,6 +17,7 @@ from course_utils.conventions import STUDENT_ID
 from grader.course import Assignment, Course
 from grader.course.catalogue import Entry
 from grader.errors import Refusal
+from grader.execution.delegation import may_delegate
 from grader.execution.session import Start
 from grader.scoring.collection import Check, collect, exercise_of
 from grader.scoring.remote import is_data
@@ -238,6 +239,7 @@ def define(entry: Entry) -> Any:
 
 def _behaviour(entry: Entry, examples: list[Example], ban: list[str]) -> list[Outcome]:
     answer, outcomes = define(entry), []
+    ban = ban if may_delegate(answer, ban) else []
     for example in examples:
         outcome = observe(answer, example.arguments, ban, keep=lambda value: 0, fetch=runnable)
         # Neither is ever compared, and both change with the libraries' versions.
