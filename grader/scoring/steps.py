@@ -160,10 +160,11 @@ class StepScorer:
         is_told = check_run.failed.public and public_message
         words = public_message if is_told else wording.failed_check(self._session, check_run)
         # Only after release: before it, a relation would give the right value away.
-        if check_run.failed.public and isinstance(check_run.error, Mismatch):
+        if isinstance(check_run.error, Mismatch):
             mine, right = check_run.error.args
             rule = self._suite.solution.rule(step.name)
-            if relation := relation_between(mine, right, rule, is_shown=False):
+            is_hidden = not check_run.failed.public
+            if relation := relation_between(mine, right, rule, is_shown=False, is_hidden=is_hidden):
                 words, result = f"{words} {relation}", replace(result, explained_by="relation")
         return replace(result, message=f"{words} {wording.scored(check_run)}".strip())
 

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from course_utils.checking.compare import Rule
+from course_utils.checking.explain.relations import relation_between
 from course_utils.checking.explain.show import side_by_side
 
 SHARES = "X * w / (X * w).sum(axis=1, keepdims=True)"
@@ -165,6 +167,26 @@ def test_answers_that_give_the_same_results_have_one_behaviour(explain):
 def test_a_result_of_any_form_fails_with_its_example(explain, answer, solution):
     verdict = explain(answer, solution, searches=False)
     assert not verdict.passed and "expected" in verdict.example
+
+
+TABLE = pd.DataFrame({"day": ["Mon", "Tue", "Wed"], "riders": [3.0, 1.0, 2.0]})
+MEANS = TABLE.groupby("day")["riders"].mean()
+
+
+@pytest.mark.parametrize(
+    ("mine", "right", "sentence"),
+    [
+        (MEANS.sort_values(), MEANS, "It has the right rows in another order."),
+        (TABLE.sort_values("riders"), TABLE, "It has the right rows in another order."),
+        (TABLE.assign(riders=0.0), TABLE, "It is right but for the column `riders`."),
+        (TABLE[["day"]], TABLE, "It lacks the column `riders`."),
+        (TABLE.assign(secret=1), TABLE, "It has more columns than it should."),
+        (TABLE[:2], TABLE, "It has fewer rows than it should."),
+        (MEANS * 2, MEANS, ""),
+    ],
+)
+def test_a_table_from_a_hidden_check_is_explained_without_its_values(mine, right, sentence):
+    assert relation_between(mine, right, Rule(), is_shown=False, is_hidden=True) == sentence
 
 
 def changed(values, index, by):

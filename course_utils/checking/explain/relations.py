@@ -15,6 +15,7 @@ from course_utils.checking.examples import ExampleSet, Mistake
 from course_utils.checking.explain import arithmetic
 from course_utils.checking.explain.arithmetic import Pair
 from course_utils.checking.explain.mistakes import has_wrong_values
+from course_utils.checking.explain.tables import table_difference
 from course_utils.checking.explain.values import could_be_chance, listed, numbers, shape_text
 from course_utils.checking.observe import Outcome
 from course_utils.checking.promises import named_arguments
@@ -97,14 +98,20 @@ def tendency(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None
     return arithmetic.tendency(pairs)
 
 
-def relation_between(mine: Any, right: Any, rule: Rule, is_shown: bool) -> str:
+def relation_between(
+    mine: Any, right: Any, rule: Rule, is_shown: bool, is_hidden: bool = False
+) -> str:
     """A sentence on how one value, such as a step's, relates to the right one. It may be empty.
 
     is_shown: whether both are printed below it, so that it may quote their figures.
+    is_hidden: whether they come from a hidden check, so that not even a factor may be told.
     """
     cases = [Comparison(mine, right, {})]
     try:
-        found = relate(cases, rule) if is_shown else _exact(cases, rule)
+        if is_shown:
+            found = relate(cases, rule)
+        else:
+            found = (None if is_hidden else _exact(cases, rule)) or _of_tables(cases, rule)
     except (ValueError, TypeError, LookupError, AttributeError):  # an object that is not data
         return ""
     return f"{found[0].upper()}{found[1:]}.".replace("{right}", RIGHT) if found else ""
@@ -143,7 +150,8 @@ def relate(cases: Sequence[Comparison], rule: Rule) -> str | None:
     if not cases or _all_same(cases, rule):
         return None
     with np.errstate(all="ignore"):
-        return _exact(cases, rule) or _by_parts(cases, rule) or _loose(cases, rule)
+        found = _exact(cases, rule) or _by_parts(cases, rule)
+        return found or _of_tables(cases, rule) or _loose(cases, rule)
 
 
 def _all_same(cases: Sequence[Comparison], rule: Rule) -> bool:
@@ -298,7 +306,7 @@ def _loose(cases: Sequence[Comparison], rule: Rule) -> str | None:
         shapes = f"the shape is {shape_text(first.mine)} and should be {shape_text(first.right)}"
         return f"the values are right, but in the example below {shapes}"
     if isinstance(first.right, pd.DataFrame):
-        return _of_frames(cases)
+        return None
     if words := _of_labels(cases, rule):
         return words
     pairs = _pairs(cases)
@@ -319,17 +327,11 @@ def _loose(cases: Sequence[Comparison], rule: Rule) -> str | None:
     return arithmetic.pattern(pairs) or arithmetic.evenly_off_in_twos(pairs)
 
 
-def _of_frames(cases: Sequence[Comparison]) -> str | None:
-    if not all(isinstance(case.mine, pd.DataFrame) for case in cases):
-        return None
-    mine, right = cases[0].mine, cases[0].right
-    if missing := [f"`{name}`" for name in right if name not in mine]:
-        return f"in the example below it lacks {listed(missing[:5])} among its columns"
-    if extra := [f"`{name}`" for name in mine if name not in right]:
-        return f"in the example below it has {listed(extra[:5])} among its columns, and should not"
-    if len(mine) != len(right):
-        return f"in the example below the number of rows is {len(mine)} and should be {len(right)}"
-    return None
+def _of_tables(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    """How frames or series differ, if they differ alike wherever the answer fails."""
+    wrong = [case for case in cases if not _all_same([case], rule)]
+    found = {table_difference(case.mine, case.right, rule) for case in wrong}
+    return found.pop() if len(found) == 1 else None
 
 
 def _of_labels(cases: Sequence[Comparison], rule: Rule) -> str | None:
