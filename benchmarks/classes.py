@@ -4,6 +4,7 @@ import json
 import os
 import random
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -77,11 +78,18 @@ def _play(assignment: Assignment, cells: list[Any], number: int) -> None:
     cells.append(cells[-1] | {"id": "scratch", "source": SCRATCH.format(number=number)})
 
 
-def grade(submitted: Path, grading: Path, cores: list[int] = CORES) -> Cost:
+def grade(
+    submitted: Path,
+    grading: Path,
+    cores: list[int] = CORES,
+    options: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
+) -> Cost:
     """All of `grader grade`: start-up, confinement, the proof, the gradebook and the feedback."""
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
-    options = ["--dir", str(grading), "--jobs", str(len(cores))]
-    cost = metered([*pinned, *GRADER, "grade", submitted, *options], ROOT)
+    options = ["--dir", str(grading), "--jobs", str(len(cores)), *options]
+    environment = {**os.environ, **(variables or {})}
+    cost = metered([*pinned, *GRADER, "grade", submitted, *options], ROOT, environment)
     if ungraded := [each for each in results(grading).values() if each["status"] != "graded"]:
         raise RuntimeError(f"{len(ungraded)} files were not graded, such as {ungraded[0]}.")
     return cost

@@ -10,6 +10,7 @@ from benchmarks.peers.environments import install
 from benchmarks.peers.graders import GRADERS, Scores, run_peer
 from benchmarks.peers.recording import record
 from benchmarks.table import Bound, Row
+from benchmarks.unconfined import compare_unconfined
 from grader.course import Assignment
 
 Peers = dict[str, tuple[float, Scores]]  # each one's CPU seconds a submission, and its scores
@@ -30,6 +31,8 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
         yield (lived_in := compare(assignment, size, "lived in", peers, folder))
         what = f"{number}, lived in against as released"
         yield Bound(what, lived_in.ours / released.ours, 1.5, "times")
+        if quick or number == "06":
+            yield from compare_unconfined(lived_in, folder / "lived in")
 
 
 def compare(assignment: Assignment, size: int, habit: Habit, peers: Peers, scratch: Path) -> Row:

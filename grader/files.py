@@ -2,8 +2,10 @@
 
 import filecmp
 import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -21,6 +23,19 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[TextIO]:
                 os.fsync(file.fileno())
         filecmp.clear_cache()  # it trusts sizes and times, which two drafts can share
         if not (path.exists() and filecmp.cmp(draft, path, shallow=False)):
-            draft.replace(path)
+            move_into_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Rename `draft` to `path`. Windows refuses while another program has either one open."""
+    if sys.platform != "win32":
+        draft.replace(path)
+        return
+    for _ in range(20):  # a virus scanner or a browser lets go in a moment, but Excel does not
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.1)
+    raise PermissionError(f"{path} is read-only, or open in a program such as Excel. Close it.")

@@ -25,6 +25,8 @@ def _failing_exercises(folder: Path, cells: list[dict[str, Any]]) -> dict[str, s
         job, verdicts = Path(scratch, "cells.json"), Path(scratch, "verdicts.json")
         job.write_text(json.dumps(cells), encoding="utf-8")
         environment = os.environ | {"MPLBACKEND": "agg", "IPYTHONDIR": scratch, "COURSE_TOKEN": ""}
+        # Jupyter can print any character. By default, Python on Windows cannot.
+        environment["PYTHONIOENCODING"] = "utf-8"
         try:
             subprocess.run(
                 [sys.executable, "-m", "course_utils.handin.rehearsal", str(job), str(verdicts)],

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from grader import lms, regrading
 from grader.errors import Refusal
+from grader.files import move_into_place
 from grader.gradebook import Attempt, Grade, Gradebook, class_grades, downloads, notebooks
 from grader.gradebook.identities import lms_name
 from grader.gradebook.records import TOTAL
@@ -100,8 +101,8 @@ def export(
         held_back, not_returned = _pack_feedback(
             book, grades, roster, rows, Path(drafts, "feedback")
         )
-        Path(drafts, "feedback").replace(archive)
-        Path(drafts, "grades").replace(to)
+        move_into_place(Path(drafts, "grades"), to)  # first, as the likelier to be open elsewhere
+        move_into_place(Path(drafts, "feedback"), archive)
     flagged = sum(bool(grade.open_flags) for grade in placed.values())
     return Exported(
         column,

@@ -32,10 +32,11 @@ def write(book: Gradebook) -> list[Overview]:
                     overviews[entry["notebook"]] = Overview(grade.notebook)
                 overviews[entry["notebook"]].add(grade)
             results.write("\n]}\n")
-        with replacing(book.directory / "grades.csv") as grades:
-            sheet.write(grades)
         _write_report(book, list(overviews.values()))
         _sweep(book.directory, list(overviews.values()))
+        # Last, since on Windows it cannot be replaced while a spreadsheet has it open.
+        with replacing(book.directory / "grades.csv") as grades:
+            sheet.write(grades)
     return list(overviews.values())
 
 
