@@ -15,8 +15,9 @@ from course_utils.checking.repair.findings import Findings
 from course_utils.checking.repair.search import search
 from course_utils.checking.report import ANSWERED, UNANSWERED, Report
 from course_utils.checking.review import cell_source, form_problem, review
-from course_utils.checking.steps import Workbook, is_answered, try_checks
+from course_utils.checking.steps import try_checks
 from course_utils.checking.wire import runnable
+from course_utils.checking.workbook import Workbook, is_answered
 
 # A step's variables may be reused later, so its last verdict stands until it is checked again.
 _STEP_VERDICTS = "__step_verdicts__"
@@ -38,7 +39,7 @@ def check(answer: Any) -> None:
 
 def verdict_on(notebook: Released, name: str, namespace: Mapping[str, Any]) -> Report:
     """How an exercise stands once the cells have run, without a search for its slip."""
-    return _standing(notebook, name, Workbook(namespace, cells_run(), notebook.cells))
+    return _current_verdict(notebook, name, Workbook(namespace, cells_run(), notebook.cells))
 
 
 def waiting_for(exercises: Sequence[Any], namespace: Mapping[str, Any]) -> list[str]:
@@ -83,7 +84,7 @@ def _name_of(answer: Any, namespace: Mapping[str, Any]) -> str:
 def _is_ready(notebook: Released, name: str, book: Workbook) -> bool:
     step = notebook.exercises[name].step
     if step is None or step.is_choice:
-        return _standing(notebook, name, book).is_fine
+        return _current_verdict(notebook, name, book).is_fine
     # A wrong step holds nothing up: the later ones still earn their points.
     last = book.namespace.get(_STEP_VERDICTS, {}).get(name)
     return (last is not None and last.state != "open") or is_answered(name, step, book)
@@ -117,10 +118,12 @@ def _failing_helper(notebook: Released, name: str, book: Workbook) -> str | None
     step = notebook.exercises[name].step
     used = step.needs if step else names_used(getattr(book.namespace[name], "__code__", None))
     others = (other for other in notebook.exercises if other in used and other != name)
-    return next((other for other in others if not _standing(notebook, other, book).is_fine), None)
+    return next(
+        (other for other in others if not _current_verdict(notebook, other, book).is_fine), None
+    )
 
 
-def _standing(notebook: Released, name: str, book: Workbook) -> Report:
+def _current_verdict(notebook: Released, name: str, book: Workbook) -> Report:
     """The verdict on an exercise that is not the one being checked just now."""
     last = book.namespace.get(_STEP_VERDICTS, {}).get(name)
     step = notebook.exercises[name].step

@@ -127,7 +127,7 @@ class _Notebook:
     @cached_property
     def _code_names(self) -> set[str]:
         """The names that only ever stand for a module, a function or a class."""
-        code, data = {*vars(builtins), "display", _LISTED}, set()
+        code, data = {*vars(builtins), "display", _LISTED}, set[str]()
         for each in self._statements:
             if isinstance(each.node, _DEFINITIONS):
                 code.add(each.node.name)

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import FrameType
 
 # How the file names of the student's code begin: their cells, and then their folder's modules.
@@ -19,14 +18,12 @@ class OutOfTime(BaseException):
     """Not an Exception, so that `except Exception` in a loop does not swallow it."""
 
 
-@dataclass
 class Alarm:
     """A timer of CPU seconds. `rang` says whether it went off while it was last armed."""
 
-    seconds: float | None  # None for trusted code
-    rang: bool = False
-
-    def __post_init__(self) -> None:
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = seconds  # None for trusted code
+        self.rang = False
         if self.seconds:
             timer = _system_timer if hasattr(signal, "setitimer") else _thread_timer
             self._set_timer = timer(self._ring)

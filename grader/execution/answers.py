@@ -2,10 +2,11 @@
 
 import builtins
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from types import FunctionType
 from typing import Any
+
+from msgspec import Struct
 
 from course_utils.checking.compare import choice
 from course_utils.checking.observe import is_stub, names_used
@@ -15,8 +16,7 @@ _LIBRARIES = ("sklearn", "statsmodels", "course_utils")
 _BUILTINS = frozenset(vars(builtins))
 
 
-@dataclass
-class Version:
+class Version(Struct):
     """One thing that a name was bound to."""
 
     answer: Any

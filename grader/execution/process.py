@@ -5,10 +5,10 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from msgspec import Struct
 
 from grader.course.limits import Limits
 from grader.errors import GraderFault
@@ -20,8 +20,7 @@ GRACE = 1.0  # for the process's own alarm to work first
 STALL = 3.0  # seconds without CPU, after which a process that is called running must be blocked
 
 
-@dataclass
-class Process:
+class Process(Struct):
     """A kernel that has been started: how to talk to it, where it works and how to end it."""
 
     pid: int
@@ -34,12 +33,12 @@ class Process:
     given_bytes: int = 0
 
 
-@dataclass
 class Stopped(Exception):
-    """The process is gone, by the student's doing."""
+    """The process is gone, by the student's doing. `error` names the cause, as a type would."""
 
-    error: str
-    detail: str
+    def __init__(self, error: str, detail: str) -> None:
+        super().__init__(error, detail)
+        self.error, self.detail = error, detail
 
 
 class Watched:

@@ -1,9 +1,11 @@
 """Keep the variables as they stood after each step, wherever the student has written it."""
 
 import ast
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from course_utils.checking.output import Output
 from course_utils.checking.rerun import private_copy
@@ -14,8 +16,7 @@ MAX_VERSIONS = 5
 MAX_KEPT = 12  # snapshots of one step, of which the earliest and the latest stay
 
 
-@dataclass
-class Passage:
+class Passage(Struct):
     """The statements of a cell up to a `check` or to its end, and what they showed."""
 
     statements: list[Statement]
@@ -25,8 +26,7 @@ class Passage:
     is_given: bool
 
 
-@dataclass(eq=False)
-class Snapshot:
+class Snapshot(Struct, eq=False):
     """The globals after a passage that may be a step.
 
     is_checked: the passage ends with this step's `check`.

@@ -4,10 +4,10 @@ import os
 import signal
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TypeVar
 
 import psutil
+from msgspec.structs import replace
 
 from grader.course.limits import Limits
 from grader.errors import GraderFault

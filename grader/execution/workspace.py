@@ -4,8 +4,9 @@ import errno
 import os
 import shutil
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from msgspec.structs import replace
 
 import course_utils
 from grader.course.limits import Limits

@@ -16,6 +16,8 @@ _OTHER_KINDS = {
         "a Python script"
     ),
 }
+# What a cut leaves at the end: a string that is still open, or a part of a word such as -Infinity.
+_UNFINISHED = re.compile(r'"(?:[^"\\]++|\\.)*+\\?|[\w.+\\-]{1,11}', re.S)
 
 
 def why_not_json(data: bytes, error: json.JSONDecodeError) -> str:
@@ -30,8 +32,7 @@ def why_not_json(data: bytes, error: json.JSONDecodeError) -> str:
         return "The file is something else, not a notebook."
     if b"\n<<<<<<< " in data:
         return "The file holds an unresolved Git merge conflict."
-    # Longer than any one token that a cut can leave unfinished, such as "-Infinit".
-    near_end = len(error.doc) - error.pos < 10 and error.msg != "Extra data"
-    if near_end or error.msg.startswith("Unterminated string"):
+    read, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not rest or (_UNFINISHED.fullmatch(rest) and not read.endswith("}")):
         return "The file is cut short, as by an interrupted save or upload."
     return f"The file is damaged at line {error.lineno}."

@@ -1,6 +1,7 @@
 """Put one version of one answer through its checks."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from course_utils.checking.context import CheckContext
 from course_utils.checking.observe import Outcome
@@ -18,8 +19,7 @@ from grader.scoring.suite import CheckSuite
 FULL, HALF, NONE = 1.0, 0.5, 0.0
 
 
-@dataclass(frozen=True)
-class CheckRun:
+class CheckRun(Struct, frozen=True):
     """How one version of an answer fared.
 
     credit: the share of the exercise's points that it earns.
@@ -36,7 +36,7 @@ class CheckRun:
     outcome: Outcome | None = None
     misshapen: bool = False
     error: BaseException | None = None
-    metrics: dict[str, float] = field(default_factory=dict)
+    metrics: dict[str, float] = {}
     near: bool = False
     breach: Breach | None = None
 

@@ -1,9 +1,9 @@
 """Read a student's choices, and run the solution on those that it can run on."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from course_utils.checking.choices import plain, plainness_problem
 from course_utils.conventions import STUDENT_ID
@@ -14,8 +14,7 @@ from grader.scoring.solution import Solution
 from grader.scoring.suite import CheckSuite
 
 
-@dataclass
-class Choices:
+class Choices(Struct):
     """A student's choices. For any that is missing or refused, the master's is used.
 
     values: those that the solution runs on.

@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
 import pytest
+from msgspec import Struct
 
 from course_utils.checking.context import CheckContext
 from course_utils.checking.observe import names_used
@@ -19,8 +19,7 @@ _OUR_FIXTURES = {"student", "solution", "rng"}
 _OUR_MARKS = {"public", "minor", "points"}
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     """One pytest test of one exercise.
 
     parameters: the fixtures that it asks for by name.

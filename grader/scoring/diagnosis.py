@@ -15,7 +15,8 @@ from course_utils.checking.observe import Outcome
 from course_utils.checking.repair.findings import Findings
 from course_utils.checking.review import Review, review
 from course_utils.checking.verdicts import failures
-from grader.execution.messages import CRASH, OUT_OF_TIME, Selection, filename
+from course_utils.conventions import filename
+from grader.execution.messages import CRASH, OUT_OF_TIME, Selection
 from grader.execution.session import Session
 from grader.scoring.remote import Caller
 from grader.scoring.suite import CheckSuite

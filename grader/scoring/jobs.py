@@ -53,7 +53,14 @@ class Workers(Protocol):
 
     slots: int  # how many jobs to hand over at once
 
-    def start(self) -> None: ...
-    def run(self, job: Job) -> Result: ...
-    def stop(self) -> None: ...
-    def close(self) -> None: ...
+    def start(self) -> None:
+        """Begin loading the libraries ahead of the first job."""
+
+    def run(self, job: Job) -> Result:
+        """Grade one job, and wait for the result."""
+
+    def stop(self) -> None:
+        """Tell the workers to end, which makes the calls of `run` that are waiting fail."""
+
+    def close(self) -> None:
+        """Stop the workers and wait until they have gone."""

@@ -6,8 +6,8 @@ own, such as an `X_test` that three steps use. So a person is asked to look at s
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from course_utils.checking.flow import Flow, flows_of
@@ -19,8 +19,7 @@ from grader.execution.session import Session
 from grader.records import Doubt, ExerciseResult
 
 
-@dataclass(frozen=True, order=True)
-class Working:
+class Working(Struct, frozen=True, order=True):
     """One of the student's own variables, as the statement at this position left it."""
 
     position: Position

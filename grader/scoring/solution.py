@@ -5,11 +5,11 @@ import pickle
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from course_utils.checking.compare import Rule
 from course_utils.checking.context import CheckContext
@@ -27,11 +27,10 @@ from grader.records import Cell
 from grader.scoring.remote import Caller, Known, Remote
 
 
-@dataclass
-class Memory:
+class Memory(Struct):
     """What is known of the solution on one set of choices. It outlasts the process."""
 
-    known: Known = field(default_factory=dict)
+    known: Known = {}
     failures: list[Failure] | None = None
 
 

@@ -9,8 +9,9 @@ from course_utils.checking.explain.errors import meaning
 from course_utils.checking.explain.values import listed
 from course_utils.checking.observe import Outcome
 from course_utils.checking.review import Review
+from course_utils.conventions import filename
 from grader.course.exercises import Exercise
-from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, filename
+from grader.execution.messages import CRASH, OUT_OF_TIME, Failure
 from grader.execution.session import Session
 from grader.records import ExerciseResult, ExplainedBy
 from grader.scoring.check_runs import FULL, CheckRun

@@ -59,6 +59,7 @@ def test_a_file_cut_anywhere_is_called_cut_short():
 R = {"kernelspec": {"name": "ir", "language": "R"}}
 CAUSES = {
     "is empty": b" \n",
+    "is damaged at line": b'{"cells": [],\n}',
     "a PDF": b"%PDF-1.7\n\xe2\xe3",
     "HTML export": b"<!DOCTYPE html><pre>\nimport numpy</pre>",
     "a Python script": b"# my work\nimport numpy as np\n",

@@ -3,11 +3,13 @@
 import ast
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 
-class Slot(NamedTuple):
+@dataclass(frozen=True)
+class Slot:
     """A position in a tree: a field of a node, and an index if that field is a list."""
 
     parent: ast.AST
