@@ -1,5 +1,6 @@
 """An assignment written for nbgrader and one for otter, with made-up classes to sit them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,8 @@ CLASS: dict[str, Answers] = {
 }
 
 
-def _graded(source: str, name: str, new: Any = new_code_cell, **flags: Any) -> Any:
+def graded(source: str, name: str, new: Any = new_code_cell, **flags: Any) -> Any:
+    """A cell with nbgrader's metadata. It is graded if it has points, and locked if no answer."""
     defaults = {"grade": "points" in flags, "solution": False, "task": False, "schema_version": 3}
     stated = defaults | {"grade_id": name, "locked": not flags.get("solution")} | flags
     return new(source, metadata={"nbgrader": stated})
@@ -51,10 +53,11 @@ def _graded(source: str, name: str, new: Any = new_code_cell, **flags: Any) -> A
 
 def _answer(head: str, body: str, name: str) -> Any:
     source = f"{head}\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
-    return _graded(source, name, solution=True)
+    return graded(source, name, solution=True)
 
 
-def _hidden(test: str) -> str:
+def hidden(test: str) -> str:
+    """Some code between nbgrader's markers for hidden tests."""
     return f"### BEGIN HIDDEN TESTS\n{test}\n### END HIDDEN TESTS"
 
 
@@ -63,33 +66,33 @@ def nbgrader_cells() -> list[Any]:
     scheme = "=== BEGIN MARK SCHEME ===\n- 2 points: names the outlier\n=== END MARK SCHEME ==="
     return [
         new_markdown_cell("# Rainfall\nSummarise three days of rain, as a weather station would."),
-        _graded(_LOAD, "load"),
+        graded(_LOAD, "load"),
         _answer("def mean(values):", "return sum(values) / len(values)", "a1"),
-        _graded("sample = [1, 2, 6]\nassert mean(sample) == 3", "mean", points=1),
-        _graded(_hidden("assert mean([31337]) == 31337"), "mean-hidden", points=0.5),
+        graded("sample = [1, 2, 6]\nassert mean(sample) == 3", "mean", points=1),
+        graded(hidden("assert mean([31337]) == 31337"), "mean-hidden", points=0.5),
         _answer("def spread(values):", "return max(values) - min(values)", "a2"),
-        _graded(
-            "assert spread([1, 4]) == 3\n" + _hidden("assert spread([31337, 0]) == 31337"),
+        graded(
+            "assert spread([1, 4]) == 3\n" + hidden("assert spread([31337, 0]) == 31337"),
             "spread",
             points=2,
         ),
         _answer("def centre(values):", "return [v - mean(values) for v in values]", "a3"),
-        _graded("assert centre(sample) == [-2, -1, 3]", "centre", points=1),
-        _graded(
+        graded("assert centre(sample) == [-2, -1, 3]", "centre", points=1),
+        graded(
             "# inches\n### BEGIN SOLUTION\ninches = rain.mm.sum() / MM_PER_INCH\n### END SOLUTION",
             "a4",
             solution=True,
         ),
-        _graded(
+        graded(
             "error = abs(inches - 9 / 25.4)\n2 if error < 1e-9 else 0.5 if error < 0.1 else 0",
             "inches",
             points=2,
         ),
         new_markdown_cell("Is the mean a fair summary of these three days? Say why."),
-        _graded("It is skewed by the storm.", "why", new_markdown_cell, solution=True, points=3),
+        graded("It is skewed by the storm.", "why", new_markdown_cell, solution=True, points=3),
         new_markdown_cell("Plot the rain on each day, with labels on both of the axes."),
-        _graded("rain.plot(x='day', title='31337')", "plot", solution=True, points=1),
-        _graded(
+        graded("rain.plot(x='day', title='31337')", "plot", solution=True, points=1),
+        graded(
             f"Comment on your results.\n{scheme}",
             "task",
             new_markdown_cell,
@@ -100,14 +103,16 @@ def nbgrader_cells() -> list[Any]:
     ]
 
 
-def _test(source: str, output: str = "", config: str = "") -> Any:
+def otter_test(source: str, output: str = "", config: str = "") -> Any:
+    """One of otter's test cells, with its saved output."""
     if config:
         source = f'""" # BEGIN TEST CONFIG\n{config}\n""" # END TEST CONFIG\n{source}'
     shown = [new_output("execute_result", {"text/plain": output})] if output else []
     return new_code_cell(source, outputs=shown)
 
 
-def _question(config: str, answer: Any, tests: list[Any]) -> list[Any]:
+def question(config: str, answer: Any, tests: list[Any]) -> list[Any]:
+    """The cells of one of otter's questions."""
     block = [new_raw_cell("# BEGIN TESTS"), *tests, new_raw_cell("# END TESTS")] if tests else []
     return [
         new_raw_cell(f"# BEGIN QUESTION\n{config}"),
@@ -123,10 +128,10 @@ def otter_cells(as_functions: bool = False) -> list[Any]:
 
     def test(expression: str, output: str, config: str = "") -> Any:
         if not as_functions:
-            return _test(expression, output, config)
+            return otter_test(expression, output, config)
         name = f"test_{sum(expression.encode())}"
         head = f"def {name}(mean, spread, centre, inches, draw, env):"
-        return _test(f"{head}\n    assert ({expression}) == {output}", "", config)
+        return otter_test(f"{head}\n    assert ({expression}) == {output}", "", config)
 
     config = (
         "# ASSIGNMENT CONFIG\nfiles: [rain.csv, units.py]\nexport_cell: {pdf: false}\n"
@@ -144,12 +149,12 @@ def otter_cells(as_functions: bool = False) -> list[Any]:
         new_code_cell(f"{_LOAD}\nprint(31337) # IGNORE"),
         new_code_cell("## Ignore ##\nprint(31337)"),
         new_code_cell("import random\n\ndraw = random.randrange(1000)"),
-        *_question(
+        *question(
             "name: q1",
             new_code_cell(f"{_MEAN} # SOLUTION"),
             [test("mean([1, 2, 6])", "3.0"), test("mean([31337])", "31337.0", "hidden: true")],
         ),
-        *_question(
+        *question(
             "name: q2\npoints: 3",
             new_code_cell(f"{block}    # END SOLUTION"),
             [
@@ -158,17 +163,17 @@ def otter_cells(as_functions: bool = False) -> list[Any]:
                 test("draw", "331"),
             ],
         ),
-        *_question(
+        *question(
             "name: q3\npoints: 2\nall_or_nothing: true\ncheck_cell: false",
             new_code_cell(prompted),
             [test("centre([0])", "[0.0]"), test("len(centre([1, 2]))", "2")],
         ),
-        *_question(
+        *question(
             "name: q4\npoints: [0.5, 1.5]",
             new_code_cell("# inches\ninches = rain.mm.sum() / MM_PER_INCH # SOLUTION"),
             [test("bool(0.3 < inches < 0.5)", "True"), test("float(round(inches, 3))", "0.354")],
         ),
-        *_question(
+        *question(
             "name: why\nmanual: true\npoints: 3",
             new_markdown_cell("It is skewed by the storm."),
             [],
@@ -176,12 +181,17 @@ def otter_cells(as_functions: bool = False) -> list[Any]:
     ]
 
 
+def write_files(files: Mapping[str, str], folder: Path) -> None:
+    """Write each text at its path from the folder."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
 def write_source(cells: list[Any], path: Path) -> Path:
     """Save an assignment, with the files that it reads."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    write_files(FILES, path.parent)
     nbformat.write(new_notebook(cells=cells, metadata=KERNEL), path)
-    for name, text in FILES.items():
-        (path.parent / name).write_text(text)
     return path
 
 

@@ -11,15 +11,16 @@ import nbformat
 
 from benchmarks.classes import results
 from benchmarks.meter import Cost, metered
-from benchmarks.peers.assignments import Answers, answered, write_source
+from benchmarks.peers.assignments import Answers, answered, write_files, write_source
 from benchmarks.peers.environments import install, variables
 from benchmarks.peers.graders import INSIDE, Scores
 
 SOURCE = "source/work/work.ipynb"
 
 
-def release(peer: str, cells: list[Any], folder: Path) -> Path:
-    """The students' notebook, as the tool itself makes it."""
+def release(peer: str, cells: list[Any], folder: Path, files: dict[str, str] | None = None) -> Path:
+    """The students' notebook, as the tool itself makes it. `files` are the course's others."""
+    write_files(files or {}, folder)
     write_source(cells, folder / SOURCE)
     if peer == "nbgrader":
         _run(peer, folder, "nbgrader", "generate_assignment", "work")

@@ -36,9 +36,12 @@ def run_case(kind: str, source: str, output: str, namespace: dict[str, Any]) -> 
         shown = _plain(_shown_by(statement, scope))
         wanted = _plain(output) if statement is statements[-1] else ""
         if shown != wanted and (shown, wanted) not in [("True", "1"), ("False", "0")]:
-            raise WrongOutput(
-                f"it shows {shown or 'nothing'}, and should show {wanted or 'nothing'}"
-            )
+            raise WrongOutput(mismatch(shown, wanted))
+
+
+def mismatch(shown: str, wanted: str) -> str:
+    """The message for a test that showed the wrong text."""
+    return f"it shows {shown or 'nothing'}, and should show {_plain(wanted) or 'nothing'}"
 
 
 def _call(source: str, namespace: dict[str, Any]) -> None:
@@ -86,8 +89,15 @@ class PublicTests:
 
     def check(self, name: str) -> None:
         """Run a question's public tests on the caller's variables, and show how they went."""
-        frame = inspect.currentframe()
-        namespace = frame.f_back.f_globals if frame and frame.f_back else {}
+        self._show(name, sys._getframe(1).f_globals)
+
+    def check_all(self) -> None:
+        """Do so for every question."""
+        names = json.loads(self._path.read_bytes())["tests"] if self._path.is_file() else ["tests"]
+        for name in names:
+            self._show(name, sys._getframe(1).f_globals)
+
+    def _show(self, name: str, namespace: dict[str, Any]) -> None:
         report = self._report(name, namespace)
         display(report, metadata={"check": {"name": report.name, "state": report.state}})
 

@@ -2,6 +2,9 @@
 
 import json
 import logging
+import platform
+import re
+from importlib.metadata import packages_distributions, version
 
 import nbformat
 
@@ -24,7 +27,7 @@ def prove(assignment: CellAssignment) -> None:
         if each.status != "correct"
     ]
     if slips:
-        raise Refusal("\n".join([*slips, *result.notes]))
+        raise Refusal("\n".join([*slips, *result.notes, _about_versions(assignment)]))
     for name, each in result.exercises.items():
         if each.public_passed is False:
             logging.getLogger(__name__).warning(
@@ -34,9 +37,32 @@ def prove(assignment: CellAssignment) -> None:
             )
 
 
+def _about_versions(assignment: CellAssignment) -> str:
+    """A solution that passed in its day most often fails because a library has changed since."""
+    imported = {
+        name
+        for cell in assignment.solution
+        for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", cell.source)
+        if cell.kind == "code"
+    }
+    providers = packages_distributions()
+    libraries = {
+        library for name in imported - {"course_utils"} for library in providers.get(name, [])
+    }
+    versions = [f"{name} {version(name)}" for name in sorted(libraries)]
+    listed = ", ".join([f"Python {platform.python_version()}", *versions])
+    return (
+        f"The solution was run with {listed}. If it passed with older versions, students will "
+        f"meet the same errors: bring those cells of solutions/{assignment.path.name} up to date. "
+        "To grade last year's files as they were, install the grader beside the libraries of "
+        "that time, as far back as `pip` allows."
+    )
+
+
 def notebook_text(assignment: CellAssignment) -> str:
     """The student notebook. It is made afresh, so no output or metadata of the master is in it."""
     master = nbformat.read(assignment.path, as_version=4)
+    read_only = assignment.locked | {case.index for case in assignment.cases}
     cells = []
     for index, (saved, released) in enumerate(zip(master.cells, assignment.released)):
         if not released.source.strip():
@@ -44,6 +70,8 @@ def notebook_text(assignment: CellAssignment) -> str:
         cell = getattr(nbformat.v4, f"new_{released.kind}_cell")(
             released.source, id=f"cell-{index}"
         )
+        if index in read_only:
+            cell.metadata.update(editable=False, deletable=False)
         pictures = {
             name: picture
             for name, picture in saved.get("attachments", {}).items()

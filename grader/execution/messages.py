@@ -100,11 +100,16 @@ class Pin(Struct, frozen=True):
 
 
 class CellTest(Struct, frozen=True):
-    """How to run a test cell. See `Case`. `is_first`: whether the seed is set before it."""
+    """How to run a test cell. See `Case`.
+
+    is_first: whether the seed is set before it.
+    ignored_stderr: a pattern. Text on standard error that has it does not fail the test.
+    """
 
     kind: str
     output: str
     is_first: bool
+    ignored_stderr: str = ""
 
 
 class Verdict(Struct, frozen=True):
@@ -115,6 +120,7 @@ class Verdict(Struct, frozen=True):
     line: int = 0
     value: float | None = None
     cause: Cause | None = None
+    is_numpy: bool = False  # whether `value` was one of NumPy's numbers
 
 
 class Run(Struct, frozen=True, tag=True):

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stderr, suppress
@@ -13,9 +14,9 @@ from msgspec.structs import replace
 from course_utils.checking import cases
 from course_utils.checking.observe import describe
 from course_utils.checking.output import Recorder
+from course_utils.running.statements import parse
 from grader.execution.messages import OUT_OF_TIME, CellTest, CodeCell, Ran, Step, Verdict
 from grader.execution.notebook_run import NotebookRun
-from grader.execution.statements import parse
 
 
 class WroteToStderr(AssertionError):
@@ -38,6 +39,7 @@ class TestedRun(NotebookRun):
     def run(self, announce: Callable[[Step], None], recorder: Recorder) -> Ran:
         """Run the cells and the tests."""
         self._verdicts: dict[int, Verdict] = {}
+        self._seeding = compile(self.request.seeding, "<seeding>", "exec")
         sys.modules["otter"] = otter = ModuleType("otter")
         vars(otter)["Notebook"] = _NoChecks
         vars(cases)["PublicTests"] = _NoChecks
@@ -51,7 +53,7 @@ class TestedRun(NotebookRun):
     def _run_cell(self, cell: CodeCell, postponed: bool) -> None:
         test = self.request.tests.get(cell.number)
         if test is None or test.is_first:
-            exec(self.request.seeding, self._namespace)
+            exec(self._seeding, self._namespace)
         if test is None:
             super()._run_cell(cell, postponed)
         elif (cell.number, 0) not in self.request.avoid:
@@ -63,15 +65,15 @@ class TestedRun(NotebookRun):
         try:
             with self._alarm.armed(self._share_of_time(cell.number)):
                 if test.kind == "cell":
-                    return Verdict(value=self._run_as_cell(cell.source, postponed))
+                    return _passed(self._run_as_cell(cell.source, test.ignored_stderr, postponed))
                 cases.run_case(test.kind, cell.source, test.output, self._namespace)
             return Verdict()
         except BaseException as error:
             name = OUT_OF_TIME if self._alarm.rang else type(error).__name__
             return Verdict(name, describe(error), self._line, cause=self.causes.behind(error))
 
-    def _run_as_cell(self, source: str, postponed: bool) -> float | None:
-        """Run a test up to its first error. Returns its last value, if that shows as a number."""
+    def _run_as_cell(self, source: str, ignored_stderr: str, postponed: bool) -> object:
+        """Run a test up to its first error, and return the value that Jupyter would show."""
         statements = parse(source, postponed)
         if isinstance(statements, SyntaxError):
             raise statements
@@ -83,12 +85,19 @@ class TestedRun(NotebookRun):
                     value = eval(statement.code, self._namespace)
                 else:
                     statement.run(self._namespace)
-            if errors.getvalue() and not written:
-                written, first_line = errors.getvalue(), self._line
+            text = errors.getvalue()
+            if text and not written and not (ignored_stderr and re.search(ignored_stderr, text)):
+                written, first_line = text, self._line
         if written:  # only now, since later cells may need what the rest of this one defines
             self._line = first_line
             raise WroteToStderr(written)
-        with suppress(ValueError):
-            if not source.rstrip().endswith(";") and (number := float(repr(value))) >= 0:
-                return min(number, sys.float_info.max)
-        return None
+        return None if source.rstrip().endswith(";") else value
+
+
+def _passed(value: object) -> Verdict:
+    """The verdict on a test that raised nothing. A number that it ends with may be its score."""
+    is_numpy = type(value).__module__ == "numpy"
+    with suppress(ValueError):
+        if (number := float(str(value) if is_numpy else repr(value))) >= 0:
+            return Verdict(value=min(number, sys.float_info.max), is_numpy=is_numpy)
+    return Verdict()

@@ -2,12 +2,40 @@
 
 import json
 import re
+import warnings
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import nbformat
+import yaml
 
 from grader.course.tested import markup
+from grader.errors import Refusal
+from grader.intake.notebook import NEXT_STEP, Unreadable, read_notebook
+
+
+@dataclass
+class SourceCell:
+    """A cell of an nbgrader source. `flags` is its nbgrader metadata."""
+
+    where: str
+    kind: str
+    source: str
+    flags: dict[str, Any]
+    attachments: Any = None
+
+
+@dataclass
+class WholeFolder:
+    """Says that students get all the files beside the notebook, as they do from nbgrader.
+
+    include: patterns, one of which a file's name must match.
+    hidden_text: the hidden tests of the folder's notebooks. A file that only they name stays back.
+    """
+
+    include: list[str]
+    hidden_text: str
 
 
 @dataclass
@@ -16,8 +44,10 @@ class Draft:
 
     tool: "nbgrader" or "otter".
     files, private_files: the paths that the source lists, for everyone and for grading only.
+    student_files: those that students get and may edit, so that their own copy is graded.
+    withheld: patterns for the names of files and folders that are never released.
     public_text: the text that, by naming a file, has it released.
-    seeds: the keys of the settings file that concern seeds.
+    settings: the keys of the settings file that do not concern files.
     notes: what could not be carried over, each with its place and what to do.
     """
 
@@ -25,8 +55,11 @@ class Draft:
     cells: list[Any] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     private_files: list[str] = field(default_factory=list)
+    student_files: list[str] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)
+    whole_folder: WholeFolder | None = None
     public_text: str = ""
-    seeds: dict[str, int | str] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def add(self, kind: str, lines: list[str], attachments: Any = None) -> None:
@@ -37,9 +70,44 @@ class Draft:
             cell.attachments = attachments
         self.cells.append(cell)
 
+    def is_students_own(self, name: str) -> bool:
+        """Whether `student_files` names this file, or its folder."""
+        path = Path(name)
+        return any(path.is_relative_to(each) or path.name == each for each in self.student_files)
+
+
+def read_source(path: Path) -> Any:
+    """A teacher's Python notebook, in nbformat 4. Raises Refusal, saying what else the file is."""
+    data = path.read_bytes()
+    try:
+        read_notebook(data)
+    except Unreadable as error:  # its advice is for a student
+        raise Refusal(str(error).removesuffix(NEXT_STEP).strip()) from error
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            notebook = nbformat.reads(data.decode("utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise Refusal(f"it cannot be read ({error}). Save it again from Jupyter.") from error
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("\r\n", "\n")
+    return notebook
+
+
+def read_yaml(text: str, where: str) -> dict[str, Any]:
+    """The settings in some YAML. Raises Refusal if it is not a mapping."""
+    try:
+        config = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:
+        raise Refusal(f"{where}: its settings are not valid YAML. {error}") from error
+    if not isinstance(config, dict):
+        raise Refusal(f"{where}: write each setting as `key: value`.")
+    return config
+
 
 def toml_value(value: object) -> str:
-    """A number, truth value, string or list of strings, all of which TOML writes as JSON does."""
+    """A value as TOML, which writes numbers, truth values, strings and lists as JSON does."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(each)}" for key, each in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)
 
 

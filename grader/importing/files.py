@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path
 
@@ -11,20 +12,39 @@ from grader.importing.draft import Draft
 MOST_FILES = 5000  # to look through, in case the notebook lies in a home folder
 # Their contents would be taken for a part of the course, or hold the old tool's hidden tests.
 _RESERVED = {"checks", "examples", "course_utils", "dist"}
+_MARKED_SECRET = re.compile(
+    rb"""BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|# SOLUTION\b|"solution": ?true|solution: true"""
+)
+_SEARCHED = 2**21  # bytes, at the start of each file
 _READ = re.compile(r"""(?:read_\w+|loadtxt|genfromtxt|load)\(\s*["']([^"'\n{}]+\.\w+)["']""")
 
 
 def choose_files(draft: Draft, source: Path) -> tuple[list[str], list[str]]:
     """The files to release and those to keep private, by their paths from the source's folder."""
     folder = source.resolve().parent
-    present = list(islice(_files_under(folder), MOST_FILES))
+    present = files_under(folder)
     text = "\n".join(cell.source for cell in draft.cells)
     private = _listed(draft.private_files, present, draft)
-    public = _listed(draft.files, present, draft)
-    public |= _named(draft.public_text, present, folder) - private
+    public = _listed(draft.files, present, draft) | set(filter(draft.is_students_own, present))
+    named = _named(draft.public_text, present, folder, with_folders=False)
+    # A file that only a secret names is not released with the folder that it lies in.
+    secret_text = text + (draft.whole_folder.hidden_text if draft.whole_folder else "")
+    secret = _named(secret_text, present, folder, with_folders=False) - named
+    offered = _named(draft.public_text, present, folder)
+    if draft.whole_folder:
+        patterns = draft.whole_folder.include
+        offered |= {name for name in present if _matches([Path(name).name], patterns)}
+    for name in sorted(offered - secret - private - public):
+        if _matches(Path(name).parts, draft.withheld):
+            continue
+        if _is_copy_of_a_source(folder / name):
+            draft.notes.append(
+                f"{name} seems to hold solutions, so students do not get it. If they should, "
+                "copy it to solutions/, and add it to `files` in the .cells.toml file."
+            )
+        else:
+            public.add(name)
     private |= _named(text, present, folder)
-    if draft.tool == "nbgrader" and folder.parent.name == "source":
-        public |= set(present) - private  # nbgrader releases the whole folder
     for number, cell in enumerate(draft.cells, 1):
         for name in _READ.findall(cell.source) if cell.cell_type == "code" else ():
             if name.removeprefix("./") not in public | private:
@@ -40,7 +60,24 @@ def choose_files(draft: Draft, source: Path) -> tuple[list[str], list[str]]:
     return sorted(public), sorted(private - public)
 
 
-def _files_under(folder: Path) -> Iterator[str]:
+def files_under(folder: Path) -> list[str]:
+    """The files that could go with a notebook in this folder, by their paths from it."""
+    return list(islice(_walk(folder), MOST_FILES))
+
+
+def _matches(names: Sequence[str], patterns: list[str]) -> bool:
+    return any(fnmatch(name, pattern) for name in names for pattern in patterns)
+
+
+def _is_copy_of_a_source(path: Path) -> bool:
+    """Whether it is a notebook's export or paired script, or has solutions marked in it."""
+    if path.suffix in (".html", ".pdf") and path.with_suffix(".ipynb").exists():
+        return True
+    with path.open("rb") as file:
+        return _MARKED_SECRET.search(file.read(_SEARCHED)) is not None
+
+
+def _walk(folder: Path) -> Iterator[str]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
         if Path(parent) == folder:  # a course may be made in the source's own folder
@@ -65,20 +102,22 @@ def _listed(entries: list[str], present: list[str], draft: Draft) -> set[str]:
     return found
 
 
-def _named(text: str, present: list[str], folder: Path) -> set[str]:
+def _named(text: str, present: list[str], folder: Path, with_folders: bool = True) -> set[str]:
     """The files that a text names or imports, and in turn those that these modules name."""
     found: set[str] = set()
     texts = [text]
     while texts:
         text = texts.pop()
-        for name in [name for name in present if name not in found and _names(text, name)]:
+        for name in present:
+            if name in found or not _names(text, name, with_folders):
+                continue
             found.add(name)
             if name.endswith(".py"):
                 texts.append((folder / name).read_text("utf-8", errors="replace"))
     return found
 
 
-def _names(text: str, name: str) -> bool:
+def _names(text: str, name: str, with_folders: bool) -> bool:
     top, slash, _ = name.partition("/")
     module = re.escape(top.removesuffix(".py"))
     if top.removesuffix(".py") not in text:
@@ -90,4 +129,5 @@ def _names(text: str, name: str) -> bool:
     if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text):
         return True
     # A folder, as in f"data/{year}.csv" or Path("data").
-    return bool(slash and re.search(rf"""["'](\./)?{module}(/?["']|/[^"'\n]*[{{*%])""", text))
+    folder = rf"""["'](\./)?{module}(/?["']|/[^"'\n]*[{{*%])"""
+    return bool(with_folders and slash and re.search(folder, text))

@@ -1,11 +1,10 @@
 """Read a source notebook, convert it, and write the master and its files under `solutions/`."""
 
 import filecmp
+import re
 import shutil
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
@@ -13,10 +12,10 @@ from grader.course.limits import Limits
 from grader.course.tested.assignment import CellAssignment, settings_path
 from grader.errors import Refusal
 from grader.importing import nbgrader, otter
-from grader.importing.draft import Draft, toml_value
+from grader.importing.draft import Draft, read_source, toml_value
 from grader.importing.files import choose_files
-from grader.intake.notebook import NEXT_STEP, Unreadable, read_notebook
 
+_OLD_OTTER = re.compile(r"```\s*\nBEGIN QUESTION\b")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -33,11 +32,11 @@ def import_notebook(source: Path, root: Path, name: str | None = None) -> Import
     """Write `root/solutions/NAME.ipynb`. Raises Refusal, and then writes nothing."""
     solutions = root / "solutions"
     master = solutions / f"{name or source.stem}.ipynb"
-    draft = _convert(source, master.stem)
-    public, private = choose_files(draft, source)
     for path in (master, settings_path(master)):
         if path.exists():
             raise Refusal(f"{path} already exists. Move it, or choose another name with --name.")
+    draft = _convert(source, master.stem)
+    public, private = choose_files(draft, source)
     copies = {solutions / file: source.resolve().parent / file for file in [*public, *private]}
     for copy, original in copies.items():
         if copy.exists() and not filecmp.cmp(original, copy, shallow=False):
@@ -53,8 +52,9 @@ def import_notebook(source: Path, root: Path, name: str | None = None) -> Import
         settings = {
             "files": public,
             "private_files": private,
+            "student_files": [name for name in public if draft.is_students_own(name)],
             "follow_through": True,
-            **draft.seeds,
+            **draft.settings,
         }
         lines = [f"{key} = {toml_value(value)}\n" for key, value in settings.items()]
         settings_path(master).write_text("".join(lines), encoding="utf-8")
@@ -73,31 +73,20 @@ def import_notebook(source: Path, root: Path, name: str | None = None) -> Import
 
 
 def _convert(source: Path, name: str) -> Draft:
-    notebook = _read(source)
+    notebook = read_source(source)
     try:
         if otter.is_master(notebook):
             return otter.convert(notebook, source.parent, name)
         if nbgrader.is_source(notebook):
-            return nbgrader.convert(notebook)
+            return nbgrader.convert(notebook, source)
     except (TypeError, ValueError) as error:
         raise Refusal(f"one of its settings is of the wrong type ({error}).") from error
+    if any(_OLD_OTTER.search(cell.source) for cell in notebook.cells):
+        raise Refusal(
+            "it is in the format of otter 3 or earlier. Convert it with `python -m "
+            "otter.assign.v0.convert OLD NEW`, from otter 4, and import the result."
+        )
     raise Refusal(
         "it is neither an nbgrader source notebook, which has graded cells, nor an otter master, "
         "which has # BEGIN QUESTION in raw cells. Is it the students' copy?"
     )
-
-
-def _read(source: Path) -> Any:
-    data = source.read_bytes()
-    try:
-        read_notebook(data)  # which says what a file is, if it is no Python notebook
-    except Unreadable as error:  # its advice is for a student
-        raise Refusal(str(error).removesuffix(NEXT_STEP).strip()) from error
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.reads(data.decode("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise Refusal(f"it cannot be read ({error}). Save it again from Jupyter.") from error
-    for cell in notebook.cells:
-        cell.source = cell.source.replace("\r\n", "\n")
-    return notebook

@@ -10,12 +10,12 @@ import nbformat
 
 from grader.course.tested import markup
 from grader.errors import Refusal
-from grader.importing.draft import Draft, header, indent_of, solution
-from grader.importing.otter_lines import with_our_markers, without_ignored
-from grader.importing.otter_tests import OtterTest, convert_tests, read_config, read_test
+from grader.importing.draft import Draft, header, read_yaml, solution
+from grader.importing.otter_lines import with_our_markers, without_ignored, without_otter
+from grader.importing.otter_tests import OtterTest, convert_tests, is_secret_test, read_test
 
-_BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.I)
-_CONFIG = re.compile(r"#\s+assignment\s+config", re.I)
+_BOUNDARY = re.compile(r"\s*#+\s*(begin|end)\s+(question|prompt|solution|tests)", re.I)
+_CONFIG = re.compile(r"\s*#+\s*assignment\s+config", re.I)
 _IGNORED = re.compile(r"##?\s*ignore", re.I)
 _FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
 _RESPONSE = "_Type your answer here, replacing this text._"
@@ -30,6 +30,10 @@ _NOT_CARRIED = {
     "save_environment": "The notebook is run again; otter's log is not read.",
     "score_threshold": _SCALING,
     "points_possible": _SCALING,
+    "grade_from_log": "The notebook is run again; otter's log is not read.",
+    "python_version": "The grader's own Python runs the notebook.",
+    "token": "No PDF is sent to Gradescope. Mark by hand with `grader serve`.",
+    "show_stdout": "What a notebook prints is not shown to students.",
     "show_hidden": "Hidden tests are never shown to students.",
 }
 
@@ -63,6 +67,8 @@ def convert(notebook: Any, folder: Path, name: str) -> Draft:
         converter.read(where, cell)
     if converter.question:
         raise Refusal(f"{converter.question.where}: add the missing # END QUESTION.")
+    if converter.checks_all:
+        converter.draft.add("code", ["grader.check_all()"])
     return converter.draft
 
 
@@ -88,19 +94,22 @@ class _Converter:
         self.block = ""  # "prompt", "solution" or "tests", inside a question
         self.names: set[str] = set()
         self.are_functions = False
+        self.checks_all = False
 
     def read(self, where: str, cell: Any) -> None:
-        is_raw = cell.cell_type == "raw"
+        is_raw, first_line = cell.cell_type == "raw", cell.source.partition("\n")[0]
         if is_raw and _CONFIG.match(cell.source):
-            self._configure(read_config(cell.source, where), where)
+            self._configure(read_yaml(cell.source, where), where)
         elif is_raw and (boundary := _BOUNDARY.match(cell.source)):
             self._cross(boundary[1].lower() == "begin", boundary[2].lower(), cell, where)
-        elif _BOUNDARY.fullmatch(cell.source.strip()):
+        elif _BOUNDARY.fullmatch(cell.source.strip()) or _CONFIG.fullmatch(first_line.strip()):
             raise Refusal(f"{where}: make this a raw cell, or what it marks would be released.")
         elif self.question and self.block == "tests":
             if cell.cell_type != "code":
                 raise Refusal(f"{where}: only code cells may stand among tests.")
             self.question.tests.append(read_test(cell, where))
+        elif cell.cell_type == "code" and is_secret_test(cell.source):
+            raise Refusal(f"{where}: put this test after # BEGIN TESTS, or it would be released.")
         else:
             self._add(cell, where)
 
@@ -108,21 +117,23 @@ class _Converter:
         if file := config.get("config_file"):
             if not (self.folder / file).is_file():
                 raise Refusal(f"{where}: its config_file, {file}, is missing.")
-            config = read_config((self.folder / file).read_text("utf-8-sig"), file) | config
+            config = read_yaml((self.folder / file).read_text("utf-8-sig"), file) | config
         generate, seed, tests = (
             value if isinstance(value := config.get(key), dict) else {}
             for key in ("generate", "seed", "tests")
         )
         draft = self.draft
         self.are_functions = not tests.get("ok_format", True)
+        self.checks_all = bool(config.get("check_all_cell"))
         draft.files += [*(config.get("files") or []), *(config.get("student_files") or [])]
+        draft.student_files += config.get("student_files") or []
         draft.private_files += config.get("autograder_files") or []
         seeds = {
             "seed": seed.get("autograder_value", generate.get("seed")),
             "seed_variable": seed.get("variable", generate.get("seed_variable")),
             "student_seed": seed.get("student_value"),
         }
-        draft.seeds = {key: value for key, value in seeds.items() if value is not None}
+        draft.settings = {key: value for key, value in seeds.items() if value is not None}
         for key, advice in _NOT_CARRIED.items():
             if config.get(key) or generate.get(key):
                 draft.notes.append(f"{where}: `{key}` is not carried over. {advice}")
@@ -130,7 +141,7 @@ class _Converter:
     def _cross(self, begins: bool, block: str, cell: Any, where: str) -> None:
         question = self.question
         if begins and block == "question" and not question:
-            config = read_config(cell.source, where)
+            config = read_yaml(cell.source, where)
             if "name" not in config or str(config["name"]) in self.names:
                 raise Refusal(f"{where}: give this question a `name` that no other has.")
             self.names.add(str(config["name"]))
@@ -148,10 +159,10 @@ class _Converter:
 
     def _add(self, cell: Any, where: str) -> None:
         lines, question = without_ignored(cell.source.split("\n"), where), self.question
-        if any(re.match(r"\s*otter\.assign\.plugin|\s*# *BEGIN PLUGIN", line) for line in lines):
-            self.draft.notes.append(f"{where}: plugins do not run. Delete this call.")
         is_included = "otter_include" in cell.metadata.get("tags", [])
         if cell.cell_type == "code":
+            lines = without_otter(lines, where, self.draft.notes)
+            self._take_seed(lines, where)
             marked = with_our_markers(lines, where)
             if self.block == "solution" and marked == lines and any(map(str.strip, lines)):
                 self.draft.notes.append(
@@ -169,18 +180,25 @@ class _Converter:
         self.draft.add(cell.cell_type, lines, cell.get("attachments"))
         self.draft.public_text += _outside_solutions(lines)
 
-    def _with_student_seed(self, lines: list[str]) -> list[str]:
-        variable, seed = (self.draft.seeds.get(key) for key in ("seed_variable", "student_seed"))
-        result, in_solution = [], False
+    def _take_seed(self, lines: list[str], where: str) -> None:
+        """Students do not get a `# SEED` line, so the grader must set a seed in its place."""
         for line in lines:
-            if line.strip() in (markup.BEGIN_SOLUTION, markup.END_SOLUTION):
-                in_solution = line.strip() == markup.BEGIN_SOLUTION
-            if variable and not in_solution and re.match(rf"\s*{variable}\s*=(?!=)", line):
-                indent = indent_of(line)
-                result += solution([line], [f"{indent}{variable} = {seed}"], indent)
-            else:
-                result.append(line)
-        return result
+            if line.rstrip().endswith("# SEED") and "seed" not in self.draft.settings:
+                if (stated := re.search(r"seed\((\d+)\)", line)) is None:
+                    raise Refusal(f"{where} has a # SEED line. State `seed` under `generate`.")
+                self.draft.settings["seed"] = int(stated[1])
+                self.draft.notes.append(
+                    f"{where}: the config states no seed, so every cell is seeded with this "
+                    f"line's {stated[1]}. To change that, edit `seed` in the .cells.toml file."
+                )
+
+    def _with_student_seed(self, lines: list[str]) -> list[str]:
+        """The grader puts its own value back, for the solution as for any student."""
+        variable, seed = (self.draft.settings.get(key) for key in ("seed_variable", "student_seed"))
+        if not variable or seed is None:
+            return lines
+        assignment = re.compile(rf"^(\s*{re.escape(variable)})\s*=(?!=).*")
+        return [assignment.sub(rf"\1 = {seed}", line) for line in lines]
 
     def _finish(self, question: _Question) -> None:
         config, draft = question.config, self.draft
@@ -190,6 +208,11 @@ class _Converter:
             draft.notes.append(
                 f"{question.where}: {config['name']} has no tests and is not manual, so it has "
                 "no points. Add a test cell if it should."
+            )
+        if not self.are_functions and any(test.has_lost_its_output for test in question.tests):
+            draft.notes.append(
+                f"{question.where}: a test of {config['name']} has no saved output, so it must "
+                "show nothing. Run the master, save it with its outputs, and import again."
             )
         for lines in (
             convert_tests(config, question.tests, self.are_functions) if question.tests else []

@@ -7,6 +7,13 @@ from grader.importing.draft import indent_of, solution
 
 _SOLUTION_LINE = re.compile(r"\s*#\s*SOLUTION.*")
 _ASSIGNMENT = re.compile(r"\s*[\w.]+(?:\[[^=]*\])*(?:, *[\w.]+(?:\[[^=]*\])*)*\s*=(?!=)")
+_PLUGIN = re.compile(
+    r"(?m)^.*# BEGIN PLUGIN.*\n(?:.*\n)*?.*# END PLUGIN.*\n"
+    r"|^grader\.(?:run_plugin|add_plugin_files)\(.*\) *\n"
+)
+_START_OR_EXPORT = re.compile(
+    r"(?m)^(?:import otter|grader *= *otter\.Notebook\(.*\)|grader\.(?:export|to_pdf)\(.*\)) *\n"
+)
 _BEGIN = re.compile(r"\s*#+\s*BEGIN SOLUTION( NO PROMPT)?")
 
 
@@ -23,6 +30,20 @@ def without_ignored(lines: list[str], where: str) -> list[str]:
     if in_block:
         raise Refusal(f"{where}: add the missing # END IGNORE.")
     return kept
+
+
+def without_otter(lines: list[str], where: str, notes: list[str]) -> list[str]:
+    """A code cell's lines, less those that need otter itself: its start, export and plugins."""
+    text, plugins = _PLUGIN.subn("", "\n".join([*lines, ""]))
+    if plugins:
+        notes.append(
+            f"{where}: plugins do not run, so this call was left out. If students need what it "
+            "did, write that in the master as ordinary code."
+        )
+    text = _START_OR_EXPORT.sub("", text)
+    if re.search(r"(?m)^[^#\n]*\b(otter\.|(import|from) otter\b)", text):
+        notes.append(f"{where} uses otter, which students will not have. Edit it in the master.")
+    return text.split("\n")[:-1]
 
 
 def with_our_markers(lines: list[str], where: str) -> list[str]:

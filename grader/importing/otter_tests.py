@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from grader.course.tested import markup
 from grader.errors import Refusal
-from grader.importing.draft import header
+from grader.importing.draft import header, read_yaml
 
+_HIDDEN = re.compile(r"[ \t]*#.*\bhidden\b", re.I)
 _CONFIG = re.compile(
     r"\A.*#\s*BEGIN\s*TEST\s*CONFIG.*\n((?:.*\n)*?).*#\s*END\s*TEST\s*CONFIG.*", re.I
 )
@@ -24,31 +23,36 @@ class OtterTest:
     output: str
     config: dict[str, Any]
 
+    @property
+    def has_lost_its_output(self) -> bool:
+        """Whether it ends in a comparison or a name, which would show something, and has none."""
+        match ast.parse(self.source).body:
+            case [*_, ast.Expr(ast.Compare() | ast.BoolOp() | ast.Name())]:
+                return not self.output
+        return False
 
-def read_config(text: str, where: str) -> dict[str, Any]:
-    """The settings in some YAML. Raises Refusal if it is not a mapping."""
-    try:
-        config = yaml.safe_load(text) or {}
-    except yaml.YAMLError as error:
-        raise Refusal(f"{where}: its settings are not valid YAML. {error}") from error
-    if not isinstance(config, dict):
-        raise Refusal(f"{where}: write each setting as `key: value`.")
-    return config
+
+def is_secret_test(source: str) -> bool:
+    """Whether a cell begins as only a test does that may be hidden."""
+    return bool(_CONFIG.match(source) or re.match(r"\s*#+ *HIDDEN( TEST)? *#* *\n", source))
 
 
 def read_test(cell: Any, where: str) -> OtterTest:
     """A cell between `# BEGIN TESTS` and `# END TESTS`."""
-    source, config = cell.source, {}
-    if stated := _CONFIG.match(source):
-        source, config = source[stated.end() :], read_config(stated[1], where)
-    elif re.match(r"[ \t]*#.*\bhidden\b", source, re.I):
+    source, config = cell.source.lstrip("\n"), {}
+    if _HIDDEN.match(source):
         source, config = source.partition("\n")[2], {"hidden": True}
+    if stated := _CONFIG.match(source):
+        source, config = source[stated.end() :], config | read_yaml(stated[1], where)
+        config = {"hidden": bool(_HIDDEN.match(source.lstrip("\n")))} | config
     try:
         ast.parse(source)
     except SyntaxError as error:
         raise Refusal(f"{where}: this test is not valid Python ({error.msg}).") from error
     output = "".join(
-        each.get("text", "") + each.get("data", {}).get("text/plain", "") for each in cell.outputs
+        each.get("text", "") + each.get("data", {}).get("text/plain", "")
+        for each in cell.outputs
+        if each.get("name") != "stderr"  # a warning on the author's machine
     )
     return OtterTest(source.strip("\n"), output, config)
 

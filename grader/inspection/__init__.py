@@ -8,6 +8,7 @@ from grader.inspection.answers import answer_text, find_work
 from grader.inspection.copies import fingerprint, master_traces
 from grader.inspection.figures import cells_to_draw
 from grader.inspection.hand_in import read_hand_in
+from grader.inspection.marked_cells import passed_tests
 from grader.inspection.outputs import passed_checks
 from grader.inspection.renaming import renamed_questions
 from grader.inspection.restated import stated_differently
@@ -49,19 +50,21 @@ class Inspector:
     def inspection(self) -> Inspection:
         """Its written answers, its saved `check` results, and signs of a copy or an old kit."""
         hand_in, works, exercises = self._hand_in, self._works, self._assignment.exercises
+        passed = passed_checks(hand_in.notebook, list(exercises))
         if isinstance(self._assignment, CellAssignment):
-            # Tests have no wording to compare, and the old tool's cells would look like copying.
+            passed = list(dict.fromkeys([*passed, *passed_tests(self._assignment, hand_in)]))
+            # Tests have no wording to compare.
             known = hand_in.edition.assignment.exercises if hand_in.is_stamped else exercises
-            digest, restated = None, [name for name in exercises if name not in known]
+            restated = [name for name in exercises if name not in known]
         else:
-            digest, restated = fingerprint(hand_in, works), stated_differently(hand_in)
+            restated = stated_differently(hand_in)
         answers = {name: answer_text(hand_in, work, self._beside) for name, work in works.items()}
         return Inspection(
             answers=answers,
-            passed_checks=passed_checks(hand_in.notebook, list(exercises)),
+            passed_checks=passed,
             python=hand_in.python,
             master_traces=master_traces(hand_in),
-            fingerprint=digest,
+            fingerprint=fingerprint(hand_in, works),
             other_edition=restated,
         )
 

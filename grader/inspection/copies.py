@@ -13,9 +13,11 @@ from functools import lru_cache
 
 from course_utils.checking import answer_key
 from grader.course.catalogue import read_catalogue
+from grader.course.tested.assignment import CellAssignment
 from grader.inspection.code import comments, without_comments
 from grader.inspection.edition import Edition
 from grader.inspection.hand_in import Passage, TracedHandIn
+from grader.inspection.marked_cells import answer_code
 from grader.inspection.prose import SIGNATURE
 from grader.inspection.question_work import QuestionWork
 from grader.inspection.words import squashed
@@ -72,6 +74,10 @@ def fingerprint(hand_in: TracedHandIn, works: Mapping[str, QuestionWork]) -> str
     answers = {passage: text for work in works.values() for passage, text in work.own.items()}
     exercises = {p for name in hand_in.current.assignment.exercises for p in hand_in.cells_of(name)}
     edited = [passage for passage in hand_in.passages if not passage.is_given]
+    if isinstance(assignment := hand_in.current.assignment, CellAssignment):
+        exercises = answer_code(assignment, hand_in)
+        if not hand_in.is_stamped:  # any other cell may be the old tool's, which a whole class has
+            edited = [passage for passage in edited if passage in exercises or passage in answers]
     parts, weight = [], 0.0
     for passage in edited:
         if passage.is_code and (passage in exercises or passage in answers):

@@ -1,48 +1,37 @@
-"""Put the teacher's test cells among a student's cells, and run the whole."""
+"""Run a student's notebook with the teacher's test cells in it, and add up what they earned."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
+from weakref import WeakKeyDictionary
 
-from grader.course.tested.alignment import align
-from grader.course.tested.assignment import Case, CellAssignment
-from grader.execution.messages import CellTest, CodeCell, Run
-from grader.execution.session import Session, Start
-from grader.records import Cell
+from msgspec.structs import replace
 
-TEACHERS = 10**6  # added to the index of a master's cell, it gives a number that no student's has
+from grader.course.tested.assignment import Case, CellAssignment, CellSettings
+from grader.execution.messages import CRASH, CellTest, CodeCell, Run, Verdict
+from grader.execution.process import Process
+from grader.execution.session import Session
+from grader.execution.workspace import Workspace
+from grader.records import Submission
+from grader.scoring.cell_layout import TEACHERS, TestedNotebook
+
+_SOLUTIONS_VERDICTS: WeakKeyDictionary[CellAssignment, dict[int, Verdict]] = WeakKeyDictionary()
 
 
-class TestedNotebook:
-    """A student's cells, lined up with the master's.
+class Runner:
+    """Runs one submission, each time in a new process.
 
-    places: for each released cell that the file still has, its index in `cells`.
+    launch: starts a confined process in an empty folder.
+    notebook: the submission's cells, lined up with the master's.
     """
 
-    def __init__(self, assignment: CellAssignment, cells: list[Cell]) -> None:
-        self.assignment, self.cells = assignment, cells
-        self.places = align(assignment, cells)
-
-    def position(self, index: int) -> float:
-        """Where a cell of the master stands in the file. A lost one is just above the next."""
-        if index in self.places:
-            return self.places[index]
-        below = (self.places.get(later) for later in range(index, len(self.assignment.master)))
-        return next((place for place in below if place is not None), len(self.cells)) - 0.5
-
-    def test_position(self, case: Case) -> float:
-        """Where a test runs. Those that are released as one `grader.check` run together."""
-        last = self.assignment.cases_of[case.header.name][-1]
-        return self.position((case if case.header.kind == "cell" else last).index)
-
-    def work_for(self, case: Case) -> list[int]:
-        """The indices of the code cells between a test and the tests of the previous answer."""
-        cases, stop = self.assignment.cases, self.test_position(case)
-        others = (self.test_position(other) for other in cases if other.answers != case.answers)
-        start = max((position for position in others if position < stop), default=-1)
-        return [n for n, cell in enumerate(self.cells) if start < n <= stop and cell.kind == "code"]
+    def __init__(
+        self, assignment: CellAssignment, submission: Submission, launch: Callable[[], Process]
+    ) -> None:
+        self.assignment, self.submission, self._launch = assignment, submission, launch
+        self.notebook = TestedNotebook(assignment, submission.cells)
 
     def run(
         self,
-        start: Start,
         *,
         is_public: bool = False,
         solved: Collection[int] = (),
@@ -52,45 +41,109 @@ class TestedNotebook:
     ) -> Session:
         """Run the notebook with its tests, and return the session, closed.
 
-        is_public: send the process nothing that students may not see.
+        is_public: give the process nothing that students may not see.
         solved: the master's answer cells that take the place of the student's.
         until: the position of the last cell to run. after, retrying: as for `Session`.
         """
-        assignment = self.assignment
-        as_cells = [case.index for case in assignment.cases if case.header.kind == "cell"]
-        restored = [*solved, *(index for index in assignment.locked if index in self.places)]
-        replaced = {self.places.get(index) for index in [*as_cells, *restored]}
-        placed: list[tuple[float, CodeCell]] = [
-            (place, CodeCell(place + 1, cell.source))
-            for place, cell in enumerate(self.cells)
-            if cell.kind == "code" and place not in replaced
-        ]
-        for index in restored:
-            number = TEACHERS + index if index in solved else self.places[index] + 1
-            placed.append(
-                (self.position(index), CodeCell(number, assignment.solution[index].source))
-            )
+        assignment, notebook, settings = self.assignment, self.notebook, self.assignment.settings
+        placed = notebook.code_to_run(solved)
+        if not is_public:
+            placed = [(position, _with_graders_seed(cell, settings)) for position, cell in placed]
         tests = {}
         for cases in assignment.cases_of.values():
             for count, case in enumerate(case for case in cases if case.public or not is_public):
                 kind, number = case.header.kind, TEACHERS + case.index
-                tests[number] = CellTest(kind, case.output, is_first=kind == "cell" or not count)
+                is_first = kind == "cell" or not count
+                tests[number] = CellTest(kind, case.output, is_first, settings.ignored_stderr)
                 source = case.public if is_public else case.source
-                placed.append((self.test_position(case), CodeCell(number, source)))
+                placed.append((notebook.positions[case.index], CodeCell(number, source)))
         placed.sort(key=lambda pair: (pair[0], pair[1].number))
         code = [cell for position, cell in placed if position <= until]
-        seeding = self._seeding(is_public)
-        request = Run(code, [], [], [], has_test_cells=True, tests=tests, seeding=seeding)
+        draw = self.submission.draw if is_public or not assignment.has_secrets else []
+        request = replace(
+            Run(code, [], [], [], has_test_cells=True, tests=tests),
+            seeding=_preamble(settings, is_public),
+            draw=draw,
+            watch_figures=bool(draw),
+        )
+        workspace = self._workspace(is_public)
         with Session(
-            assignment, self.cells, start, request=request, after=after, retrying=retrying
+            assignment,
+            notebook.cells,
+            lambda: workspace.furnish(self._launch()),
+            request=request,
+            draw=draw,
+            after=after,
+            retrying=retrying,
         ) as session:
             return session
 
-    def _seeding(self, is_public: bool) -> str:
-        settings = self.assignment.settings
-        seed = settings.student_seed if is_public and settings.seed_variable else settings.seed
-        if seed is None:
-            return ""
-        if settings.seed_variable:
-            return f"globals()[{settings.seed_variable!r}] = {seed}"
-        return f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
+    def score(self, session: Session, cases: list[Case]) -> tuple[float, bool]:
+        """The points that an exercise's tests earned in a run, and whether that is all of them."""
+        total, is_full = 0.0, True
+        for case in cases:
+            verdict = verdict_on(session, case)
+            if verdict.error:
+                is_full = False
+            elif (part := self._part_credit(case, verdict)) is not None:
+                total, is_full = total + part, False
+            else:
+                total += case.header.points
+        if not is_full and any(case.header.all_or_nothing for case in cases):
+            return 0, False
+        # A test that is worth nothing cannot spoil a full score.
+        return round(total, 9), is_full or 0 < total == sum(case.header.points for case in cases)
+
+    def _part_credit(self, case: Case, verdict: Verdict) -> float | None:
+        points = case.header.points
+        if case.header.kind != "cell" or verdict.value is None or not verdict.value < points:
+            return None
+        # nbgrader took a NumPy number for a score until NumPy 2 changed how it is shown. Whether
+        # the teacher meant it as one, or only shows it, is told by its value for the solution.
+        if verdict.is_numpy and abs((self._solutions(case).value or 0) - points) > 1e-9:
+            return None
+        return max(verdict.value, 0)
+
+    def _solutions(self, case: Case) -> Verdict:
+        """How a test goes for the master's own answers."""
+        assignment = self.assignment
+        if assignment not in _SOLUTIONS_VERDICTS:
+            session = Runner(assignment, Submission(assignment.solution), self._launch).run()
+            verdicts = {each.index: verdict_on(session, each) for each in assignment.cases}
+            _SOLUTIONS_VERDICTS[assignment] = verdicts
+        return _SOLUTIONS_VERDICTS[assignment][case.index]
+
+    def _workspace(self, is_public: bool) -> Workspace:
+        assignment, beside = self.assignment, self.submission.beside
+        settings = assignment.settings
+        names = settings.files if is_public else [*settings.files, *settings.private_files]
+        theirs = beside.keys() & settings.student_files
+        files = {name: assignment.path.parent / name for name in names if name not in theirs}
+        return Workspace({**files}, beside, assignment.limits)
+
+
+def verdict_on(session: Session, case: Case) -> Verdict:
+    """How a test went in a run. One that never reported has failed."""
+    number = TEACHERS + case.index
+    errors = (each.error for each in session.ran.failures if each.step.cell == number)
+    stopped = session.stopped.error if session.stopped else CRASH
+    return session.ran.verdicts.get(number) or Verdict(next(errors, stopped))
+
+
+def _preamble(settings: CellSettings, is_public: bool) -> str:
+    """The code that runs before each cell. It binds no name but the seed variable."""
+    lines = [f"__import__('os').environ.update({settings.environment!r})"]
+    seed = settings.student_seed if is_public and settings.seed_variable else settings.seed
+    if seed is not None and settings.seed_variable:
+        lines.append(f"globals()[{settings.seed_variable!r}] = {seed}")
+    elif seed is not None:
+        lines.append(f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})")
+    return "\n".join(lines)
+
+
+def _with_graders_seed(cell: CodeCell, settings: CellSettings) -> CodeCell:
+    """Setting the variable before each cell is not enough for the cell that sets it itself."""
+    if not settings.seed_variable or None in (settings.seed, settings.student_seed):
+        return cell
+    line = rf"(?m)^([ \t]*{re.escape(settings.seed_variable)} *= *){settings.student_seed}\b"
+    return CodeCell(cell.number, re.sub(line, rf"\g<1>{settings.seed}", cell.source))

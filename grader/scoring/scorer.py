@@ -46,7 +46,7 @@ def score_notebook(suite: CheckSuite, session: Session) -> Result:
         {name: _with_doubt(session, each, results[name]) for name, each in exercises.items()},
         notes,
         student_id,
-        _pictures(session),
+        pictures(session),
     )
 
 
@@ -89,11 +89,11 @@ def _digest_of_check(check_run: CheckRun) -> str:
     return f"{zlib.crc32(name.encode()):08x}"
 
 
-def _pictures(session: Session) -> dict[int, list[bytes]]:
+def pictures(session: Session) -> dict[int, list[bytes]]:
     """The figures that were drawn for a marker. They come from the student's process."""
     return {
-        number: [p for p in pictures if p.startswith(b"\x89PNG") and len(p) <= MAX_PICTURE]
-        for number, pictures in session.ran.figures.items()
+        number: [p for p in drawn if p.startswith(b"\x89PNG") and len(p) <= MAX_PICTURE]
+        for number, drawn in session.ran.figures.items()
         if number in session.draw
     }
 

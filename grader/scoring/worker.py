@@ -76,13 +76,8 @@ class Worker:
 
         cells, draw = job.submission.cells, job.submission.draw
         if isinstance(suite, CellAssignment):
-            files = {
-                path.relative_to(suite.path.parent).as_posix(): path for path in suite.data_files
-            }
-            private = Workspace({**files}, job.submission.beside, job.limits)
-            result = score_by_cells(
-                suite, cells, lambda: private.furnish(self._launcher.start(job.limits)), start
-            )
+            launch = partial(self._launcher.start, job.limits)
+            result = score_by_cells(suite, job.submission, launch)
         else:
             with Session(
                 suite.assignment, cells, start, start_clean=start_clean, draw=draw

@@ -1,21 +1,17 @@
 """An analysis gets the same result however it is graded."""
 
 import csv
-import json
 import shutil
-import subprocess
-import sys
-import zipfile
 from pathlib import Path
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
 from grader.authoring import made_up
 from grader.course import Course
 from grader.gradebook import Gradebook, class_grades
+from tests.interfaces import hand_in_on_the_site, scores_on_gradescope
 from tests.scoring.test_cluster import cluster  # noqa: F401 (a fixture)
-from tests.web.site import eventually, grader, serving
+from tests.web.site import grader
 
 pytestmark = pytest.mark.slow
 
@@ -80,25 +76,12 @@ def test_on_the_site(course, tmp_path):
     shutil.copytree(course / "solutions", tmp_path / "solutions")
     (tmp_path / "grading").mkdir()
     shutil.copy(course / "grading/seed", tmp_path / "grading")
-    (tmp_path / "roster.csv").write_text("id\nada\nbob\n")
-    grader(tmp_path, "tokens", "roster", "roster.csv", "--to", "tokens.csv")
-    with serving(tmp_path) as server:
-        for row in csv.DictReader((tmp_path / "tokens.csv").read_text("utf-8-sig").splitlines()):
-            file = (course / "class" / row["id"] / "auto.ipynb").read_bytes()
-            headers = {"Authorization": f"Bearer {row['token']}", "Content-Type": "text/plain"}
-            request = Request(f"{server.address}/api/submissions", file, headers)
-            build_opener(ProxyHandler({})).open(request).close()
-        eventually(lambda: len(outcomes(tmp_path / "grading")) == 2)
+    files = {who: (course / "class" / who / "auto.ipynb").read_bytes() for who in ("ada", "bob")}
+    hand_in_on_the_site(tmp_path, files, lambda: len(outcomes(tmp_path / "grading")) == 2)
     assert outcomes(tmp_path / "grading") == outcomes(course / "grading")
 
 
 def test_from_the_gradescope_bundle(course, tmp_path):
-    grader(course, "gradescope", "auto", "--to", tmp_path / "bundle.zip")
-    zipfile.ZipFile(tmp_path / "bundle.zip").extractall(tmp_path / "source")
-    shutil.copytree(course / "class/bob", tmp_path / "submission")
-    (tmp_path / "results").mkdir()
-    command = [sys.executable, "-m", "grader.gradescope.autograde", tmp_path]
-    subprocess.run(command, check=True, cwd=tmp_path)
-    tests = json.loads((tmp_path / "results/results.json").read_bytes())["tests"]
+    file = (course / "class/bob/auto.ipynb").read_bytes()
     expected = {name: each[1] for name, each in outcomes(course / "grading")["bob"].items()}
-    assert {each["name"]: each["score"] for each in tests if "score" in each} == expected
+    assert scores_on_gradescope(course, "auto", file, tmp_path) == expected

@@ -9,12 +9,10 @@ from click.testing import CliRunner
 
 from benchmarks.peers.assignments import CLASS, SECRETS
 from course_utils.checking import cases
-from grader.assessment import Assessment
 from grader.authoring import cell_release, made_up
 from grader.cli import main
 from grader.inspection import inspect_hand_in
 from grader.records import Cell
-from grader.scoring.pool import Pool
 
 RIGHT = CLASS["right"]
 FULL = {"nbgrader": [1, 0.5, 2, 1, 2], "otter": [1, 3, 2, 2]}
@@ -34,26 +32,9 @@ ECHOING = RIGHT | {
 }
 
 
-@pytest.fixture(scope="module")
-def grade(imported):
-    with Pool("seed", jobs=1) as pool:
-        yield lambda tool, cells: Assessment(
-            pool, imported.assignments[tool], made_up.as_file(cells), {}
-        ).result()
-
-
 @pytest.fixture
-def work(imported):
-    def cells(tool, answers):
-        def answer(cell):
-            return next(
-                (text for clue, text in answers.items() if clue in cell.source), cell.source
-            )
-
-        released = imported.assignments[tool].released
-        return [Cell(cell.kind, answer(cell)) for cell in released if cell.source]
-
-    return cells
+def grade(imported, assess):
+    return lambda tool, cells: assess(imported.assignments[tool], cells)
 
 
 def scores(result):
@@ -151,6 +132,28 @@ def test_hand_marked_answers_are_found_without_headings(imported, work):
     )
 
 
+ESSAY = (
+    "No, because one very wet day pulls the mean far above what the station measured on the other "
+    "two days, so a reader would picture steady rain where there was really a single storm."
+)
+
+
+@pytest.mark.parametrize(
+    ("tool", "placeholder"), [("nbgrader", "YOUR ANSWER HERE"), ("otter", "_Type your answer")]
+)
+def test_a_copy_is_told_from_honest_agreement(imported, work, tool, placeholder):
+    def fingerprint(edits, *more):
+        data = made_up.as_file([*more, *work(tool, RIGHT | edits)])
+        return inspect_hand_in(imported.assignments[tool], data, {}).fingerprint
+
+    header = Cell("markdown", f"Last year's header, which everybody has. {ESSAY}")
+    assert fingerprint({placeholder: "No."}, header) is None
+    original = fingerprint({placeholder: ESSAY})
+    assert original is not None
+    assert fingerprint({placeholder: ESSAY}, Cell("code", 'NAME = "bob"'), header) == original
+    assert fingerprint({placeholder: ESSAY.replace("storm", "downpour")}) != original
+
+
 def test_students_can_run_otters_public_tests(imported, tmp_path, monkeypatch):
     (tmp_path / "examples").mkdir()
     text = cell_release.examples_text(imported.assignments["otter"])
@@ -161,6 +164,8 @@ def test_students_can_run_otters_public_tests(imported, tmp_path, monkeypatch):
     for mean in (lambda values: 3.0, max):
         exec('grader.check("q1")', {"grader": cases.PublicTests("otter"), "mean": mean})
     assert [report.state for report in reports] == ["passed", "failed"]
+    exec("grader.check_all()", {"grader": cases.PublicTests("otter"), "mean": lambda values: 3.0})
+    assert [report.state for report in reports[2:]] == ["passed", "failed", "failed", "failed"]
 
 
 @pytest.mark.slow

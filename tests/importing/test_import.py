@@ -94,13 +94,9 @@ def test_a_malformed_source_is_refused_and_nothing_is_written(tmp_path, cells, r
     assert not (tmp_path / "solutions").exists()
 
 
-def test_what_is_not_carried_over_is_listed_with_its_cell(tmp_path):
-    cells = edited(nbgrader_cells(), "assert centre(sample) ==", "### AUTOTEST centre(sample);")
-    output = run_import(tmp_path, [*cells, new_code_cell('pd.read_csv("../far.csv")')]).output
-    assert "cell 9: AUTOTEST" in output
-    assert "cell 17 of the new master reads ../far.csv" in output
-    with pytest.raises(Refusal, match="AUTOTEST"):
-        cell_release.prove(Course(tmp_path).assignment("work"))
+def test_a_file_that_is_not_carried_over_is_listed_with_its_cell(tmp_path):
+    cells = [*nbgrader_cells(), new_code_cell('pd.read_csv("../far.csv")')]
+    assert "cell 17 of the new master reads ../far.csv" in run_import(tmp_path, cells).output
 
 
 def test_an_otter_solution_with_no_marker_is_listed(tmp_path):

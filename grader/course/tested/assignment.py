@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
+from typing import Annotated
 
 import msgspec
 
@@ -19,6 +20,7 @@ from grader.course.written import Written, rubric_items
 from grader.errors import Refusal
 from grader.records import Cell
 
+_TESTS_THAT_MAY_HANG = 6  # before the whole notebook is out of time
 _UNHIDDEN = re.compile(
     r"BEGIN (?:HIDDEN TESTS|MARK SCHEME)|^\s*#+ *(?:HASHED )?AUTOTEST\b|^\s*#+ *TEST +name *=", re.M
 )
@@ -29,7 +31,11 @@ class CellSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
 
     files: list[str] = []
     private_files: list[str] = []
+    student_files: list[str] = []
     follow_through: bool = True
+    seconds: Annotated[float, msgspec.Meta(gt=0, lt=1e6)] | None = None
+    environment: dict[str, str] = {}
+    ignored_stderr: str = ""
     seed: int | None = None
     seed_variable: str = ""
     student_seed: int | None = None
@@ -55,6 +61,11 @@ class Case:
     output: str
     answers: tuple[int, ...]
 
+    @property
+    def has_public_code(self) -> bool:
+        """Whether students see any of it that is not a comment."""
+        return re.search(r"(?m)^\s*[^#\s]", self.public) is not None
+
 
 def settings_path(master: Path) -> Path:
     """The file whose presence says that a master is graded by test cells."""
@@ -76,6 +87,19 @@ class CellAssignment(Assignment):
         [case.header.points for case in assignment.cases]
     """
 
+    @property
+    def limits(self) -> Limits:
+        """The course's limits, with this assignment's own time for a test if it states one."""
+        seconds, course = self.settings.seconds, self._course_limits
+        if seconds is None:
+            return course
+        total = max(course.total_seconds, _TESTS_THAT_MAY_HANG * seconds)
+        return msgspec.structs.replace(course, step_seconds=seconds, total_seconds=total)
+
+    @limits.setter
+    def limits(self, course: Limits) -> None:
+        self._course_limits = course
+
     @cached_property
     def master(self) -> list[MasterCell]:
         """The master's cells."""
@@ -83,11 +107,12 @@ class CellAssignment(Assignment):
 
     @cached_property
     def settings(self) -> CellSettings:
-        """Its files and seeds."""
+        """Its files, seeds and time limit."""
         path = settings_path(self.path)
         try:
             settings = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), CellSettings)
-        except (ValueError, msgspec.ValidationError) as error:
+            re.compile(settings.ignored_stderr)
+        except (ValueError, re.error) as error:
             raise Refusal(f"{path.name}: {error}") from error
         for name in [*settings.files, *settings.private_files]:
             place = PureWindowsPath(name)  # which splits at both kinds of slash
@@ -116,6 +141,12 @@ class CellAssignment(Assignment):
         for case in self.cases:
             found.setdefault(case.header.name, []).append(case)
         return found
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        """Whether grading uses a test, a file or a seed that students do not have."""
+        has_hidden_tests = any(case.hidden for case in self.cases)
+        return bool(has_hidden_tests or self.settings.private_files or self.settings.seed_variable)
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:

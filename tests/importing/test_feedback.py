@@ -1,0 +1,76 @@
+"""A second run is made only where its words are needed, and sparing it changes nothing."""
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from benchmarks.peers.assignments import CLASS, SECRETS, graded, hidden
+from grader.course.limits import Limits
+from grader.execution.spawn import spawn
+from grader.records import Cell, Submission
+from grader.scoring import cell_feedback
+from grader.scoring.cell_scorer import score_by_cells
+
+RIGHT = CLASS["right"]
+# Each keeps what a hidden test passed in, and repeats it in an error of a kind that is foreseen.
+KEEPS = "seen = []\ndef mean(values):\n    seen.append(values)\n    return sum(values) / 3"
+REPEATS = {
+    kind: RIGHT | {"def mean": KEEPS, "def centre": f"def centre(values):\n    raise {kind}(seen)"}
+    for kind in ("AssertionError", "NotImplementedError", "NameError")
+}
+REPEATS["in a cell"] = RIGHT | {"def mean": KEEPS, "# inches": "raise SyntaxError(seen)"}
+
+
+def grade(assignment, cells):
+    """The result, and how many processes it took."""
+    started = []
+
+    def launch():
+        started.append(spawn(Limits(), []))
+        return started[-1]
+
+    return score_by_cells(assignment, Submission(cells), launch), len(started)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tool", "student"),
+    [
+        *(("nbgrader", student) for student in ("blank", "visible", "syntax", "noisy")),
+        ("otter", "syntax"),
+    ],
+)
+def test_one_run_gives_the_result_that_two_would(imported, work, monkeypatch, tool, student):
+    assignment, cells = imported.assignments[tool], work(tool, CLASS[student])
+    result, runs = grade(assignment, cells)
+    monkeypatch.setattr(cell_feedback, "_without_quoting", lambda notebook, graded: None)
+    assert (runs, grade(assignment, cells)) == (1, (result, 2))
+
+
+@pytest.mark.parametrize("tool", ["nbgrader", "otter"])
+@pytest.mark.parametrize("student", REPEATS)
+def test_an_error_that_only_looks_foreseen_is_not_quoted(imported, work, assess, tool, student):
+    told = repr(assess(imported.assignments[tool], work(tool, REPEATS[student])))
+    assert "[[1, 2, 6]" in told
+    assert not [secret for secret in SECRETS if secret in told]
+
+
+def test_the_public_line_below_a_hidden_one_is_the_one_that_is_shown(bring, assess):
+    test = hidden("assert x < 31337") + "\nassert x > 0\nassert x > 1, 'Too small.'"
+    assignment = bring(
+        [graded("x = 2", "a", solution=True), graded(test, "q", points=1)]
+    ).assignment
+    message = assess(assignment, [Cell("code", "x = 1")]).exercises["q"].public_message
+    assert message == "A public test fails: Too small.\nassert x > 1, 'Too small.'"
+
+
+def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(bring, assess):
+    cells = [
+        new_code_cell("import matplotlib.pyplot as plt"),
+        graded(hidden("assert plt"), "q", points=1),
+        new_markdown_cell("Draw a line."),
+        graded("plt.plot([1])", "figure", solution=True, points=1),
+    ]
+    assignment = bring(cells).assignment
+    work = [assignment.released[0], assignment.released[2], Cell("code", "plt.plot([1, 2])")]
+    [picture] = assess(assignment, work).figures[3]
+    assert picture.startswith(b"\x89PNG")
