@@ -167,6 +167,7 @@ class _Failure:
             self._by_loose_relation,
             self._by_promise,
             self._by_unused_argument,
+            self._by_likely_place,
         ):
             if found := attempt():
                 if self.only_edges and found.kind != "mistake":
@@ -278,7 +279,7 @@ class _Failure:
 
     def _by_two_slips(self) -> _Explanation | None:
         repair = self.findings.repair
-        if repair and not self._could_be_chance(repair.outcomes):
+        if repair and repair.is_confirmed and not self._could_be_chance(repair.outcomes):
             where = look_at(repair, self.source_of)
             start = f"There may be two slips. {where}. With one small change there,"
             if mistake := recognise(self.example_set, repair.outcomes):
@@ -292,6 +293,16 @@ class _Failure:
             words = f"There may be two slips. {self.scope}, {found[0]}."
             return _Explanation("relation", f'{words} Of that mistake we say: "{found[1].message}"')
         return None
+
+    def _by_likely_place(self) -> _Explanation | None:
+        repair = self.findings.repair
+        if not repair or repair.is_confirmed or self._could_be_chance(repair.outcomes):
+            return None
+        words = (
+            f"{look_at(repair, self.source_of)}. A small change there leads to a familiar wrong "
+            "result, so there is probably a slip there, and perhaps another elsewhere."
+        )
+        return _Explanation("line", words, _places(repair))
 
     def _by_loose_relation(self) -> _Explanation | None:
         words = relations.loose_relation(self.example_set, self.outcomes)

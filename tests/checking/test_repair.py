@@ -83,8 +83,15 @@ def test_two_slips_are_found_when_an_edit_leaves_a_known_mistake_or_a_relation(e
     assert "`X - w`" in scaled.advice and "1/n times" in scaled.advice
 
 
-def test_an_edit_that_only_turns_one_slip_into_a_known_one_is_not_shown(explain):
-    verdict = explain("X * np.cos(w) - 1", "X * np.tan(w)", [("other", "X * np.cos(w) + 1")])
+def test_an_edit_that_may_only_turn_one_slip_into_another_gives_just_the_place(explain):
+    solution, known = "np.sin(X * np.tan(w))", [("other", "np.sin(X * np.cos(w + 1))")]
+    advice = explain("np.sin(X * np.cos(w - 1))", solution, known).advice
+    assert advice.startswith("Look at `w - 1`, on line 2.") and "<other>" not in advice
+
+
+def test_an_edit_that_only_cuts_off_a_faulty_line_is_not_shown(explain):
+    answer = "def f(X, w):\n    step = np.sin(9 * X)\n    return X * w + step"
+    verdict = explain(answer, "X * w + np.cos(7 * X)", [("no step", "X * w")])
     assert verdict.explained_by != "line"
 
 

@@ -39,20 +39,24 @@ _WHAT_TO_LOOK_AT: dict[Slip, str] = {
 def suspects_of(repair: Repair) -> list[Suspect]:
     """The places and kinds to name, in the order of the code."""
     named = [repair.suspect, *repair.rivals[:MAX_RIVALS]]
+    if not repair.is_confirmed:  # with no kind to tell them apart, one to a line is enough
+        named = list({(e.place.file, e.place.line): e for e in reversed(named)}.values())
     return sorted(named, key=lambda each: (each.place.line, each.place.column))
 
 
 def look_at(repair: Repair, source_of: SourceOf) -> str:
     """A clause such as "Look at the brackets in `expit(X) @ beta`, on line 4", with any rivals."""
-    clauses, previous = [], None
+    clauses: list[str] = []
+    previous = None
     for suspect in suspects_of(repair):
-        place, what = suspect.place, _WHAT_TO_LOOK_AT[suspect.slip]
-        if place == previous:
-            clauses.append(what.format("that expression"))
-        else:
+        place = suspect.place
+        what = _WHAT_TO_LOOK_AT[suspect.slip] if repair.is_confirmed else "{}"
+        if place != previous:
             elsewhere = " and wherever it recurs" * suspect.repeated
             code = _quoted(place, source_of(place.file))
             clauses.append(f"{what.format(code)}, on line {place.line}{elsewhere}")
+        else:
+            clauses.append(what.format("that expression"))
         previous = place
     return "Look at " + ", or at ".join(clauses)
 

@@ -45,11 +45,14 @@ class Repair:
         are those of a known mistake, or are simply related to the right ones.
     rivals: other edits with the very same effect. The examples cannot tell which one undoes the
         student's slip, and which ones only make up for it.
+    is_confirmed: false if the edit may only have turned one slip into another. Then the place is
+        at fault, but the kind of slip is unknown.
     """
 
     suspect: Suspect
     outcomes: list[Outcome]
     rivals: tuple[Suspect, ...] = ()
+    is_confirmed: bool = True
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ STEPS_IN_GRADER = 60_000
 _UNSURE = ("extra", "factor", "missing sign")
 # One of these can make up for another at any distance, as two wrong signs do.
 _FAR_REACHING = ("operator", "order", "sign", "comparison")
+# These can cut a faulty line off from the result, and so seem to help at a place that is sound.
+_CUTTING = (*_UNSURE, "constant", "index", "missing step", "name")
 # These can mimic most other edits, so to name them as rivals would only blur the hint.
 _MIMICS = (*_UNSURE, "constant", "missing step", "shape")
 
@@ -111,12 +113,16 @@ class _Search:
         if not self._copy_is_faithful():
             return None
         self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
-        if not (best := self._best_candidate()):
-            return None
-        return Repair(_suspect(best.definition, best.edit), best.outcomes, self._rivals(best))
-
-    def _best_candidate(self) -> _Candidate | None:
         halfway: list[_Candidate] = []
+        best = self._one_edit(halfway) or self._confirmed(halfway)
+        guess = best or next((each for each in halfway if each.edit.slip not in _CUTTING), None)
+        if not guess:
+            return None
+        suspect = _suspect(guess.definition, guess.edit)
+        return Repair(suspect, guess.outcomes, self._rivals(guess), is_confirmed=best is not None)
+
+    def _one_edit(self, halfway: list[_Candidate]) -> _Candidate | None:
+        """An edit that is enough by itself. Those that leave one slip are added to `halfway`."""
         but_for_edges: _Candidate | None = None
         for definition, edit in self._edits():
             if self.sandbox.steps > self.steps:
@@ -133,13 +139,13 @@ class _Search:
                 but_for_edges = but_for_edges or _Candidate(definition, edit, mended)
             elif (
                 (self.may_be_two or edit.slip == "small constant")
-                and self._looks_familiar(value)
+                and self._looks_familiar(value, edit.slip in _CUTTING)
                 and self._leaves_one_slip(outcomes := self._outcomes())
             ):
                 if edit.slip == "small constant":
                     return _Candidate(definition, edit, outcomes)
                 halfway.append(_Candidate(definition, edit, outcomes))
-        return but_for_edges or self._confirmed(halfway)
+        return but_for_edges
 
     def _confirmed(self, halfway: list[_Candidate]) -> _Candidate | None:
         """An edit that reaches a known mistake may only have turned one slip into another.
@@ -277,7 +283,7 @@ class _Search:
             return None
         return outcomes
 
-    def _looks_familiar(self, value: Any) -> bool:
+    def _looks_familiar(self, value: Any, is_cutting: bool) -> bool:
         """A quick test for a new result that is a mistake's, or a multiple of the right one."""
         try:
             numbers = all_numbers(value)
@@ -285,7 +291,8 @@ class _Search:
             return False
         if numbers is None or not numbers.any() or numbers.tobytes() in self.seen:
             return False
-        self.seen.add(numbers.tobytes())
+        if not is_cutting:  # or a surer edit with the same result would be passed over
+            self.seen.add(numbers.tobytes())
         last = float(numbers[-1])
         for known in self.known_numbers:
             ends_alike = abs(known[-1] - last) <= 1e-6 * abs(last)  # far quicker than `allclose`
