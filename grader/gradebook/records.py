@@ -349,9 +349,11 @@ class Grade(Struct, frozen=True, kw_only=True):
         return None if self.auto is None else round(self.auto * (1 - self.late_percent / 100), 4)
 
     def points_for(self, part: str) -> float | None:
-        """The points that count for one exercise or question."""
-        if part in self.written:
-            return self.written[part].score
+        """The points that count for one hand-marked question, or else for one exercise."""
+        return self.written[part].score if part in self.written else self.exercise_points(part)
+
+    def exercise_points(self, part: str) -> float | None:
+        """The points that count for one exercise, even if a question has the same name."""
         exercise = self.result.exercises.get(part) if self.result else None
         if exercise and part in self.overrides:
             return min(self.overrides[part].value, exercise.max_score)

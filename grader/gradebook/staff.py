@@ -165,6 +165,11 @@ def drop(book: Gradebook, notebook: str, part: str, reason: str | None, *, autho
         outline = notebooks.get(book, notebook).outline
         if part not in (parts := [*outline.exercises, *outline.written]):
             raise Refusal(f"{notebook} has no {part}. It has: {', '.join(parts)}.")
+        if reason is not None and parts.count(part) > 1:
+            raise Refusal(
+                f"{part} is both an exercise and a written question. Give the question an id of "
+                "its own in the master, as in <!-- id: why -->, and run `grader grade` first."
+            )
         if reason is None:
             book.execute("DELETE FROM dropped WHERE notebook = ? AND part = ?", notebook, part)
             history.log(book, None, notebook, author, f"{part} counts again.")

@@ -106,7 +106,7 @@ class Overview:
         for name, exercise in attempt.result.exercises.items():
             tone = pages.VERDICTS[exercise.status][1]
             if name in grade.overrides:
-                points = grade.points_for(name)
+                points = grade.exercise_points(name)
                 tone = "good" if points == exercise.max_score else "half" if points else "bad"
             self.outcomes[name][tone] += 1
             for metric, value in exercise.metrics.items():

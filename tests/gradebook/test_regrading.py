@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -106,6 +107,22 @@ def test_new_points_for_a_written_question_need_no_regrade(teacher, reading_pool
     master.write_text(master.read_text().replace("(4 points)", "(5 points)"))
     teacher("grade")
     assert (teacher.sees("ada", "max_total"), reading_pool.submitted) == (11, len(CLASS))
+
+
+def test_a_question_named_like_an_exercise_is_graded_apart_until_it_gets_an_id(teacher):
+    master = teacher.root / f"solutions/{DOUBLE}.ipynb"
+    master.write_text(master.read_text().replace("Why it works", "Double"))
+    teacher.grades({"ada.ipynb": work("ada", written="So.").replace(b"Why it works", b"Double")})
+    assert teacher.sees("ada", "score", "total") == (6, None)
+    teacher("mark", "01", "ada", "double", 1)
+    assert teacher.sees("ada", "total") == 7
+    assert re.findall(r'class="score">(\d+)', teacher.feedback("ada")) == ["4", "2", "1"]
+    assert "id of its own" in teacher("drop", "01", "double", "--reason", "Unfair.", status=1)
+
+    master.write_text(master.read_text().replace("Explain.", "<!-- id: double_written -->Explain."))
+    teacher("grade")
+    teacher("drop", "01", "double", "--reason", "Unfair.")
+    assert teacher.sees("ada", "total") == 3
 
 
 def test_a_gradebook_changes_course_only_when_told(teacher, monkeypatch):
