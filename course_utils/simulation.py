@@ -70,6 +70,7 @@ class TwoClouds(Scenario):
     df: int | None = None
 
     def sample(self, rng: np.random.Generator, n: int | None = None) -> Sample:
+        """Draw X (n, 2) from the two clouds, with y (n,) alternating between the classes."""
         y = np.arange(self.n if n is None else n) % 2
         rho = np.take(self.rho, y)
         x1, noise = rng.standard_normal((2, len(y)))
@@ -79,6 +80,7 @@ class TwoClouds(Scenario):
         return (X + self.shift * y).T, y
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Return the log of the ratio of the two clouds' densities at each row of X."""
         return self._log_density(X - self.shift, self.rho[1]) - self._log_density(X, self.rho[0])
 
     def _log_density(self, X: np.ndarray, rho: float) -> np.ndarray:
@@ -97,10 +99,12 @@ class OneCloud(Scenario):
     logit: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
     def sample(self, rng: np.random.Generator, n: int | None = None) -> Sample:
+        """Draw X (n, 2) from a standard normal, and then y (n,) with the true log odds."""
         X = rng.standard_normal((self.n if n is None else n, 2))
         return X, (rng.random(len(X)) < expit(self.log_odds(X))).astype(int)
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Return `logit(x1, x2)` for each row of X."""
         return self.logit(*X.T)
 
 
@@ -136,6 +140,7 @@ class Design(Scenario):
                 raise ValueError(f"{name} must be {kind} from {least} to {most}, not {value!r}.")
 
     def sample(self, rng: np.random.Generator, n: int | None = None) -> Sample:
+        """Draw X (n, p) from this design, with y (n,) alternating between the classes."""
         y = np.arange(self.n if n is None else n) % 2
         rho = np.where(y == 1, self.rho_1, self.rho_0)
         X = rng.standard_normal((len(y), self.p))
@@ -145,6 +150,7 @@ class Design(Scenario):
         return X, y
 
     def log_odds(self, X: np.ndarray) -> np.ndarray:
+        """Return the log of the ratio of the two classes' densities at each row of X."""
         in_class_1 = self._log_density(X, self.shift, self.spread, self.rho_1)
         return in_class_1 - self._log_density(X, 0, 1, self.rho_0)
 

@@ -37,6 +37,7 @@ class Recorder(io.TextIOBase):
         self.close_figures = lambda: None
 
     def write(self, text: str) -> int:
+        """Add printed text to the output, until that holds MAX_TEXT characters."""
         if len(self.output.text) < MAX_TEXT:
             self.output.text += text[:MAX_TEXT]
         return len(text)

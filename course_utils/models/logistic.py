@@ -17,6 +17,8 @@ class SeparationWarning(UserWarning):
 
 
 class LikelihoodRatio(NamedTuple):
+    """The result of a likelihood-ratio test: its statistic, degrees of freedom and p-value."""
+
     statistic: float
     df: int
     p_value: float
@@ -91,6 +93,7 @@ class LogisticRegression(Classifier):
 
     @property
     def covariance_(self) -> np.ndarray:
+        """The estimates' covariance: the inverse information. NaN if the classes are separated."""
         if self.separated_:
             return np.full_like(self._information, np.nan)
         T = np.kron(np.eye(len(self.coef_)), self._to_units)
@@ -98,14 +101,17 @@ class LogisticRegression(Classifier):
 
     @property
     def se_(self) -> np.ndarray:
+        """The standard error of each entry of `beta_`."""
         return np.sqrt(self.covariance_.diagonal()).reshape(self.beta_.shape, order="F")
 
     @property
     def z_(self) -> np.ndarray:
+        """The z-statistic of each entry of `beta_`."""
         return self.beta_ / self.se_
 
     @property
     def p_values_(self) -> np.ndarray:
+        """The two-sided p-value of each z-statistic."""
         return 2 * ndtr(-abs(self.z_))
 
     def confidence_interval(self, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:

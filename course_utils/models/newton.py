@@ -20,6 +20,8 @@ CONVERGED, FLAT = 1e-18, 1e-9
 
 @dataclass(frozen=True)
 class Iterate:
+    """The coefficients B at one step of Newton's method, with the likelihood's shape there."""
+
     B: np.ndarray
     log_likelihood: float
     score: np.ndarray  # the gradient, shaped like B
@@ -29,6 +31,8 @@ class Iterate:
 
 @dataclass(frozen=True)
 class Ascent:
+    """The outcome of Newton's method: the path that it took, and where it ended."""
+
     path: np.ndarray  # (steps + 1, K - 1, q)
     last: Iterate
     escape: np.ndarray | None  # a direction in which the likelihood rises for ever

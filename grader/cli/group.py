@@ -22,6 +22,7 @@ class Commands(click.Group):
     """The group of all commands, which reports their failures."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command, and turn a refusal or a fault into a message with its exit status."""
         if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

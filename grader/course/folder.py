@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.course.limits import read_limits
+from grader.course.names import defined_names
 from grader.course.tested.assignment import open_assignment
 from grader.errors import Refusal
 from grader.records import Cell
@@ -14,7 +15,7 @@ from grader.records import Cell
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package; a checkout has it alongside.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
-_DEFINED = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=|\bcheck\(\W?(\w+)", re.M)
+_CHECKED = re.compile(r"\bcheck\(\W?(\w+)")
 _SHORTEST_CLUE = 40  # characters: any notebook may have a shorter cell
 _CLEAR_LEAD = 20  # cells
 
@@ -62,7 +63,8 @@ class Course:
             return obvious
         for cell in cells:
             if cell.kind == "code":
-                clues.update("".join(groups) for groups in _DEFINED.findall(cell.source))
+                clues.update(defined_names(cell.source, indented=True))
+                clues.update(_CHECKED.findall(cell.source))
         votes = Counter(self._owners[clue] for clue in clues if clue in self._owners)
         (name, most), (_, runner_up), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
         # One name, such as `sigmoid`, turns up in notebooks from any course.

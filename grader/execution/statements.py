@@ -1,10 +1,8 @@
 """The statements of a cell, for callers that hold a CodeCell."""
 
 from course_utils.running import statements as _running
-from course_utils.running.statements import Statement, parse
+from course_utils.running.statements import Statement
 from grader.execution.messages import CodeCell
-
-__all__ = ["parse", "statements"]
 
 
 def statements(cell: CodeCell) -> list[Statement]:

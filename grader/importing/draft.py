@@ -3,20 +3,19 @@
 import json
 import re
 import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import yaml
+from msgspec import Struct
 
 from grader.course.tested import markup
 from grader.errors import Refusal
 from grader.intake.notebook import NEXT_STEP, Unreadable, read_notebook
 
 
-@dataclass
-class SourceCell:
+class SourceCell(Struct):
     """A cell of an nbgrader source. `flags` is its nbgrader metadata."""
 
     where: str
@@ -26,8 +25,7 @@ class SourceCell:
     attachments: Any = None
 
 
-@dataclass
-class WholeFolder:
+class WholeFolder(Struct):
     """Says that students get all the files beside the notebook, as they do from nbgrader.
 
     include: patterns, one of which a file's name must match.
@@ -38,8 +36,7 @@ class WholeFolder:
     hidden_text: str
 
 
-@dataclass
-class Draft:
+class Draft(Struct):
     """The converted cells, and what goes with them.
 
     tool: "nbgrader" or "otter".
@@ -52,15 +49,15 @@ class Draft:
     """
 
     tool: str
-    cells: list[Any] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    private_files: list[str] = field(default_factory=list)
-    student_files: list[str] = field(default_factory=list)
-    withheld: list[str] = field(default_factory=list)
+    cells: list[Any] = []
+    files: list[str] = []
+    private_files: list[str] = []
+    student_files: list[str] = []
+    withheld: list[str] = []
     whole_folder: WholeFolder | None = None
     public_text: str = ""
-    settings: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = {}
+    notes: list[str] = []
 
     def add(self, kind: str, lines: list[str], attachments: Any = None) -> None:
         """Append a cell. Outputs and metadata are left behind."""

@@ -3,10 +3,10 @@
 import filecmp
 import re
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+from msgspec import Struct
 
 from grader.course.limits import Limits
 from grader.course.tested.assignment import CellAssignment, settings_path
@@ -19,8 +19,7 @@ _OLD_OTTER = re.compile(r"```\s*\nBEGIN QUESTION\b")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(Struct, frozen=True):
     """A master that was written, the tool that it came from, and what was not carried over."""
 
     assignment: CellAssignment

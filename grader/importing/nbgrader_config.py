@@ -2,11 +2,11 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from grader.errors import Refusal
 
@@ -50,8 +50,7 @@ _NOT_CARRIED = {
 }
 
 
-@dataclass
-class Config:
+class Config(Struct):
     """An nbgrader course's settings. The defaults are nbgrader's.
 
     root: the course's folder, from which `header`, `footer` and `autotest_file` are found.
@@ -79,8 +78,8 @@ class Config:
     source_folder: str = "source"
     ignore: list[str] = field(default_factory=lambda: ["*.pyc", "feedback"])
     include: list[str] = field(default_factory=lambda: ["*"])
-    students_own: dict[str, list[str]] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    students_own: dict[str, list[str]] = {}
+    notes: list[str] = []
 
 
 def read_config(source: Path) -> Config:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from msgspec import Struct
 
 from grader.course.tested import markup
 from grader.errors import Refusal
@@ -38,12 +38,11 @@ _NOT_CARRIED = {
 }
 
 
-@dataclass
-class _Question:
+class _Question(Struct):
     config: dict[str, Any]
     where: str
-    tests: list[OtterTest] = field(default_factory=list)
-    answers: list[int] = field(default_factory=list)  # the draft's prompt and solution cells
+    tests: list[OtterTest] = []
+    answers: list[int] = []  # the draft's prompt and solution cells
     has_prompt: bool = False
 
 

@@ -2,8 +2,9 @@
 
 import ast
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from grader.course.tested import markup
 from grader.errors import Refusal
@@ -15,8 +16,7 @@ _CONFIG = re.compile(
 )
 
 
-@dataclass
-class OtterTest:
+class OtterTest(Struct):
     """A test cell: its code, its saved output and its `TEST CONFIG`."""
 
     source: str

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from grader.course import Assignment
 from grader.course.tested.assignment import CellAssignment
-from grader.inspection.answers import answer_text, find_work
+from grader.inspection.answers import answer_text
 from grader.inspection.copies import fingerprint, master_traces
 from grader.inspection.figures import cells_to_draw
 from grader.inspection.hand_in import read_hand_in
 from grader.inspection.marked_cells import passed_tests
 from grader.inspection.outputs import passed_checks
+from grader.inspection.question_work import find_work
 from grader.inspection.renaming import renamed_questions
 from grader.inspection.restated import stated_differently
 from grader.records import Inspection, Submission

@@ -11,7 +11,7 @@ from grader.inspection.beside import named_files, possible_answers
 from grader.inspection.code import comments, strings
 from grader.inspection.hand_in import Passage, TracedHandIn
 from grader.inspection.prose import SIGNATURE, GivenProse
-from grader.inspection.question_work import QuestionWork, find_work  # noqa: F401
+from grader.inspection.question_work import QuestionWork
 
 _PICTURE_OR_LINK = re.compile(r"!\[|<img|<svg|attachment:|https?://")
 _SHOWS_A_DOCUMENT = re.compile(

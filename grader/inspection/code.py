@@ -6,7 +6,6 @@ _STRING_OR_COMMENT = re.compile(
     r'''("""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)'''
     r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|#(.*)"""
 )
-_DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*(?::[^=\n]*)?=(?!=)", re.M)
 _CHECKED = re.compile(r"^check\([ \t]*[\"']?(\w+)", re.M)
 # What a release puts in place of an answer, in any edition, and calls that are no work.
 _NO_WORK = re.compile(
@@ -15,11 +14,6 @@ _NO_WORK = re.compile(
     r"|raise NotImplementedError\b.*|\.\.\.|pass|[\w, ]+= *(None|\.\.\.) *(# *Replace .*)?"
     r"|(check|submit)\(.*\)|from course_utils import submit|"
 )
-
-
-def defined_names(source: str) -> set[str]:
-    """The functions, classes and variables that a cell defines at its top level."""
-    return {function or variable for function, variable in _DEFINED.findall(source)}
 
 
 def checked_names(source: str) -> set[str]:

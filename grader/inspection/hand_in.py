@@ -13,8 +13,9 @@ from msgspec import Struct
 
 from course_utils.conventions import QUESTION_HEADING
 from grader.course import Assignment
+from grader.course.names import defined_names
 from grader.course.written import headings
-from grader.inspection.code import checked_names, defined_names, is_work
+from grader.inspection.code import checked_names, is_work
 from grader.inspection.edition import Edition, edition_of, lines_of
 from grader.inspection.renaming import best_pairs
 from grader.inspection.words import squashed
@@ -176,7 +177,7 @@ def _read(data: bytes, *assignments: Assignment) -> TracedHandIn:
 
 
 def _names(source: str) -> set[str]:
-    return defined_names(source) | checked_names(source)
+    return checked_names(source).union(defined_names(source))
 
 
 def _edited_passages(number: int, cell: SavedCell, known: dict[str, int]) -> Iterator[Passage]:

@@ -9,9 +9,9 @@ public tests alone, and that run supplies the words.
 import ast
 import builtins
 import re
-from dataclasses import dataclass, field
 from functools import cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from course_utils.checking.cases import mismatch
@@ -34,8 +34,7 @@ _OUR_WORDS = {
 }
 
 
-@dataclass
-class Feedback:
+class Feedback(Struct):
     """What may be shown.
 
     failures: a message for each public test that fails, by its index in the master.
@@ -43,8 +42,8 @@ class Feedback:
     session: the run whose figures may be shown, if there is one.
     """
 
-    failures: dict[int, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    failures: dict[int, str] = {}
+    notes: list[str] = []
     session: Session | None = None
 
 

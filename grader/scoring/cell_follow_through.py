@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from grader.course.tested.alignment import bound_names, words_of
+from grader.course.names import written_names
+from grader.course.tested.alignment import words_of
 from grader.course.tested.assignment import Case, CellAssignment
 from grader.execution.session import Session
 from grader.records import ExerciseResult
@@ -67,7 +68,7 @@ def _builds_on(notebook: TestedNotebook, case: Case, earlier: tuple[int, ...]) -
         if is_below and words_of(cell.source) & stemming:
             if place in work:
                 return True
-            stemming |= bound_names(cell.source)
+            stemming |= written_names(cell.source)
     return False
 
 
@@ -77,6 +78,6 @@ def _tests_own_answer(assignment: CellAssignment, cases: list[Case], solved: set
     ours = names_in(assignment, solved) - own
     for case in cases:
         words = words_of(case.source)
-        if not words & own or (words - bound_names(case.source)) & ours:
+        if not words & own or (words - written_names(case.source)) & ours:
             return False
     return True

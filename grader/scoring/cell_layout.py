@@ -6,7 +6,8 @@ from collections.abc import Collection
 
 from course_utils.checking.flow import flow_of
 from course_utils.running.statements import statements
-from grader.course.tested.alignment import Alignment, bound_names, text_key, words_of
+from grader.course.names import written_names
+from grader.course.tested.alignment import Alignment, text_key, words_of
 from grader.course.tested.assignment import Case, CellAssignment
 from grader.execution.messages import CodeCell
 from grader.execution.notebook_run import LONG_CELL
@@ -125,13 +126,13 @@ class TestedNotebook:
                     continue
                 other = [indices[place]] if place in indices else []
                 is_another_answer = name in names_in(assignment, set(other) - set(case.answers))
-                if name in bound_names(self._code[place]) and not is_another_answer:
+                if name in written_names(self._code[place]) and not is_another_answer:
                     self.positions[case.index] = place
 
 
 def names_in(assignment: CellAssignment, indices: Collection[int]) -> set[str]:
     """The globals that these cells of the master define."""
-    return {name for index in indices for name in bound_names(assignment.solution[index].source)}
+    return {name for index in indices for name in written_names(assignment.solution[index].source)}
 
 
 def _added(edited: str, given: str, only_definitions: bool) -> str:

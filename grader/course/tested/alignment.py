@@ -10,10 +10,10 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
+from grader.course.names import written_names
 from grader.course.tested.assignment import CellAssignment
 from grader.records import Cell
 
-_BOUND = re.compile(r"(?m)^(?:def|class) +(\w+)|^(\w[\w, ]*?)(?:\[.*\])? *=(?!=)")
 _COMMENT = re.compile(r"<!--.*?-->|_Points:_ \S+")  # which otter adds to what it releases
 _COMPARED = 1000  # characters of prose, since the grader is not sent all of it
 _MOST_PAIRS = 40_000  # to compare between two anchors
@@ -68,13 +68,6 @@ class Alignment:
         return start, min((place for place in others if place > start), default=self._length)
 
 
-def bound_names(source: str) -> set[str]:
-    """The globals that code seems to define or assign to. It need not be valid."""
-    return {
-        name for found in _BOUND.findall(source) for name in re.findall(r"\w+", " ".join(found))
-    }
-
-
 def words_of(source: str) -> set[str]:
     """The words of some code, outside the lines that are comments."""
     return set(re.findall(r"\w+", re.sub(r"(?m)^\s*#.*", "", source)))
@@ -111,7 +104,7 @@ class _Release:
         self.answers = {index for index, cell in enumerate(assignment.master) if cell.regions}
         self.locked = assignment.locked
         self.replaced = assignment.locked | {case.index for case in assignment.cases}
-        self.names = [bound_names(cell.source) for cell in assignment.solution]
+        self.names = [written_names(cell.source) for cell in assignment.solution]
         self.answer_names = {name for index in self.answers for name in self.names[index]}
         self.features = [_lines(cell) | names for cell, names in zip(self.cells, self.names)]
 
@@ -145,7 +138,7 @@ def _lines(cell: Cell) -> set[str]:
 def _pair_in_order(release: _Release, indices: list[int], cells: dict[int, Cell]) -> dict[int, int]:
     """The pairs, in order, whose likenesses have the greatest sum. Ties go to later cells."""
     features = {
-        place: (cell.kind, text_key(cell), _lines(cell), bound_names(cell.source))
+        place: (cell.kind, text_key(cell), _lines(cell), written_names(cell.source))
         for place, cell in cells.items()
     }
     above: list[_Pairs] = [(0, ())] * (len(cells) + 1)

@@ -3,12 +3,12 @@
 import ast
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
 import msgspec
+from msgspec import Struct
 
 from grader.course.assignment import Assignment
 from grader.course.exercises import Exercise
@@ -41,8 +41,7 @@ class CellSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
     student_seed: int | None = None
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """One test cell.
 
     index: its place in the master.
@@ -98,6 +97,7 @@ class CellAssignment(Assignment):
 
     @limits.setter
     def limits(self, course: Limits) -> None:
+        """Set the course's limits, from which this assignment's follow."""
         self._course_limits = course
 
     @cached_property
