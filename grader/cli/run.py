@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from grader import pipeline
 from grader.cli import terminal
 from grader.errors import GraderFault, Refusal
-from grader.gradebook import Gradebook, arrivals, downloads, findings, notebooks, rosters
+from grader.gradebook import Gradebook, arrivals, downloads, findings, notebooks, renamed, rosters
 from grader.intake.collect import collect
 from grader.intake.roster import read_roster
 from grader.regrading import Change
@@ -68,6 +69,8 @@ def run(
             terminal.summary(overview)
     for name, (cause, changes) in summary.regrades.items():
         _list_changes(name, cause, changes)
+    if any(overview.statuses.get("unrecognised") for overview in overviews):
+        _tell_of_twins(book)
     terminal.loose_ends(book)
     terminal.report(book.directory)
     if summary.refusals:
@@ -92,6 +95,17 @@ def _in_turn(book: Gradebook) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _tell_of_twins(book: Gradebook) -> None:
+    """A copy of a master, such as Jupyter's Duplicate makes, leaves its files unrecognised."""
+    for first, second in combinations(book.course.assignments.values(), 2):
+        if renamed.is_same(first, second):
+            terminal.say(
+                f"{first.path.name} and {second.path.name} are too alike to tell which one a file "
+                "is for. Move one out of solutions/, then run `grader grade`.",
+                "yellow",
+            )
 
 
 def _list_changes(notebook: str, cause: str, changes: list[Change]) -> None:

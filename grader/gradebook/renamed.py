@@ -40,7 +40,7 @@ def follow(book: Gradebook) -> dict[str, str]:
         unused = on_disk - published.keys() - stored
         for old in sorted(published.keys() - on_disk):
             candidates = (book.source.assignments[name] for name in unused)
-            fitting = [each.name for each in candidates if _is_same(published[old], each)]
+            fitting = [each.name for each in candidates if is_same(published[old], each)]
             if len(fitting) == 1:
                 _rename(book, old, fitting[0])
                 renamed[old] = fitting[0]
@@ -49,7 +49,8 @@ def follow(book: Gradebook) -> dict[str, str]:
     return renamed
 
 
-def _is_same(old: Assignment, new: Assignment) -> bool:
+def is_same(old: Assignment, new: Assignment) -> bool:
+    """Whether two masters share nearly all of their lines."""
     with suppress(Refusal):  # `grader build` tells of a master that cannot be read
         first, second = (
             {line for cell in each.master for line in cell.source.splitlines()}

@@ -16,6 +16,7 @@ from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
 from grader.records import ExerciseResult, ExerciseStatus, ExplainedBy, Result
 from grader.scoring import wording
+from grader.scoring.changed_choices import steps_on_changed_choices
 from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
 from grader.scoring.diagnosis import diagnose, review_public, second_opinion
 from grader.scoring.doubts import doubt_for
@@ -38,6 +39,7 @@ def score_notebook(suite: CheckSuite, session: Session) -> Result:
         results |= functions.follow_through(results)
         results |= steps.follow_through(results)
     notes, student_id = wording.notes(session), steps.choices.student_id
+    results |= steps_on_changed_choices(suite, caller, results)
     if better := _steps_in_released_order(suite, session, results):
         results, student_id = results | better[0], better[1] or student_id
         notes.append("Some steps worked only when the cells were run in another order.")

@@ -29,6 +29,7 @@ trees = pd.DataFrame({"age": [9, 30, 52], "girth": [1.0, 2.5, 4.0], "height": [3
     step("old", 'trees["is_old"] = trees["age"] > 20'),
     step("veterans", 'veterans = trees[trees["is_old"]].drop(columns="is_old")'),
     step("means", "means = veterans[columns].mean()"),
+    step("largest", "largest = trees[columns].max()"),
     'plt.plot(trees["age"])',
     "# Now plot height against age.",
     step("picture", 'plt.scatter(trees["age"], trees["height"])'),
@@ -53,6 +54,14 @@ def test_veterans(student, solution):
 @pytest.mark.public
 def test_means(student, solution):
     assert_same(student.means, solution.means)
+
+
+def test_columns_are_two(student):
+    assert len(student.columns) == 2
+
+
+def test_largest(student, solution):
+    assert_same(student.largest, solution.largest)
 
 
 def test_picture(student):
@@ -135,6 +144,23 @@ def test_a_choice_that_is_typed_again_is_not_called_wrong(suite, check, code):
 def test_a_wrong_use_of_a_choice_is_still_called_wrong(check, code):
     answers = {"columns": 'columns = ["height", "age"]', "means": f"means = {code}"}
     assert check("means", answers).state == "failed"
+
+
+@pytest.mark.parametrize("name", ["means", "largest"])
+@pytest.mark.parametrize(("choice", "is_allowed"), [('"age", "height"', True), ('"age"', False)])
+def test_a_step_is_graded_on_the_choice_in_force_if_that_is_allowed(
+    suite, name, choice, is_allowed
+):
+    cells = made_up.cells(suite.assignment)
+    index = suite.assignment.steps[name].cell
+    cells[index] = Cell("code", f"columns = [{choice}]\n{cells[index].source}")
+    failed = lost(grade(suite, cells))
+    assert failed == {} if is_allowed else name in failed
+
+
+def test_a_slip_after_a_change_of_choice_costs_that_step_alone(suite):
+    answers = {"means": 'columns = ["age", "height"]\nmeans = veterans[columns].min()'}
+    assert list(lost(grade(suite, made_up.cells(suite.assignment, answers)))) == ["means"]
 
 
 def test_an_edited_illustration_is_no_attempt_at_the_figure_below_it(suite):

@@ -1,5 +1,6 @@
 """What a teacher calls a master, or a student a zip, does not change a grade."""
 
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -66,6 +67,14 @@ def test_another_assignment_with_the_same_names_does_not_take_a_deleted_ones_pla
     master.write_text(text.replace("Why it works", "Another question"))
     assert "is now" not in term("grade")
     assert term.exports() == {"ada": 9, "bob": 4.8, "cy": None}
+
+
+def test_a_duplicate_of_a_master_is_named_as_the_reason_why_nothing_is_recognised(teacher):
+    copy = Path(shutil.copy(f"solutions/{DOUBLE}.ipynb", "solutions/backup.ipynb"))
+    assert f"{DOUBLE}.ipynb and backup.ipynb" in teacher.grades({"ada.ipynb": work("ada")})
+    copy.unlink()
+    teacher("grade")
+    assert teacher.sees("ada", "total") == 6
 
 
 def zipped(name, files):

@@ -1,0 +1,83 @@
+"""Grade a step on the choice that was in force when it ran.
+
+A student who thinks better of a choice often sets it again further down, and does not go back up.
+The choice that counts at first is the one that the earliest step used, since its name may later be
+put to other uses.
+"""
+
+from collections.abc import Collection
+
+from course_utils.checking.choices import plain, plainness_problem
+from course_utils.checking.observe import Outcome
+from course_utils.checking.wire import Tree
+from course_utils.conventions import STUDENT_ID
+from grader.course.exercises import Exercise
+from grader.execution.messages import Selection
+from grader.execution.session import Session
+from grader.scoring.remote import Caller
+from grader.scoring.steps import Results, StepScorer
+from grader.scoring.suite import CheckSuite
+
+MAX_CHANGES = 3  # each costs a run of the notebook
+
+
+def steps_on_changed_choices(suite: CheckSuite, caller: Caller, results: Results) -> Results:
+    """The steps that do better on a later choice, if that passes the choice's own checks."""
+    steps = suite.assignment.steps
+    lost = [name for name in steps if results[name].status != "correct"]
+    tried: list[dict[str, object]] = [{}]
+    better: Results = {}
+    for name in lost:
+        changed = _changed_choices(suite, caller, steps[name])
+        if changed in tried or len(tried) > MAX_CHANGES:
+            continue
+        tried.append(changed)
+        fresh = _grade_again(suite, caller.session, results, name, changed)
+        if all(fresh[choice].status == "correct" for choice in changed):
+            better |= {
+                each: fresh[each]
+                for each in lost
+                if fresh[each].score > (results | better)[each].score
+                or fresh[each].status == "correct"
+            }
+    return better
+
+
+def _changed_choices(suite: CheckSuite, caller: Caller, step: Exercise) -> dict[str, object]:
+    """The choices that the step needs and that held another value after it, with those values."""
+    exercises, answered = suite.assignment.exercises, caller.session.ran.bindings
+    changed: dict[str, object] = {}
+    for name in step.needs if step.name in answered else []:
+        # Another id would be another student's data.
+        if exercises[name].choice and name != STUDENT_ID and name in answered:
+            first, then = (caller.call(Selection(at), name, None) for at in (name, step.name))
+            is_usable = not then.error and not plainness_problem(name, then.result)
+            if is_usable and then.value != first.value:
+                changed[name] = plain(then.result)
+    return changed
+
+
+def _grade_again(
+    suite: CheckSuite, first: Session, results: Results, step: str, choices: Collection[str]
+) -> Results:
+    # In a new process, since follow-through has put solutions into the first.
+    session = Session(
+        suite.assignment, first.cells, first.start, start_clean=first.start_clean, after=first
+    )
+    with session, StepScorer(suite, _CallerAtStep(session, step, choices)) as steps:
+        fresh = steps.hidden_round()
+        return fresh | steps.follow_through(results | fresh)
+
+
+class _CallerAtStep(Caller):
+    """Reads some choices as they stood after a later step."""
+
+    def __init__(self, session: Session, step: str, choices: Collection[str]) -> None:
+        super().__init__(session)
+        self._step, self._choices = step, choices
+
+    def call(self, selection: Selection, name: str, arguments: Tree) -> Outcome:
+        """As for `Caller`."""
+        if selection.exercise in self._choices:
+            selection = Selection(self._step)
+        return super().call(selection, name, arguments)
