@@ -5,7 +5,6 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.gradebook import tiny
 from tests.web.browsing import PHONE, hand_in, signed_in
@@ -176,6 +175,7 @@ def test_a_formula_wider_than_a_phone_scrolls_and_shows_that_it_does(visit):
 
 
 def test_marking_opens_at_a_conclusion_that_lies_below_long_code(visit):
+    expect = pytest.importorskip("playwright.sync_api").expect
     cells = json.loads(tiny.work("ada", written="So it doubles."))["cells"]
     cells = [(cell["cell_type"], cell["source"]) for cell in cells]
     cells.insert(-1, ("code", "\n".join(f"x{n} = {n}" for n in range(90))))
