@@ -92,7 +92,7 @@ class PublicTests:
         self._show(name, sys._getframe(1).f_globals)
 
     def check_all(self) -> None:
-        """Do so for every question."""
+        """Run every question's public tests, and show how they went."""
         names = json.loads(self._path.read_bytes())["tests"] if self._path.is_file() else ["tests"]
         for name in names:
             self._show(name, sys._getframe(1).f_globals)

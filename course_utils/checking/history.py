@@ -62,7 +62,7 @@ def code_of(source: str) -> Code:
 
 
 def fingerprint(code: Code) -> int:
-    """Equal for cells that differ only in comments and layout, under any version of Python."""
+    """A digest of a cell that ignores comments and layout, and is the same under any Python."""
     words = (
         getattr(node, "id", None) or getattr(node, "attr", None) or repr(getattr(node, "value", ""))
         for statement in code

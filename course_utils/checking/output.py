@@ -51,7 +51,7 @@ class Recorder(io.TextIOBase):
 
 @contextmanager
 def recording(figures: bool) -> Iterator[Recorder]:
-    """Nothing is shown meanwhile, and figures that were open stay as they are."""
+    """Record what code prints and draws instead of showing it. Open figures stay as they are."""
     recorder = Recorder()
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(recorder))

@@ -63,7 +63,7 @@ class Statement:
 
     @cached_property
     def mentions(self) -> set[str]:
-        """Names and attributes alike: a quick superset of what it reads."""
+        """Every name and attribute in it. This is quicker than `flow`, and covers all it reads."""
         names = names_used(self.code)
         if names & _MAGICS:  # `%timeit f(x)` holds its code as text
             names |= set(re.findall(r"\w+", ast.unparse(self.node)))
@@ -81,7 +81,7 @@ class Statement:
 
     @property
     def checks(self) -> str | None:
-        """`f`, if this is `check(f)`; empty for any other call of `check`."""
+        """The name `f`, if this is `check(f)`. "" for any other `check`, and None otherwise."""
         match self.node:
             case ast.Expr(ast.Call(ast.Name("check"), args)):
                 return args[0].id if args and isinstance(args[0], ast.Name) else ""

@@ -48,7 +48,10 @@ class Answers:
         return set(self._latest)
 
     def after_statement(self, in_stub: bool) -> None:
-        """`in_stub`: the cell is untouched, though given lines may make it look like an answer."""
+        """Note what each exercise's name is now bound to.
+
+        in_stub: whether its cell is untouched, though given lines may make it look answered.
+        """
         for name, options in self.variables.items():
             value = self.namespace.get(name)
             if value is None or value is self._latest.get(name):

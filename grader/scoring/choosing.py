@@ -67,7 +67,7 @@ def close(suite: CheckSuite, solution: Solution) -> None:
 
 
 def like_the_masters(value: Any, masters: Any) -> Any:
-    """A list, a tuple and an array are one choice, in the form that the solution expects."""
+    """Convert a student's choice to the type of the master's: a list, a tuple or an array."""
     if not isinstance(value, list | tuple):
         return value
     if isinstance(masters, np.ndarray) and all(isinstance(v, int | float | str) for v in value):

@@ -167,7 +167,10 @@ def serve(channel: Channel, launcher: ForkServer | Unconfined) -> None:
 
 
 def main(mode: str, *descriptors: str) -> None:
-    """The first worker talks on its standard streams, each other one on a pair of descriptors."""
+    """Load the libraries, fork the other workers, and serve jobs until the pool hangs up.
+
+    The first worker talks on its standard streams, and each other on a pair of `descriptors`.
+    """
     numbers = [int(descriptor) for descriptor in descriptors]
     pairs = [(os.dup(0), os.dup(1)), *zip(numbers[::2], numbers[1::2])]
     silence(0, 1)
