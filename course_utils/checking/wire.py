@@ -23,6 +23,7 @@ MAX_DEPTH = 32
 MAX_ITEMS = 2_000_000  # in one value, all its parts together
 _PLAIN_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
 _SCALARS = {type(None), bool, int, float, str}
+_NUMPY_SCALARS: dict[type, type] = {np.bool_: bool, np.int64: int, np.float64: float}
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 _ATOMS: dict[str, Any] = {
     "bytes": bytes.fromhex,
@@ -81,21 +82,16 @@ def encode(value: Any, keep: Callable[[Any], int | Function] = id, binary: bool 
 
         def each(items: Any) -> list[Tree]:
             count(len(items))
-            # Long columns of floats or words are common, and need no work.
-            return [
-                item
-                if type(item) is float or (type(item) is str and item.isascii())
-                else walk(item, depth + 1)
-                for item in items
-            ]
+            # Long columns of numbers or words are common, and need little work.
+            return [item if _is_tree(item) else walk(item, depth + 1) for item in items]
 
+        if plain := _NUMPY_SCALARS.get(type(value)):
+            return plain(value)
         match value:
             case Function():
                 return ["handle", FUNCTION, value.source]
             case tuple():
                 return ["tuple", *each(value)]
-            case Mapping():
-                return ["dict", *each(value.items())]
             case np.ma.MaskedArray() if np.ma.is_masked(value):
                 return walk(np.where(value.mask, np.nan, value.data), depth)
             case np.ndarray():
@@ -110,6 +106,8 @@ def encode(value: Any, keep: Callable[[Any], int | Function] = id, binary: bool 
                     return ["array", dtype, shape, array.tobytes()]
                 numbers = array.ravel().view("i8" if "[" in dtype else dtype)
                 return ["array", dtype, shape, [walk(n, depth) for n in numbers]]
+            case Mapping():
+                return ["dict", *each(value.items())]
             case None:
                 return None
             case bool() | np.bool_():
@@ -159,6 +157,14 @@ def encode(value: Any, keep: Callable[[Any], int | Function] = id, binary: bool 
         return walk(kept, depth) if is_function else ["handle", kept, type(value).__name__]
 
     return walk(value, 0)
+
+
+def _is_tree(value: Any) -> bool:
+    """Whether a value is a number or a word that is its own tree."""
+    kind = type(value)
+    if kind is int:
+        return -(2**63) <= value < 2**63
+    return kind is float or kind is bool or (kind is str and value.isascii())
 
 
 def opaque(number: int, kind: str) -> Opaque | Function:

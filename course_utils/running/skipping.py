@@ -19,10 +19,11 @@ _INDIRECT = {"eval", "exec", "globals", "locals", "vars"}
 _LISTING = {"display", "globals", "keys", "len", "list", "locals", "print", "sorted", "vars"}
 _LISTED = "<all variables>"  # what a statement made of those alone is said to read
 _DRAWING_MODULES = {"plots", "plt", "sns"}
-# Names of what reaches past a cell's variables: to files, the shell, settings or an exercise.
+# Names of what reaches past a cell's variables: to files, the shell, threads or settings.
 _REACHES_OUT = re.compile(
-    r"check|get_ipython|open|os|Path|shutil|sys|seed|setattr|__\w+|(dump|save|write)\w*"
-    r"|set_(config|option|printoptions)|seterr|tofile|to_(csv|excel|json|parquet|pickle)"
+    r"get_ipython|open|os|Path|shutil|sys|setattr|__\w+|(dump|save|write)\w*|tofile|\w*Thread\w*"
+    r"|to_(csv|excel|json|parquet|pickle)|set_(config|option|printoptions)|seterr|simplefilter"
+    r"|filterwarnings"
 )
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
@@ -80,6 +81,15 @@ def worth_running(cells: list[AnyCell], graded: Collection[str] = ()) -> list[An
     return [cell for cell in cells if cell not in idle]
 
 
+def may_leave_traces(run: Sequence[Statement]) -> bool:
+    """Whether these statements may have changed anything that outlasts the notebook's variables."""
+    imported = set().union(*(each.binds for each in run if isinstance(each.node, _IMPORTS)))
+    others = (each for each in run if not isinstance(each.node, _DEFINITIONS))
+    changed = set().union(*(each.flow.changes for each in others if each.mentions & imported))
+    mentioned = set().union(*(each.mentions for each in run))
+    return bool(changed & imported - _DRAWING_MODULES) or _reaches_out(mentioned)
+
+
 @lru_cache(maxsize=1024)
 def binds(source: str) -> set[str]:
     """The globals that a cell binds."""
@@ -105,7 +115,7 @@ class _Notebook:
             return None
         reached = [*own, *self._called_by(own)]
         for statement in reached:
-            if any(map(_REACHES_OUT.fullmatch, statement.mentions)):
+            if "check" in statement.mentions or _reaches_out(statement.mentions):
                 return None
             if statement.mentions & _INDIRECT and not _only_lists_variables(statement):
                 return None
@@ -122,7 +132,8 @@ class _Notebook:
     @cached_property
     def _is_seeded(self) -> bool:
         """Whether a global generator is seeded. Then any cell may move it, as by `df.sample()`."""
-        return any({"random", "seed"} <= statement.mentions for statement in self._statements)
+        seeding = (each for each in self._statements if "seed" in each.mentions)
+        return any("random" in name for each in seeding for name in each.mentions)
 
     @cached_property
     def _code_names(self) -> set[str]:
@@ -154,6 +165,10 @@ class _Notebook:
                 seen.add(name)
                 waiting += self._definitions.get(name, [])
                 yield from self._definitions.get(name, [])
+
+
+def _reaches_out(names: set[str]) -> bool:
+    return any(map(_REACHES_OUT.fullmatch, names))
 
 
 def _with_calls(flow: Flow) -> list[Flow]:

@@ -1,5 +1,6 @@
 """The student's side: run the notebook statement by statement, then answer calls."""
 
+import gc
 import inspect
 import pickle
 from collections.abc import Callable
@@ -87,6 +88,8 @@ class Kernel:
         self.namespace.clear()
         self.namespace.update(self._first_globals)
         self._selection, self._kept = None, []
+        self._notebook = NotebookRun(Run([], [], [], []), self.namespace, self.alarm, self.limits)
+        gc.collect()  # or the earlier run's memory would count against this one
         reseed()
 
     def _call(self, call: Call, recorder: Recorder) -> Outcome:

@@ -11,6 +11,7 @@ from course_utils.checking.wire import Tree
 
 OUT_OF_TIME = "OutOfTime"
 CRASH = "Crash"
+RUN_AWAY = ("MemoryError", OUT_OF_TIME)
 # What a call can ask for besides a variable or an attribute. No Python name looks like these.
 DRAWN, PRINTED, ARGUMENTS, CLASSES, PICKLED = (
     f"<{word}>" for word in ("drawn", "printed", "arguments", "classes", "pickled")
@@ -181,6 +182,7 @@ class Ran(Struct, frozen=True, tag=True):
     figures: PNG files, by cell.
     exhausted: a statement that left no memory to go on with. The run must be made without it.
     verdicts: on the test cells, by number.
+    is_repeatable: whether a second run in this process would start as the first one did.
     """
 
     bindings: dict[str, Binding]
@@ -190,6 +192,7 @@ class Ran(Struct, frozen=True, tag=True):
     figures: dict[int, list[bytes]] = {}
     exhausted: Failure | None = None
     verdicts: dict[int, Verdict] = {}
+    is_repeatable: bool = False
 
 
 class Selection(Struct, frozen=True):

@@ -6,13 +6,14 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from course_utils.checking.flow import call_of
 from course_utils.checking.observe import describe, is_stub, place
 from course_utils.checking.output import Output, Recorder
 from course_utils.checking.waiting import GRADERS_READY
-from course_utils.running.skipping import worth_running
+from course_utils.running.skipping import may_leave_traces, worth_running
 from course_utils.running.statements import Statement, parse
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm
@@ -20,7 +21,7 @@ from grader.execution.answers import Answers
 from grader.execution.causes import Causes
 from grader.execution.messages import (
     END_OF_CELL,
-    OUT_OF_TIME,
+    RUN_AWAY,
     CodeCell,
     Failure,
     Position,
@@ -58,6 +59,7 @@ class NotebookRun:
         self._namespace, self._alarm, self._limits = namespace, alarm, limits
         self._failures: dict[Step, Failure] = {}
         self._too_early: dict[Step, Statement] = {}
+        self._attempted: list[Statement] = []
         self._figures: dict[int, list[bytes]] = {}
         self._began = time.process_time()
 
@@ -80,7 +82,15 @@ class NotebookRun:
         # In the notebook's order, whatever was retried: the first failure is the likeliest cause.
         steps = sorted(self._failures, key=lambda step: (step.cell, step.index))
         failures = [self._failures[step] for step in steps[:MAX_FAILURES]]
-        return Ran(bindings, failures, reordered, self.snapshots.spans(), self._figures)
+        spans, repeats = self.snapshots.spans(), self._is_repeatable()
+        return Ran(bindings, failures, reordered, spans, self._figures, is_repeatable=repeats)
+
+    def _is_repeatable(self) -> bool:
+        if not self.request.steps or self._limits is None:
+            return False  # only the steps of a student's notebook are run again
+        has_modules = any(Path().rglob("*.py"))  # which are imported once, and keep their state
+        has_run_away = any(failure.error in RUN_AWAY for failure in self._failures.values())
+        return not (has_modules or has_run_away or may_leave_traces(self._attempted))
 
     def _ready(self, exercises: tuple[Any, ...]) -> bool:
         """Stands in for `ready`. A wrong answer is ready too, since it may earn follow-through."""
@@ -160,10 +170,11 @@ class NotebookRun:
 
     def _attempt(self, step: Step, statement: Statement) -> None:
         self._announce(step)
+        self._attempted.append(statement)
         self._failures.pop(step, None)
         self._too_early.pop(step, None)
         failure = self._execute(step, statement)
-        has_run_away = failure is not None and failure.error in ("MemoryError", OUT_OF_TIME)
+        has_run_away = failure is not None and failure.error in RUN_AWAY
         self._stop_if_out_of_memory(step, statement, has_run_away)
         if failure:
             self._failures[step] = failure

@@ -70,6 +70,7 @@ def _name_of(module: str) -> str:
 def _use_figures() -> None:
     """Make a figure and read it: the first one loads a backend, fonts and colours."""
     import matplotlib.pyplot as plt
+    import pandas as pd
 
     with recording(figures=True) as recorder:
         _, ax = plt.subplots()
@@ -77,6 +78,8 @@ def _use_figures() -> None:
         ax.scatter([0, 1], [1, 0], label="points")
         ax.set(xlabel="x", ylabel="y")
         ax.legend()
+        ax.hist([0, 1])
+        pd.DataFrame({"line": [0, 1]}).plot(ax=ax)
         recorder.take().panels()
 
 
@@ -85,6 +88,7 @@ def load_notebook(released: list[str]) -> None:
     for source in released:
         binds(source)
         for statement in statements(source):
+            _ = statement.flow  # remembered
             if isinstance(statement.node, ast.Import | ast.ImportFrom):
                 with suppress(Exception):
                     exec(statement.code, {})

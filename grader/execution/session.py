@@ -21,6 +21,7 @@ from grader.execution.layout import Layout
 from grader.execution.messages import (
     CRASH,
     OUT_OF_TIME,
+    RUN_AWAY,
     Call,
     Cause,
     Failure,
@@ -86,6 +87,8 @@ class Session:
     inputs: for each step of which variants will be run, the variables that those read.
     without: the numbers of cells that are not to be run.
     after: an earlier run of the same cells. Its time counts, and what hung in it is left out.
+        Its process is taken over if nothing in it could change this run, since a new one costs
+        more than most notebooks do.
     retrying: the cells in which it is not left out, since what made it hang may be mended.
     reusing: a session that is finished with, whose process is taken over. Only the solution's is.
     request: what to run, if that is not just `cells`, as with test cells among them.
@@ -125,6 +128,9 @@ class Session:
             replacements=dict(replacements or {}),
         )
         self._link: Link | None = None
+        self._is_spoilt = False  # whether calls have left something in the process
+        if after and after.ran.is_repeatable and not after._is_spoilt:
+            reusing = after
         if reusing:
             self._link, reusing._link = reusing._link, None
         self._spent = after.spent if after else 0.0
@@ -179,6 +185,9 @@ class Session:
                 error if isinstance(error, Stopped) else Stopped(CRASH, "its result is malformed")
             )
             return Outcome(error=stop.error, detail=stop.detail)
+        # A step's solution must not be at hand when that step is run again.
+        has_seen_step = any(name in self.assignment.steps for name, _ in selection.replacements)
+        self._is_spoilt |= has_seen_step or reply.outcome.error in RUN_AWAY
         if reply.cause and reply.cause not in self.causes[selection.exercise]:
             self.causes[selection.exercise].append(reply.cause)
         if reply.outcome.error in (OUT_OF_TIME, CRASH):

@@ -59,8 +59,8 @@ class StepScorer:
     def follow_through(self, results: Mapping[str, ExerciseResult]) -> Results:
         """Run the notebook again after each slip, with that slip put right, for the later steps.
 
-        A rerun has a process of its own, and holds right values only of steps before the one
-        that is being graded. Nothing but the credit leaves it.
+        A rerun's process holds right values only of steps before the one that is being graded.
+        Nothing but the credit leaves it.
         """
         improved: Results = {}
         if not self._steps:
@@ -78,8 +78,8 @@ class StepScorer:
                     continue
                 if exercise.is_step and slips and result.status != "unanswered":
                     if slips != rerun_slips:
-                        open_reruns.close()
                         rerun, rerun_slips = self._rerun(slips, after=rerun), slips[:]
+                        open_reruns.close()
                         open_reruns.enter_context(rerun)
                     improved[name] = self._with_credit(exercise, results, slips, rerun)
                     if improved[name].status == "follow_through":
