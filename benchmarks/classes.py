@@ -3,13 +3,18 @@
 import json
 import os
 import random
+import re
 import sys
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from benchmarks.feedback import FOLDER, IMPORTS, read_answers
 from benchmarks.meter import Cost, metered
 from benchmarks.peers.environments import ROOT
+from course_utils.running.skipping import binds
 from grader.authoring import made_up
 from grader.course import Assignment, Course
 
@@ -17,7 +22,7 @@ COURSE = Course(ROOT)
 CORES = sorted(os.sched_getaffinity(0))[:2]
 GRADER = [sys.executable, "-m", "grader"]
 
-Habit = Literal["functions only", "as released", "lived in"]
+Habit = Literal["functions only", "as released", "played with", "lived in"]
 SCRATCH = """\
 scratch = np.random.default_rng({number}).normal(size=200)
 plt.hist(scratch)
@@ -30,11 +35,11 @@ def make_class(
 ) -> list[Path]:
     """Write the files of a made-up class. Each student has an id, and so data, of their own.
 
-    No two files are alike, and a smaller class is the start of a larger one. The answers are the
-    same whatever the habit.
+    No two files are alike, and a smaller class is the start of a larger one.
 
-    habit: "functions only" leaves out the illustrations and the investigation. In "lived in", each
-        student has edited two illustrations, and added a cell that plots and calls `vars()`.
+    habit: "functions only" leaves out the illustrations and the investigation. In "played with",
+        each student has edited two illustrations, and added a cell that plots and calls `vars()`.
+        In "lived in", besides, half the mistakes in functions are ones that no catalogue lists.
     """
     rng = random.Random(0)
     master = json.loads(assignment.path.read_bytes())["cells"]
@@ -42,7 +47,8 @@ def make_class(
     folder.mkdir(parents=True)
     files = [folder / f"student{number:04}.ipynb" for number in range(size)]
     for number, file in enumerate(files):
-        notebook = json.loads(made_up.student(assignment, rng).file)
+        student = made_up.student(assignment, rng)
+        notebook = json.loads(student.file)
         # Real hand-ins have been run, so they carry the figures' weight. The solution's verdicts
         # from `check` are left out, since they would contradict a wrong answer.
         for index, (cell, executed) in enumerate(zip(notebook["cells"], master)):
@@ -54,8 +60,10 @@ def make_class(
                 ]
         if habit == "functions only":
             notebook["cells"] = _functions_only(assignment, notebook["cells"])
-        elif habit == "lived in":
+        if habit in ("played with", "lived in"):
             _play(assignment, notebook["cells"], number)
+        if habit == "lived in":
+            _stray_from_the_catalogue(assignment, notebook["cells"], student.mistakes, number)
         file.write_text(json.dumps(notebook, indent=1))
     return files
 
@@ -76,6 +84,31 @@ def _play(assignment: Assignment, cells: list[Any], number: int) -> None:
     for cell in random.Random(number).sample(illustrations, min(2, len(illustrations))):
         cell["source"] += f"\ntried = {number}"
     cells.append(cells[-1] | {"id": "scratch", "source": SCRATCH.format(number=number)})
+
+
+def _stray_from_the_catalogue(
+    assignment: Assignment, cells: list[Any], wrong: Iterable[str], number: int
+) -> None:
+    chance = random.Random(number)
+    for name in wrong:
+        if (unlisted := _unlisted_mistakes().get(name)) and chance.random() < 0.5:
+            exercise, body = assignment.exercises[name], chance.choice(unlisted)
+            head = f"def {name}({', '.join(exercise.parameters)}):\n"
+            words = set(re.findall(r"\w+", body))
+            imports = [line for line in IMPORTS.splitlines() if words & binds(line)]
+            answer = "\n".join([*imports, head + textwrap.indent(body, "    ")])
+            cell = made_up.cells(assignment, {name: answer})[exercise.cell]
+            cells[exercise.cell]["source"] = cell.source
+
+
+@cache
+def _unlisted_mistakes() -> dict[str, list[str]]:
+    """The bodies of the faulty answers on which explanations are measured, by exercise."""
+    bodies: dict[str, list[str]] = {}
+    for file in sorted(FOLDER.glob("*.txt")):
+        for answer in read_answers(file.stem):
+            bodies.setdefault(answer.exercise, []).append(answer.body)
+    return bodies
 
 
 def grade(

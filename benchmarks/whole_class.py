@@ -17,7 +17,7 @@ Peers = dict[str, tuple[float, Scores]]  # each one's CPU seconds a submission, 
 
 
 def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
-    """Grade three notebooks, each as handed in by classes of three habits."""
+    """Grade three notebooks, each as handed in by classes of four habits."""
     size, sample = (10, 1) if quick else (200, 3)
     for peer in GRADERS:
         install(peer)
@@ -25,28 +25,33 @@ def measure(scratch: Path, quick: bool) -> Iterator[Row | Bound]:
         assignment, folder = COURSE.assignment(number), scratch / number
         peers = _peers(assignment, size, sample, "functions only", folder / "peers, functions")
         yield compare(assignment, size, "functions only", peers, folder)
-        # The peers run every cell, edited or not, so the lived-in class would cost them no less.
-        peers = _peers(assignment, size, sample, "as released", folder / "peers, released")
-        yield (released := compare(assignment, size, "as released", peers, folder))
+        peers = _peers(assignment, size, sample, "lived in", folder / "peers, lived in")
         yield (lived_in := compare(assignment, size, "lived in", peers, folder))
-        what = f"{number}, lived in against as released"
-        yield Bound(what, lived_in.ours / released.ours, 1.5, "times")
+        played, released = (
+            _our_cost(assignment, size, habit, folder) for habit in ("played with", "as released")
+        )
+        what = f"{number}, played with against as released ({played:.3g} and {released:.3g} CPU s)"
+        yield Bound(what, played / released, 1.5, "times")
         if quick or number == "06":
             yield from compare_unconfined(lived_in, folder / "lived in")
 
 
 def compare(assignment: Assignment, size: int, habit: Habit, peers: Peers, scratch: Path) -> Row:
     """Grade one class, make sure that the peers' scores agree, and set it against the faster."""
-    folder = scratch / habit
-    make_class(assignment, size, folder / "class", habit)
-    ours = grade(folder / "class", folder / "grading").cpu / size
-    graded = results(folder / "grading")
+    ours = _our_cost(assignment, size, habit, scratch)
+    graded = results(scratch / habit / "grading")
     compared = sum(verify(graded, scores, peer) for peer, (_, scores) in peers.items())
     cpu = {peer: seconds for peer, (seconds, _) in peers.items()}
     faster, slower = sorted(cpu, key=cpu.__getitem__)
     what = f"{assignment.name[:2]}, {habit}, class of {size} ({compared} scores agree)"
     target = 50 if habit == "functions only" else 40
     return Row(what, ours, f"{slower}: {cpu[slower]:.3g}; {faster}", cpu[faster], target)
+
+
+def _our_cost(assignment: Assignment, size: int, habit: Habit, scratch: Path) -> float:
+    folder = scratch / habit
+    make_class(assignment, size, folder / "class", habit)
+    return grade(folder / "class", folder / "grading").cpu / size
 
 
 def _peers(assignment: Assignment, size: int, sample: int, habit: Habit, folder: Path) -> Peers:

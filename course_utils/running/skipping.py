@@ -84,8 +84,8 @@ def worth_running(cells: list[AnyCell], graded: Collection[str] = ()) -> list[An
 def may_leave_traces(run: Sequence[Statement]) -> bool:
     """Whether these statements may have changed anything that outlasts the notebook's variables."""
     imported = set().union(*(each.binds for each in run if isinstance(each.node, _IMPORTS)))
-    others = (each for each in run if not isinstance(each.node, _DEFINITIONS))
-    changed = set().union(*(each.flow.changes for each in others if each.mentions & imported))
+    flows = (flow for each in run if each.mentions & imported for flow in _with_calls(each.flow))
+    changed = set().union(*(flow.changes for flow in flows))
     mentioned = set().union(*(each.mentions for each in run))
     return bool(changed & imported - _DRAWING_MODULES) or _reaches_out(mentioned)
 

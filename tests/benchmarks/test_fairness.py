@@ -47,10 +47,10 @@ def test_scores_may_differ_only_where_the_rules_do():
         verify(ours, {"ada": {"a": 2, "b": 0}}, "otter")
 
 
-def test_a_lived_in_class_differs_only_in_cells_that_are_no_answers(tmp_path):
+def test_a_class_that_has_played_differs_only_in_cells_that_are_no_answers(tmp_path):
     assignment = COURSE.assignment("06")
     ids = set()
-    classes = [make_class(assignment, 3, tmp_path / h, h) for h in ("as released", "lived in")]
+    classes = [make_class(assignment, 3, tmp_path / h, h) for h in ("as released", "played with")]
     for files in zip(*classes):
         plain, played = ([c["source"] for c in json.loads(f.read_bytes())["cells"]] for f in files)
         edited = [before for before, after in zip(plain, played) if before != after]
