@@ -3,8 +3,7 @@
 import json
 import logging
 import platform
-import re
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import requires, version
 
 import nbformat
 
@@ -13,6 +12,7 @@ from grader.course.tested.assignment import CellAssignment
 from grader.errors import Refusal
 from grader.records import Submission
 from grader.scoring.pool import Pool
+from grader.scoring.versions import PROJECT, imported_libraries
 
 
 def prove(assignment: CellAssignment) -> None:
@@ -39,23 +39,15 @@ def prove(assignment: CellAssignment) -> None:
 
 def _about_versions(assignment: CellAssignment) -> str:
     """A solution that passed in its day most often fails because a library has changed since."""
-    imported = {
-        name
-        for cell in assignment.solution
-        for name in re.findall(r"(?m)^\s*(?:import|from) +(\w+)", cell.source)
-        if cell.kind == "code"
-    }
-    providers = packages_distributions()
-    libraries = {
-        library for name in imported - {"course_utils"} for library in providers.get(name, [])
-    }
+    libraries = imported_libraries([assignment])
     versions = [f"{name} {version(name)}" for name in sorted(libraries)]
+    floors = [each for each in requires(PROJECT) or [] if each.partition(">=")[0] in libraries]
     listed = ", ".join([f"Python {platform.python_version()}", *versions])
     return (
         f"The solution was run with {listed}. If it passed with older versions, students will "
         f"meet the same errors: bring those cells of solutions/{assignment.path.name} up to date. "
-        "To grade last year's files as they were, install the grader beside the libraries of "
-        "that time, as far back as `pip` allows."
+        "Installing the older versions instead works only as far back as the grader's own "
+        f"requirements allow: {', '.join(floors) or 'it has none on these'}."
     )
 
 

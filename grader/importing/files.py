@@ -15,6 +15,10 @@ _RESERVED = {"checks", "examples", "course_utils", "dist"}
 _MARKED_SECRET = re.compile(
     rb"""BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|# SOLUTION\b|"solution": ?true|solution: true"""
 )
+_WRITES = (
+    r"""^%%|\b(to_\w+|save\w*|imwrite|write_\w+)\(["']{path}|\b(dump|save)\(\w+, *["']{path}"""
+    r"""|{path}["'](, *(mode *= *)?["'][wx]b?["']|\)\.write_)"""
+)
 _SEARCHED = 2**21  # bytes, at the start of each file
 _READ = re.compile(r"""(?:read_\w+|loadtxt|genfromtxt|load)\(\s*["']([^"'\n{}]+\.\w+)["']""")
 
@@ -26,6 +30,8 @@ def choose_files(draft: Draft, source: Path) -> tuple[list[str], list[str]]:
     text = "\n".join(cell.source for cell in draft.cells)
     private = _listed(draft.private_files, present, draft)
     public = _listed(draft.files, present, draft) | set(filter(draft.is_students_own, present))
+    made = _made_by_running(draft, set(present) - public - private)
+    present = [name for name in present if name not in made]
     named = _named(draft.public_text, present, folder, with_folders=False)
     # A file that only a secret names is not released with the folder that it lies in.
     secret_text = text + (draft.whole_folder.hidden_text if draft.whole_folder else "")
@@ -47,7 +53,7 @@ def choose_files(draft: Draft, source: Path) -> tuple[list[str], list[str]]:
     private |= _named(text, present, folder)
     for number, cell in enumerate(draft.cells, 1):
         for name in _READ.findall(cell.source) if cell.cell_type == "code" else ():
-            if name.removeprefix("./") not in public | private:
+            if name.removeprefix("./") not in {*public, *private, *made}:
                 draft.notes.append(
                     f"cell {number} of the new master reads {name}, which was not carried over. "
                     "Unless the notebook writes it, put it under solutions/, read it from there, "
@@ -63,6 +69,19 @@ def choose_files(draft: Draft, source: Path) -> tuple[list[str], list[str]]:
 def files_under(folder: Path) -> list[str]:
     """The files that could go with a notebook in this folder, by their paths from it."""
     return list(islice(_walk(folder), MOST_FILES))
+
+
+def _made_by_running(draft: Draft, names: set[str]) -> list[str]:
+    """The files that the notebook writes before it reads them: the solution's own results."""
+    code = "\n".join(cell.source for cell in draft.cells if cell.cell_type == "code")
+    made = []
+    for name in sorted(name for name in names if name in code):
+        path = rf"(?:\./)?{re.escape(name)}"
+        first = re.search(rf"""(?m)^(%%(write)?file +{path}$|[^#\n]*["']{path}["'].*)""", code)
+        if first and re.search(_WRITES.format(path=path), first[0]):
+            made.append(name)
+            draft.notes.append(f"{name} is left behind, since the notebook itself writes it.")
+    return made
 
 
 def _matches(names: Sequence[str], patterns: list[str]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from course_utils.conventions import QUESTION_HEADING
+from grader.course.tested.assignment import CellAssignment
 from grader.course.written import Written
 from grader.inspection.beside import named_files, possible_answers
 from grader.inspection.code import comments, strings
@@ -61,7 +62,15 @@ def files_of_answer(
 
 def misplaced(hand_in: TracedHandIn, work: QuestionWork) -> Iterator[Passage]:
     """The passages elsewhere in the notebook in which the student may have put this answer."""
-    under = {passage: other for other in work.others.values() for passage in other.passages}
+    assignment = hand_in.current.assignment
+    under = {
+        passage: other
+        for other in work.others.values()
+        # A task has no cell to answer in, so what stands near it may answer anything.
+        if other is work
+        or not (isinstance(assignment, CellAssignment) and assignment.is_task(other.question.cells))
+        for passage in other.passages
+    }
     given = GivenProse(hand_in.edition, hand_in.missing)
     start = work.passages[0].number if work.passages else 0
     for passage in hand_in.passages:

@@ -120,6 +120,24 @@ def test_which_of_an_nbgrader_folders_files_students_get(bring):
     assert [note.split()[0] for note in done.notes] == ["work.html", "work.py"]
 
 
+@pytest.mark.parametrize(
+    ("answer", "is_kept"),
+    [
+        ("table.to_csv('out.py') # SOLUTION", False),
+        ("open('out.py', 'w').write('x = 1') # SOLUTION", False),
+        ("%%writefile out.py\nx = 1 # SOLUTION", False),
+        ("pd.read_csv('out.py').to_csv('other.csv') # SOLUTION", True),
+        ("table = pd.read_csv('out.py')\ntable.to_csv('out.py') # SOLUTION", True),
+    ],
+)
+def test_a_file_that_the_solution_wrote_neither_reaches_students_nor_passes_for_theirs(
+    bring, answer, is_kept
+):
+    cells = question("name: q1", new_code_cell(answer), [otter_test("open('out.py').read()", "1")])
+    assignment = bring(cells, {"source/work/out.py": "x = 1"}).assignment
+    assert bool(assignment.data_files) == is_kept
+
+
 def test_nbgraders_files_that_are_not_overwritten_are_the_students(bring):
     config = "c.Autograde.exclude_overwriting = {'work': ['units.py']}"
     done = bring(nbgrader_cells(), {"nbgrader_config.py": config})
@@ -192,5 +210,7 @@ def test_an_r_notebook_is_refused(tmp_path):
 def test_a_solution_that_a_library_has_outdated_is_told_with_its_version(bring):
     answer = "import pandas as pd\ntable = pd.DataFrame().append([1])"
     cells = [graded(answer, "a", solution=True), graded("assert len(table)", "q", points=1)]
-    with pytest.raises(Refusal, match=r"(?s)cell 1, line 2.*run with Python [\d.]+, pandas \d"):
+    with pytest.raises(
+        Refusal, match=r"(?s)cell 1, line 2.*run with Python [\d.]+, pandas \d.*pandas>="
+    ):
         cell_release.prove(bring(cells).assignment)

@@ -25,6 +25,10 @@ def mean(values):
     seen.append(values)
     raise type(f"E{seen}", (Exception,), {})(seen, linecache.cache.values())
 """
+ESSAY = (
+    "No, because one very wet day pulls the mean far above what the station measured on the other "
+    "two days, so a reader would picture steady rain where there was really a single storm."
+)
 ECHOING = RIGHT | {
     "def mean": ECHO,
     "def centre": "def centre(values):\n    raise ValueError(seen)",
@@ -132,10 +136,18 @@ def test_hand_marked_answers_are_found_without_headings(imported, work):
     )
 
 
-ESSAY = (
-    "No, because one very wet day pulls the mean far above what the station measured on the other "
-    "two days, so a reader would picture steady rain where there was really a single storm."
-)
+@pytest.mark.parametrize("how", ["in the question's cell", "in a code cell", "at the end"])
+def test_an_answer_in_the_wrong_place_is_never_a_blank(imported, work, how):
+    cells = work("nbgrader", RIGHT)
+    place = next(n for n, cell in enumerate(cells) if cell.source == "YOUR ANSWER HERE")
+    if how == "in the question's cell":
+        cells[place - 1] = Cell("markdown", f"{cells[place - 1].source}\n\n{ESSAY}")
+    elif how == "in a code cell":
+        cells[place] = Cell("code", f"# {ESSAY}")
+    else:
+        cells.append(Cell("markdown", f"On whether the mean is fair: {ESSAY}"))
+    answers = inspect_hand_in(imported.assignments["nbgrader"], made_up.as_file(cells), {}).answers
+    assert answers["why"] is None or ESSAY in answers["why"]
 
 
 @pytest.mark.parametrize(
