@@ -142,7 +142,10 @@ def boundary(ax: Axes, scores: Callable[[np.ndarray], ArrayLike], method: str) -
     scores: maps (m, 2) points to (m, K) posteriors or discriminants. method: a key of METHODS.
     """
     x1, x2 = np.meshgrid(np.linspace(*ax.get_xlim(), 200), np.linspace(*ax.get_ylim(), 200))
-    delta = np.asarray(scores(np.column_stack([x1.ravel(), x2.ravel()]))).reshape(*x1.shape, -1)
+    # In batches, since `scores` may be a student's function that builds an (m, m) matrix, as
+    # np.diag(D @ P @ D.T) does. For the whole grid that would take 13 GB.
+    batches = np.split(np.column_stack([x1.ravel(), x2.ravel()]), 40)
+    delta = np.vstack([scores(points) for points in batches]).reshape(*x1.shape, -1)
     color, linestyle = METHODS[method]["color"], METHODS[method]["linestyle"]
     best = delta.argmax(axis=-1)
     # Pair by pair, so that no stretch is drawn twice and the dashes stay dashes.

@@ -637,6 +637,17 @@ def build_the_test(biopsies, measurement):
     ).to_numpy()
 
 
+@mistake(
+    "nine_in_ten_assumed",
+    "Your malignant column is exactly 0.1 and 0.9. That was the aim, but a cut-off catches a whole "
+    "number of lumps: count them, as you did the benign ones.",
+)
+def build_the_test(biopsies, measurement):
+    cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]
+    false_alarms = (biopsies.loc[biopsies["diagnosis"] == "benign", measurement] > cutoff).mean()
+    pmf = np.array([[1 - false_alarms, 0.1], [false_alarms, 0.9]])
+
+
 @right("with pandas")
 def build_the_test(biopsies, measurement):
     cutoff = biopsies.groupby("diagnosis")[measurement].quantile(0.1)["malignant"]

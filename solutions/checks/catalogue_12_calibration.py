@@ -492,6 +492,16 @@ def three_forecasts(past, future, clues, ratio):
 
 
 @mistake(
+    "old_share_of_one_half",
+    "The correction takes half of the smaller set to be buyers, which is true only at a ratio of "
+    "1. Work out that share from the set itself, or from `ratio`.",
+)
+def three_forecasts(past, future, clues, ratio):
+    chances = _two_forecasts(past, future, clues, ratio)
+    chances["corrected"] = _shift(chances["undersampled"], 0.5, past["bought"].mean())
+
+
+@mistake(
     "future_prevalence",
     "The correction uses the share of buyers among the future customers, which the insurer cannot "
     "know in advance. Take it from `past`.",

@@ -395,6 +395,17 @@ def test_weekly_forecast_follows_the_plan(student, solution):
     assert_same(np.asarray(student.p_up), solution.p_up)
 
 
+# The master's plan is logistic, so `check` needs these two to see a slip in another branch.
+@pytest.mark.public(plan={"method": "lda", "predictors": ["Lag5"]})
+def test_weekly_forecast_follows_a_plan_that_may_be_lda(student, solution):
+    assert_same(np.asarray(student.p_up), solution.p_up)
+
+
+@pytest.mark.public(plan={"method": "qda", "predictors": ["Lag1", "Lag2", "Lag4"]})
+def test_weekly_forecast_follows_a_plan_that_may_be_qda(student, solution):
+    assert_same(np.asarray(student.p_up), solution.p_up)
+
+
 @pytest.mark.public
 @pytest.mark.minor
 def test_weekly_forecast_is_scored_on_the_test_weeks(student):

@@ -21,3 +21,15 @@ def test_an_ellipse_encloses_its_share_of_a_normal_sample(share):
     points = np.random.default_rng(0).multivariate_normal(mean, cov, 20_000)
     inside = Path(ax.lines[0].get_xydata()).contains_points(points)
     assert inside.mean() == pytest.approx(share, abs=0.01)
+
+
+def test_a_boundary_can_be_drawn_from_scores_that_build_a_square_matrix():
+    def inside_the_unit_circle(points):
+        assert len(points) <= 2000, "The matrix below would take too much memory."
+        return np.column_stack([np.ones(len(points)), np.diag(points @ points.T)])
+
+    ax = Figure().subplots()
+    ax.set(xlim=(-2, 3), ylim=(-1.5, 2))
+    plots.boundary(ax, inside_the_unit_circle, "QDA")
+    drawn = ax.collections[0].get_paths()[0].vertices
+    assert np.hypot(*drawn.T) == pytest.approx(1, abs=0.001)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from grader.course import Course
 from tests.conftest import ROOT
@@ -49,3 +50,23 @@ def test_weight_explains_most_of_the_gap_between_american_cars_and_imports():
         adjusted = dict(zip(found["suspects"], found["adjusted"]))
         assert found["upper"] < 0.25 and adjusted["year"] < 0.1
         assert np.log(adjusted["weight"]) > np.log(found["odds_ratio"]) / 2
+
+
+def test_scipy_accepts_the_covariance_of_nine_biopsies_and_qda_starts_behind():
+    # The three measures of size are nearly collinear, and in their own units far apart in scale.
+    sizes = ["radius", "perimeter", "area"]
+    chosen = [*sizes, "texture", "smoothness", "concavity", "symmetry", "fractal_dimension"]
+    behind = []
+    for found in investigate("07", "measurements", [chosen]):
+        nine = found["train"][:24].query("malignant == 1")[chosen]
+        assert np.isfinite(stats.multivariate_normal(nine.mean(), nine.cov()).logpdf(nine)).all()
+        behind.append(found["qda_test"][0] - found["naive_test"][0])
+    assert np.median(behind) > 0.05
+
+
+def test_undersampling_inflates_the_forecast_and_the_correction_mends_it():
+    for found in investigate("12", "ratio", [1, 4]):
+        expected, buyers = found["expected_buyers"], found["future"]["bought"].sum()
+        assert expected["undersampled"] > 2.5 * buyers
+        assert expected["corrected"] == pytest.approx(buyers, rel=0.4)
+        assert found["ap"]["corrected"] == pytest.approx(found["ap"]["undersampled"])
