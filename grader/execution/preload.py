@@ -23,8 +23,16 @@ _STACK = """numpy pandas scipy.special scipy.stats scipy.optimize matplotlib.pyp
     course_utils.simulation grader.execution.shell"""
 
 
-def load_stack() -> None:
-    """Import the libraries and use them: a first fit imports more, and hunts for thread pools."""
+def load_stack(is_lean: bool = False) -> None:
+    """Import the libraries and use them: a first fit imports more, and hunts for thread pools.
+
+    is_lean: load only what every kernel does, which is NumPy, pandas and matplotlib.
+    """
+    if is_lean:
+        import_module("grader.execution.shell")
+        data.load_smarket()[:5].to_string()
+        _use_figures()
+        return
     for module in _STACK.split():
         import_module(module)
     import pandas as pd

@@ -116,7 +116,7 @@ class Runner:
     def _workspace(self, is_public: bool) -> Workspace:
         assignment, beside = self.assignment, self.submission.beside
         settings = assignment.settings
-        names = settings.files if is_public else [*settings.files, *settings.private_files]
+        names = settings.files if is_public else settings.all_files
         theirs = beside.keys() & settings.student_files
         files = {name: assignment.path.parent / name for name in names if name not in theirs}
         return Workspace({**files}, beside, assignment.limits)

@@ -21,12 +21,14 @@ class Job(Struct, tag=True):
     master: the path of the master notebook, with its checks and data around it.
     version: the assignment's version, by which a worker notices that the files have changed.
     settings: its limits. As a `Limits`, 10 would arrive as 10.0, and change the version.
+    needs_whole_stack: false if NumPy, pandas and matplotlib are all that is worth loading ahead.
     """
 
     master: str
     version: str
     settings: dict[str, int | float]
     submission: Submission
+    needs_whole_stack: bool = True
 
     @property
     def limits(self) -> Limits:

@@ -44,15 +44,17 @@ class LocalWorkers:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._loads_whole_stack = False  # until a job needs it
+        self._lean: set[Channel] = set()  # the workers that were started without it
 
     def start(self) -> None:
         """Begin loading the libraries ahead of the first job."""
         if self._confined and not self._processes and confinement.available():
-            self._idle.put(self._take())
+            self._idle.put(self._take(needs_whole_stack=True))
 
     def run(self, job: Job) -> Result:
         """Grade one job on an idle worker, and wait for the result."""
-        channel = self._take()
+        channel = self._take(job.needs_whole_stack)
         try:
             channel.send(job)
             reply = channel.receive()
@@ -82,12 +84,19 @@ class LocalWorkers:
         for process in self._processes:
             process.wait()
 
-    def _take(self) -> Channel:
+    def _take(self, needs_whole_stack: bool) -> Channel:
         with self._lock:
             if self._closed:
                 raise GraderFault("Grading was stopped.")
+            self._loads_whole_stack |= needs_whole_stack
             with suppress(queue.Empty):
-                return self._idle.get_nowait()
+                # A lean worker is replaced: libraries loaded late would see the kernel's stand-ins.
+                channel = self._idle.get_nowait()
+                while self._loads_whole_stack and channel in self._lean:
+                    self._channels.discard(channel)
+                    channel.close()
+                    channel = self._idle.get_nowait()
+                return channel
             # Confined workers share one start-up. The others start as needed, and are never
             # forks themselves: on macOS, only a kernel has a second chance.
             self._launch(max(self.slots - len(self._channels), 1) if self._confined else 1)
@@ -107,9 +116,10 @@ class LocalWorkers:
             ours.append(Channel(from_worker, to_worker, Done | Failed))
             theirs += [jobs, replies]
         mode = "confined" if self._confined else "unconfined"
+        stack = "whole" if self._loads_whole_stack else "lean"
         inherited = {name: os.environ[name] for name in _INHERITED.split() if name in os.environ}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, mode, *map(str, theirs[2:])],
+            [sys.executable, "-P", "-c", _START, mode, stack, *map(str, theirs[2:])],
             stdin=theirs[0],
             stdout=theirs[1],
             pass_fds=theirs[2:],
@@ -123,6 +133,8 @@ class LocalWorkers:
             os.close(descriptor)
         for channel in ours:
             self._channels.add(channel)
+            if not self._loads_whole_stack:
+                self._lean.add(channel)
             with suppress(Closed):  # the first job finds out
                 channel.send(self._setup)
             self._idle.put(channel)

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 from grader.course import Assignment
 from grader.errors import Refusal
 from grader.records import Cell, Result, Submission
+from grader.scoring.cell_libraries import needs_whole_stack
 from grader.scoring.jobs import Job, Setup, Workers
 from grader.scoring.local import LocalWorkers
 
@@ -71,7 +72,8 @@ class Pool:
             for cell in submission.cells
         ]
         master, limits = str(assignment.path.absolute()), asdict(assignment.limits)
-        job = Job(master, assignment.version, limits, replace(submission, cells=cells))
+        whole = needs_whole_stack(assignment, submission)
+        job = Job(master, assignment.version, limits, replace(submission, cells=cells), whole)
         return self._threads.submit(self._workers.run, job)
 
     def prove(self, assignment: Assignment) -> None:

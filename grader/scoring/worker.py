@@ -31,6 +31,7 @@ from grader.execution.session import Session
 from grader.execution.unconfined import Unconfined, can_fork
 from grader.execution.workspace import Workspace
 from grader.records import Result
+from grader.scoring.cell_libraries import unreleased_imports
 from grader.scoring.cell_scorer import score_by_cells
 from grader.scoring.jobs import Done, Failed, Job, Setup
 from grader.scoring.scorer import score_notebook
@@ -112,6 +113,8 @@ class Worker:
             self._launcher.hide(self._secrets)
             prove_confinement(self._launcher.start, self._secrets)
         released = [cell.source for cell in assignment.released if cell.kind == "code"]
+        if isinstance(assignment, CellAssignment):
+            released += unreleased_imports(assignment)
         self._launcher.warm(released, [each.ban for each in assignment.exercises.values()])
         kit: dict[str, Path | bytes] = {
             path.relative_to(solutions).as_posix(): path for path in assignment.released_data_files
@@ -166,16 +169,17 @@ def serve(channel: Channel, launcher: ForkServer | Unconfined) -> None:
         worker.close()
 
 
-def main(mode: str, *descriptors: str) -> None:
+def main(mode: str, stack: str, *descriptors: str) -> None:
     """Load the libraries, fork the other workers, and serve jobs until the pool hangs up.
 
+    `stack` is "whole", or "lean" for NumPy, pandas and matplotlib alone.
     The first worker talks on its standard streams, and each other on a pair of `descriptors`.
     """
     numbers = [int(descriptor) for descriptor in descriptors]
     pairs = [(os.dup(0), os.dup(1)), *zip(numbers[::2], numbers[1::2])]
     silence(0, 1)
     if mode == "confined" or can_fork():
-        load_stack()
+        load_stack(is_lean=stack == "lean")
     gc.freeze()
     gc.enable()
     siblings: list[int] = []

@@ -40,6 +40,11 @@ class CellSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
     seed_variable: str = ""
     student_seed: int | None = None
 
+    @property
+    def all_files(self) -> list[str]:
+        """The files that are there when the hidden tests run."""
+        return [*self.files, *self.private_files]
+
 
 class Case(Struct, frozen=True):
     """One test cell.
@@ -114,7 +119,7 @@ class CellAssignment(Assignment):
             re.compile(settings.ignored_stderr)
         except (ValueError, re.error) as error:
             raise Refusal(f"{path.name}: {error}") from error
-        for name in [*settings.files, *settings.private_files]:
+        for name in settings.all_files:
             place = PureWindowsPath(name)  # which splits at both kinds of slash
             if place.anchor or ".." in place.parts or not (path.parent / name).is_file():
                 raise Refusal(f"{path.name} lists {name}, which is no file under solutions/.")
@@ -250,8 +255,7 @@ class CellAssignment(Assignment):
     @property
     def data_files(self) -> list[Path]:
         """Those, and the files that are there only when the hidden tests run."""
-        private = [self.path.parent / name for name in self.settings.private_files]
-        return [*self.released_data_files, *private]
+        return [self.path.parent / name for name in self.settings.all_files]
 
     @property
     def supporting_files(self) -> list[Path]:

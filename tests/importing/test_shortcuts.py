@@ -1,4 +1,4 @@
-"""A second run is made only where its words are needed, and sparing it changes nothing."""
+"""What is spared for speed, a second run or a library, changes no result and leaks nothing."""
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -9,6 +9,7 @@ from grader.execution.spawn import spawn
 from grader.records import Cell, Submission
 from grader.scoring import cell_feedback
 from grader.scoring.cell_scorer import score_by_cells
+from grader.scoring.pool import Pool
 
 RIGHT = CLASS["right"]
 # Each keeps what a hidden test passed in, and repeats it in an error of a kind that is foreseen.
@@ -74,3 +75,17 @@ def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(bring, assess):
     work = [assignment.released[0], assignment.released[2], Cell("code", "plt.plot([1, 2])")]
     [picture] = assess(assignment, work).figures[3]
     assert picture.startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_the_rest_of_the_stack_is_loaded_once_a_file_needs_it_and_changes_no_result(bring):
+    cells = [graded("x = 2", "a", solution=True), graded(hidden("assert x == 2"), "q", points=1)]
+    assignment = bring(cells).assignment
+    probe = "import sys\nx = 2 if 'skl' + 'earn' in sys.modules else 0"
+    answers = ["x = 2", probe, "from scipy.special import comb\nx = comb(2, 1)", probe, "x = 2"]
+    with Pool("seed", jobs=1) as pool:
+        results = [
+            pool.submit(assignment, Submission([Cell("code", code)])).result() for code in answers
+        ]
+    assert [result.score for result in results] == [1, 0, 1, 1, 1]
+    assert results[0] == results[-1]
