@@ -60,8 +60,8 @@ def _with_doubt(name: str, exercise: ExerciseResult, saved: Inspection) -> Exerc
     symptom = exercise.public_message.partition("\n")[0]
     detail = f"The saved notebook shows that `check` passed `{name}`, but here it fails.{pythons}"
     advice = (
-        "Either the code was changed after that check, or it relies on something that only that "
-        "machine or kernel had. Staff will look at it."
+        "The code may have been changed after that check, be right only for the example's values, "
+        "or rely on something that only that machine or kernel had. Staff will look at it."
     )
     return replace(
         exercise,

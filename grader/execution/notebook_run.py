@@ -215,7 +215,8 @@ class NotebookRun:
             return
         wanted = int(self._limits.memory_mb * 2**20) // (4 if has_run_away else 32)
         try:
-            mmap.mmap(-1, wanted).close()  # address space only: no page is touched
+            # Address space only: no page is touched. A private mapping is the quickest to make.
+            mmap.mmap(-1, wanted, access=mmap.ACCESS_COPY).close()
         except (OSError, MemoryError):
             self._namespace.clear()
             detail = f"it used up the {self._limits.memory_mb:g} MB of memory, and was left out"

@@ -176,7 +176,8 @@ class Remote:
             error = _exception(known_error(outcome.error))(outcome.detail)
             error.outcome = outcome
             raise error
-        if isinstance(outcome.result, pd.DataFrame) and is_data(outcome.value):
+        is_numbers = isinstance(outcome.result, np.ndarray) and outcome.result.dtype != object
+        if is_numbers or (isinstance(outcome.result, pd.DataFrame) and is_data(outcome.value)):
             return outcome.result.copy()  # much quicker than building it again
         return decode(outcome.value, lambda number, kind: Handle(self, number))
 

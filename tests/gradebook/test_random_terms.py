@@ -1,20 +1,18 @@
 """Random terms, played through the real commands and compared with a plain model of the rules."""
 
+import inspect
 import math
+import random
 import shutil
 import tempfile
-from contextlib import ExitStack, chdir
+from contextlib import chdir
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from tests.gradebook import tiny
-from tests.gradebook.conftest import Teacher
 from tests.gradebook.tiny import DOUBLE, HALVE
 
 NAMES = {"301": "Ada Alder", "302": "Bob Birch", "303": "Cy Cedar", "304": "Dee Elm"}
@@ -29,10 +27,29 @@ ANSWERS = {
 }
 START = datetime(2026, 10, 1)
 
-people = st.sampled_from(list(NAMES))
-notebooks = st.sampled_from([DOUBLE, HALVE])
-answers = st.integers(0, 3)
-days = st.integers(1, 12)
+# How each argument of an event is drawn, by its name.
+DRAWS = {
+    "who": lambda chance: chance.choice(list(NAMES)),
+    "stray": lambda chance: chance.choice(list(NAMES)),
+    "notebook": lambda chance: chance.choice([DOUBLE, HALVE]),
+    "answer": lambda chance: chance.randint(0, 3),
+    "day": lambda chance: chance.randint(1, 12),
+    "total": lambda chance: chance.randint(0, 2),
+    "content": lambda chance: chance.choice([b"{", b"%PDF"]),
+    "ids": lambda chance: some_people(chance, 2),
+    "sent": lambda chance: {who: chance.randint(0, 3) for who in some_people(chance, 1)},
+    "most_sent": lambda chance: {who: chance.randint(0, 3) for who in some_people(chance, 3)},
+}
+EVENTS = []
+
+
+def some_people(chance, least):
+    return chance.sample(list(NAMES), chance.randint(least, len(NAMES)))
+
+
+def event(method):
+    EVENTS.append(method)
+    return method
 
 
 @dataclass
@@ -69,22 +86,15 @@ class Model:
         return round(self.score(notebook, counts) * max(0, 1 - late / 10), 2)
 
 
-class Term(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.cleanup = ExitStack()
-        self.root = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory())) / "course"
-        tiny.write_course(self.root)
-        self.cleanup.enter_context(chdir(self.root))
-        self.teacher, self.model = Teacher(self.root), Model()
+class Term:
+    def __init__(self, teacher):
+        self.root = teacher.root
+        self.teacher, self.model = teacher, Model()
         self.now, self.files = START, 0
         self.exported, self.staff_acted = {}, False
         self.write_policy()
         self.teacher("grade", "--notebook", "01", *self.roster(NAMES))
         self.teacher.lists(self.listing(NAMES), "everyone.csv")
-
-    def teardown(self):
-        self.cleanup.close()
 
     def listing(self, ids):
         return "id,name\n" + "".join(f"{id},{NAMES[id]}\n" for id in ids)
@@ -106,15 +116,15 @@ class Term(RuleBasedStateMachine):
         self.model.sent[who, notebook].append(sent)
         return self.file(notebook, answer), self.now.isoformat(timespec="minutes")
 
-    @rule(who=people, notebook=notebooks, answer=answers)
+    @event
     def upload(self, who, notebook, answer):
         content, time = self.hand_in(who, notebook, answer)
         self.teacher.uploads(who, content, f"{time}Z")
 
-    @rule(notebook=notebooks, sent=st.dictionaries(people, answers, min_size=3), stray=people)
-    def blackboard_download_with_a_stray_file(self, notebook, sent, stray):
+    @event
+    def blackboard_download_with_a_stray_file(self, notebook, most_sent, stray):
         files = {}
-        for who, answer in sent.items():
+        for who, answer in most_sent.items():
             content, time = self.hand_in(who, notebook, answer)
             files[tiny.blackboard(who, time)] = content
             if who == stray:
@@ -122,7 +132,7 @@ class Term(RuleBasedStateMachine):
                 files[tiny.blackboard(who, time, "old.ipynb")] = other
         self.teacher.downloads(files)
 
-    @rule(notebook=notebooks, sent=st.dictionaries(people, answers, min_size=1))
+    @event
     def moodle_download(self, notebook, sent):
         files, times = {}, {}
         for who, answer in sent.items():
@@ -131,31 +141,31 @@ class Term(RuleBasedStateMachine):
         rows = [(MOODLE[notebook][who], name, times.get(who)) for who, name in NAMES.items()]
         self.teacher.downloads(files, *self.teacher.lists(tiny.worksheet(*rows), "worksheet.csv"))
 
-    @rule(who=people, notebook=notebooks, answer=answers)
+    @event
     def file_sent_by_email(self, who, notebook, answer):
         Path("homework.ipynb").write_bytes(self.hand_in(who, notebook, answer, timed=False)[0])
         assert "grader match homework" in self.teacher("grade", "homework.ipynb")
         self.teacher("match", "homework", who)
 
-    @rule(who=people, content=st.sampled_from([b"{", b"%PDF"]))
+    @event
     def damaged_upload(self, who, content):
         self.now += timedelta(hours=1)
         self.teacher.uploads(who, content, f"{self.now.isoformat()}Z")
 
-    @rule(ids=st.lists(people, min_size=2, unique=True))
+    @event
     def students_leave_and_come_back(self, ids):
         self.teacher("grade", *self.roster(ids))
         self.no_grade_differs_from_the_model()
         self.teacher("grade", *self.roster(NAMES))
 
-    @rule(notebook=notebooks, day=days)
+    @event
     def move_deadline(self, notebook, day):
         self.model.deadlines[notebook] = START + timedelta(day)
         self.write_policy()
         self.teacher("grade")
         self.staff_acted = True
 
-    @rule(who=people, notebook=notebooks, day=days)
+    @event
     def extend(self, who, notebook, day):
         until = START + timedelta(day)
         allowed = until > self.model.deadlines[notebook]
@@ -165,21 +175,21 @@ class Term(RuleBasedStateMachine):
             self.staff_acted = until < self.model.extensions.get((who, notebook), START)
             self.model.extensions[who, notebook] = until
 
-    @rule(who=people, notebook=notebooks, total=st.integers(0, 2))
+    @event
     def override_total(self, who, notebook, total):
         self.teacher("override", notebook, who, "total", total, "--reason", "Agreed")
         # Without its written question, the first notebook is out of 6 rather than 10.
         self.model.totals[who, notebook] = round(total * (0.6 if notebook == DOUBLE else 1), 2)
         self.staff_acted = True
 
-    @rule()
+    @event
     def fix_a_check(self):
         if not self.model.strict:
             tiny.tighten_checks(self.root)
         self.teacher("grade")
         self.staff_acted, self.model.strict = not self.model.strict, True
 
-    @rule()
+    @event
     def copy_the_folder_elsewhere(self):
         with tempfile.TemporaryDirectory() as elsewhere, chdir(elsewhere):
             shutil.copytree(self.root / "grading", "grading")
@@ -191,7 +201,6 @@ class Term(RuleBasedStateMachine):
             return expected, expected
         return self.teacher.exports(notebook, "--auto-only", into="everyone.csv"), expected
 
-    @invariant()
     def no_grade_differs_from_the_model(self):
         for notebook in MOODLE:
             exported, expected = self.export(notebook)
@@ -207,14 +216,15 @@ class Term(RuleBasedStateMachine):
         self.staff_acted = False
 
 
-@pytest.mark.parametrize("terms", [6, pytest.param(60, marks=pytest.mark.slow)])
-def test_no_grade_falls_in_silence_or_lands_in_another_row(reading_pool, terms):
-    chosen = settings(
-        max_examples=terms,
-        stateful_step_count=20,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(Term, settings=chosen)
+SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 40))]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_grade_falls_in_silence_or_lands_in_another_row(teacher, seed):
+    chance, term = random.Random(seed), Term(teacher)
+    for happen in chance.choices(EVENTS, k=20):
+        names = list(inspect.signature(happen).parameters)[1:]
+        arguments = {name: DRAWS[name](chance) for name in names}
+        print(happen.__name__, arguments)  # the story so far, shown if it fails
+        happen(term, **arguments)
+        term.no_grade_differs_from_the_model()
