@@ -1,9 +1,9 @@
 """How often the grader explains a fault that no catalogue lists, and what that costs.
 
-    python -m benchmarks.feedback first           # the figures
-    python -m benchmarks.feedback first --read    # and every explanation, to judge its truth
+    python -m benchmarks.feedback           # the figures
+    python -m benchmarks.feedback --read    # and every explanation, to judge its truth
 
-The answers in faulty_answers/ are made up, and must never be added to a catalogue. Each has a
+The answers in faulty_answers.txt are made up, and must never be added to a catalogue. Each has a
 heading, `## exercise | label | number of slips | what is wrong`, and then a function's body.
 """
 
@@ -30,8 +30,8 @@ from grader.records import Cell, ExerciseResult
 from grader.scoring.scorer import score_notebook
 from grader.scoring.suite import CheckSuite
 
-FOLDER = Path(__file__).with_name("faulty_answers")
-COURSE = Course(FOLDER.parents[1])
+ANSWERS = Path(__file__).with_name("faulty_answers.txt")
+COURSE = Course(ANSWERS.parents[1])
 IMPORTS = """import math
 import numpy as np
 import pandas as pd
@@ -90,9 +90,9 @@ def suite_of(notebook: str, with_catalogue: bool) -> CheckSuite:
     return kind(COURSE.assignments[notebook], "benchmark")
 
 
-def read_answers(name: str) -> Iterator[Answer]:
-    """The answers in one file."""
-    for entry in f"\n{(FOLDER / f'{name}.txt').read_text()}".split("\n## ")[1:]:
+def read_answers() -> Iterator[Answer]:
+    """The faulty answers."""
+    for entry in f"\n{ANSWERS.read_text()}".split("\n## ")[1:]:
         heading, _, body = entry.partition("\n")
         exercise, label, slips, fault = heading.split(" | ")
         yield Answer(exercise, label, int(slips), fault, body)
@@ -130,11 +130,10 @@ def spread(seconds: list[float]) -> str:
 
 
 @click.command()
-@click.argument("name", type=click.Choice([path.stem for path in FOLDER.glob("*.txt")]))
 @click.option("--read", is_flag=True, help="Print each fault with its explanations.")
-def main(name: str, read: bool) -> None:
-    """Grade one file of faulty answers, with the catalogues and without, and print the figures."""
-    answers = list(read_answers(name))
+def main(read: bool) -> None:
+    """Grade the faulty answers, with the catalogues and without, and print the figures."""
+    answers = list(read_answers())
     results = [graded(answer) for answer in answers]
     bare = [graded(answer, with_catalogue=False) for answer in answers]
     if read:
@@ -161,6 +160,9 @@ def main(name: str, read: bool) -> None:
         "Misunderstandings with any credit": share(earning("misunderstanding")),
         "Other slips with any credit": share(earning("slip")),
         "Full marks": share([result.status == "correct" for result in results]),
+        "Pass `check`, yet lose marks": share(
+            [bool(r.public_passed) and r.status != "correct" for r in results]
+        ),
         "`check` on the right answer": spread([seconds_in_check(each, True) for each in answers]),
         "`check` on the faulty one": spread([seconds_in_check(each, False) for each in answers]),
     }

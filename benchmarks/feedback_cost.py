@@ -6,7 +6,7 @@ python -m benchmarks.feedback_cost 03 06
 import click
 import psutil
 
-from benchmarks.feedback import COURSE, FOLDER, read_answers
+from benchmarks.feedback import COURSE, read_answers
 from grader.authoring import made_up
 from grader.course import Assignment
 from grader.records import Submission
@@ -33,7 +33,7 @@ def mean_seconds(pool: Pool, assignment: Assignment, answers: list[dict[str, str
 @click.argument("notebooks", nargs=-1, required=True)
 def main(notebooks: tuple[str, ...]) -> None:
     """Compare a right notebook with one that has a catalogued mistake, or a made-up fault."""
-    faulty = [each for path in FOLDER.glob("*.txt") for each in read_answers(path.stem)]
+    faulty = list(read_answers())
     with Pool("benchmark", jobs=1) as pool:
         for assignment in map(COURSE.assignment, notebooks):
             own = [each for each in faulty if each.exercise in assignment.exercises]

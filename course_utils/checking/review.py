@@ -250,8 +250,10 @@ class _Failure:
         if still and (self.only_edges or not fails_only_edges(self.example_set, still)):
             return None
         slip = repair.suspect.slip
-        if slip in ("factor", "missing sign") and self._by_exact_relation():
-            return None  # a factor of the whole result could be put in anywhere
+        # A factor of the whole result could be put in anywhere. One that leaves the ordinary
+        # results as they were has helped in some other way, as by making integers into floats.
+        if slip in ("factor", "missing sign") and (self.only_edges or self._by_exact_relation()):
+            return None
         which = "the ordinary examples" if still else "all the public examples"
         where = "to either" if len(repair.rivals) == 1 else "to any" if repair.rivals else "there"
         words = f"{look_at(repair, self.source_of)}: one small change {where} makes {which} pass."
@@ -278,6 +280,10 @@ class _Failure:
         return _Explanation("relation", f"{self.scope}, {words}.") if words else None
 
     def _by_two_slips(self) -> _Explanation | None:
+        # This comes first, for a sign or a factor of the whole result could be put in anywhere.
+        if found := relations.relation_to_mistake(self.example_set, self.outcomes):
+            words = f"There may be two slips. {self.scope}, {found[0]}."
+            return _Explanation("relation", f'{words} Of that mistake we say: "{found[1].message}"')
         repair = self.findings.repair
         if repair and repair.is_confirmed and not self._could_be_chance(repair.outcomes):
             where = look_at(repair, self.source_of)
@@ -289,9 +295,6 @@ class _Failure:
                 return _Explanation("line", words, _places(repair))
             if relation := relations.exact_relation(self.example_set, repair.outcomes):
                 return _Explanation("line", f"{start} {relation}.", _places(repair))
-        if found := relations.relation_to_mistake(self.example_set, self.outcomes):
-            words = f"There may be two slips. {self.scope}, {found[0]}."
-            return _Explanation("relation", f'{words} Of that mistake we say: "{found[1].message}"')
         return None
 
     def _by_likely_place(self) -> _Explanation | None:

@@ -248,7 +248,8 @@ class _Scorer:
         credit = best_run(self.suite, self.caller, self._versions(exercise, tuple(slips))).credit
         used = [name for name in slips if name in self.bindings[exercise.name].uses]
         is_tainted = any(results[name].score == 0 for name in used)
-        return wording.followed_through(results[exercise.name], credit, used or slips, is_tainted)
+        causes = wording.to_mend(results, used, slips)
+        return wording.followed_through(results[exercise.name], credit, causes, is_tainted)
 
     def _with_masters_helpers(self, exercise: Exercise, results: Results) -> ExerciseResult:
         """Try a function with the solution's versions even of the right ones that it calls.

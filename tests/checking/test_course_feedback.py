@@ -50,6 +50,7 @@ return totals"""
             "shape",
             "by hand",
         ),
+        ("classify", "print(proba > threshold)", 0, "returned nothing", "scikit-learn"),
         ("class_means", MEANS, 0.5, "array of integers", "raised Exception"),
         (
             "newton_step",

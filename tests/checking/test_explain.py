@@ -81,6 +81,10 @@ def test_a_pass_that_any_answer_would_get_explains_nothing(explain):
     assert verdict.explained_by is None
 
 
+def test_a_dictionary_in_place_of_an_array_is_called_one(explain):
+    assert "returns a dict, not an array" in explain("dict(enumerate(w))", "w").advice
+
+
 def test_the_wrong_part_of_a_pair_is_named(explain):
     verdict = explain("X.sum(), w / 2", "X.sum(), w", searches=False)
     assert "the first value is right" in verdict.advice and "1/2 times" in verdict.advice

@@ -19,7 +19,7 @@ def grade(**answers):
 @pytest.mark.slow
 def test_only_the_exercise_at_fault_is_named():
     results = grade(gradient=NEGATED)
-    for name in ("newton_step", "fit_the_voters", "add_the_noise"):
+    for name in ("newton_step", "fit_logistic", "fit_the_voters", "add_the_noise"):
         assert results[name].message.startswith("Right, given a right `gradient`. That slip")
 
 

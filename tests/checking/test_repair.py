@@ -53,7 +53,7 @@ def test_code_that_should_go_is_not_blamed_on_an_edit_that_disables_it(
 def test_edits_that_the_examples_cannot_tell_apart_are_all_named(explain):
     verdict = explain("X * X - X - w", "X * X - (X - w)")
     assert "the operator in `X * X - X - w`" in verdict.advice
-    assert "or at the brackets in that expression" in verdict.advice
+    assert "or at the brackets in this expression" in verdict.advice
 
 
 def test_an_edit_that_makes_up_for_a_slip_on_another_line_is_shown_with_that_line(explain):
@@ -93,6 +93,22 @@ def test_an_edit_that_only_cuts_off_a_faulty_line_is_not_shown(explain):
     answer = "def f(X, w):\n    step = np.sin(9 * X)\n    return X * w + step"
     verdict = explain(answer, "X * w + np.cos(7 * X)", [("no step", "X * w")])
     assert verdict.explained_by != "line"
+
+
+def test_the_sound_half_of_a_sum_is_not_blamed_for_the_sign_of_the_other(explain):
+    advice = explain("(np.log(w / X) + X) / len(X)", "np.log(X / w) + X").advice
+    assert "it is -1/n" not in advice and "entry is 1/n times" in advice
+
+
+def test_an_edit_that_only_supplies_the_sign_of_the_whole_is_not_shown(explain):
+    verdict = explain("X * (1 - w) * X", "-X * (1 - w)", [("squared", "-X * (1 - w) * X")])
+    assert "Look at" not in verdict.advice and "with its sign reversed" in verdict.advice
+
+
+def test_a_factor_that_only_makes_floats_of_integers_is_not_shown(explain):
+    answer = "def f(X, w):\n    out = X.copy()\n    out[:] = X * w\n    return out"
+    verdict = explain(answer, "X * w", edge=(np.array([[1, 3]]), np.full(2, 0.3)))
+    assert "factor" not in verdict.advice and "wrong at an edge" in verdict.advice
 
 
 def test_an_edit_must_pass_every_ordinary_example(explain):

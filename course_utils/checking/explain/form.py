@@ -25,6 +25,8 @@ def form_fault(mine: Any, right: Any, rule: Rule) -> str | None:
         mine, type(right) | pd.Series
     ):
         return f"It returns {_kind(mine)}, not {_kind(right)}."
+    if isinstance(mine, dict | set | str) and isinstance(right, np.ndarray | float | int):
+        return f"It returns {_kind(mine)}, not {_kind(right)}."
     if isinstance(right, tuple):
         if not isinstance(mine, tuple | list | np.ndarray) or shape_text(mine) == "()":
             return f"It returns {_kind(mine)}, not {_kind(right)}."

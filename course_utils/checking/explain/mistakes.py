@@ -65,7 +65,7 @@ def recognise_disguised(
             mistake
             for mistake in example_set.mistakes
             if all(matches(outcomes[i].result, mistake.outcomes[i].result) for i in indices)
-            and not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices)
+            and only_returns(mistake, indices)
             and not _only_seems_alike(example_set, mistake, outcomes, indices)
         ]
         if mistake := _the_only(fitting):
@@ -82,6 +82,12 @@ def message_for(mistake: Mistake, example_set: ExampleSet, outcomes: Sequence[Ou
         "Its results are those of a known mistake, but they are so simple that another fault "
         f'could give them too. See whether this fits your code: "{mistake.message}"'
     )
+
+
+def only_returns(mistake: Mistake, indices: Sequence[int]) -> bool:
+    """Whether the mistake is told by its results alone: not by an exception, a change or a ban."""
+    outcomes = (mistake.outcomes[i] for i in indices)
+    return not any(each.error or each.mutated or each.banned for each in outcomes)
 
 
 def has_wrong_values(example_set: ExampleSet, mistake: Mistake, indices: Sequence[int]) -> bool:

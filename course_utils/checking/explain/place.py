@@ -56,7 +56,7 @@ def look_at(repair: Repair, source_of: SourceOf) -> str:
             code = _quoted(place, source_of(place.file))
             clauses.append(f"{what.format(code)}, on line {place.line}{elsewhere}")
         else:
-            clauses.append(what.format("that expression"))
+            clauses.append(what.format("this expression"))
         previous = place
     return "Look at " + ", or at ".join(clauses)
 

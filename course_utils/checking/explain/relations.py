@@ -14,7 +14,7 @@ from course_utils.checking.compare import Agreement, Rule, as_array, compare
 from course_utils.checking.examples import ExampleSet, Mistake
 from course_utils.checking.explain import arithmetic
 from course_utils.checking.explain.arithmetic import Pair
-from course_utils.checking.explain.mistakes import has_wrong_values
+from course_utils.checking.explain.mistakes import has_wrong_values, only_returns
 from course_utils.checking.explain.tables import table_difference
 from course_utils.checking.explain.values import could_be_chance, listed, numbers, shape_text
 from course_utils.checking.observe import Outcome
@@ -68,7 +68,7 @@ def relation_to_mistake(
     found: dict[str, tuple[str, Mistake]] = {}
     cases = _cases(example_set, outcomes)
     for mistake in example_set.mistakes:
-        if not any(mistake.outcomes[i].error or mistake.outcomes[i].mutated for i in indices):
+        if only_returns(mistake, indices):
             against = [replace(case, right=mistake.outcomes[i].result) for i, case in cases.items()]
             words = _exact(against, example_set.rule, may_be_double=False)
             if words and _is_of_substance(example_set, mistake, indices):

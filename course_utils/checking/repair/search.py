@@ -153,7 +153,8 @@ class _Search:
         So it is trusted if no more than a sign, a layout or a plain factor is left, or if an edit
         of another place then puts everything right.
         """
-        halfway.sort(key=lambda each: each.edit.slip in _UNSURE)
+        # To negate the sound half of a sum also leaves one slip: the sign of the whole.
+        halfway.sort(key=lambda each: (each.edit.slip in _UNSURE, self._is_negated(each.outcomes)))
         # Two edits that each leave one slip, and together none, confirm each other.
         for one, other in combinations(halfway[:5], 2):
             if self._mend_all(one, other.definition, other.edit):
@@ -196,6 +197,12 @@ class _Search:
                 suspects.append(suspect)
         return tuple(suspects[1:])
 
+    def _is_negated(self, outcomes: list[Outcome]) -> bool:
+        mine, right = all_numbers(outcomes[self.probe].result), self.right_numbers
+        if mine is None or right is None or len(mine) != len(right):
+            return False
+        return bool(mine @ right < 0)
+
     def _is_all_but_right(self, outcomes: list[Outcome]) -> bool:
         mine, right = all_numbers(outcomes[self.probe].result), self.right_numbers
         if mine is None or right is None or not right.any():
@@ -214,6 +221,10 @@ class _Search:
             return None
 
     def _leaves_one_slip(self, outcomes: list[Outcome]) -> bool:
+        # Undoing a slip does not spoil an ordinary example that was right in spite of it.
+        spoilt = set(failures(self.example_set, outcomes)) - set(self.failed)
+        if any(not self.example_set.examples[index].minor for index in spoilt):
+            return False
         return bool(
             recognise(self.example_set, outcomes)
             or exact_relation(self.example_set, outcomes, may_be_double=False)
