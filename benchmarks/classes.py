@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from benchmarks.feedback import FOLDER, IMPORTS, read_answers
+from benchmarks.feedback import IMPORTS, read_answers
 from benchmarks.meter import Cost, metered
 from benchmarks.peers.environments import ROOT
 from course_utils.running.skipping import binds
@@ -105,9 +105,8 @@ def _stray_from_the_catalogue(
 def _unlisted_mistakes() -> dict[str, list[str]]:
     """The bodies of the faulty answers on which explanations are measured, by exercise."""
     bodies: dict[str, list[str]] = {}
-    for file in sorted(FOLDER.glob("*.txt")):
-        for answer in read_answers(file.stem):
-            bodies.setdefault(answer.exercise, []).append(answer.body)
+    for answer in read_answers():
+        bodies.setdefault(answer.exercise, []).append(answer.body)
     return bodies
 
 
