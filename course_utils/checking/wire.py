@@ -68,7 +68,11 @@ class Function:
 
 
 def encode(value: Any, keep: Callable[[Any], int | Function] = id, binary: bool = True) -> Tree:
-    """`keep` numbers the objects that stay behind. Without `binary`, arrays are readable lists."""
+    """Turn a value into a tree of plain data.
+
+    keep: gives a number to each object that is not data, and so stays behind.
+    binary: whether arrays become bytes. Otherwise they are readable lists.
+    """
     entries = 0
 
     def count(more: int) -> None:

@@ -43,8 +43,13 @@ def problems(suite: CheckSuite, examples: PublicExamples | None = None) -> Itera
                 "the whole notebook may not use. Raise total_seconds under [limits] in course.toml."
             )
     for question in assignment.written.values():
+        where = assignment.master[question.cells.start].where
+        if question.name in assignment.exercises:
+            yield (
+                f"{where}: this question has the name of the exercise `{question.name}`. Give it "
+                f"its own, with <!-- id: {question.name}_written --> under the heading."
+            )
         for name in [name for name in question.about if name not in assignment.exercises]:
-            where = assignment.master[question.cells.start].where
             yield f"{where}: this question is about `{name}`, which is no exercise. Rename it."
     for entry in suite.catalogue:
         if entry.exercise not in suite.unsound and (

@@ -14,6 +14,8 @@ from course_utils.checking.output import Output, Recorder, recording
 from course_utils.checking.repair.findings import Findings
 from course_utils.checking.repair.search import STEPS_IN_GRADER, search
 from course_utils.checking.wire import FUNCTION, encode, runnable
+from course_utils.conventions import filename
+from course_utils.running.statements import statements
 from grader.course.limits import Limits
 from grader.execution.alarm import Alarm, OutOfTime
 from grader.execution.delegation import may_delegate
@@ -26,7 +28,6 @@ from grader.execution.messages import (
     PRINTED,
     Call,
     Cause,
-    CodeCell,
     Ran,
     Reply,
     Request,
@@ -34,11 +35,9 @@ from grader.execution.messages import (
     Search,
     Selection,
     Step,
-    filename,
 )
 from grader.execution.notebook_run import NotebookRun
 from grader.execution.pins import solution_of
-from grader.execution.statements import statements
 from grader.execution.tested_run import TestedRun
 
 
@@ -177,7 +176,7 @@ class Kernel:
         if selection.variant:
             snapshots.restore_inputs(selection.exercise)
             with suppress(BaseException):  # then it is not the mistake that the student made
-                for statement in statements(CodeCell(0, selection.variant)):
+                for statement in statements(selection.variant):
                     if statement.checks is None:
                         statement.run(self.namespace)
             self._output = recorder.take()

@@ -1,7 +1,5 @@
 """What the trusted side and a student's process say to each other. Replies are never trusted."""
 
-import zlib
-
 from msgspec import Struct
 
 from course_utils.checking.examples import ExampleSet
@@ -240,8 +238,3 @@ class Reply(Struct, frozen=True, tag=True):
 
 Request = Run | Call | Search
 Response = Ready | Step | Ran | Reply
-
-
-def filename(source: str) -> str:
-    """What tracebacks call a cell. Not its number, so that compiled cells can be shared."""
-    return f"<cell {zlib.crc32(source.encode()):08x}>"

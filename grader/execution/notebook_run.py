@@ -2,7 +2,6 @@
 
 import io
 import mmap
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +15,7 @@ from course_utils.checking.waiting import GRADERS_READY
 from course_utils.running.skipping import may_leave_traces, worth_running
 from course_utils.running.statements import Statement, parse
 from grader.course.limits import Limits
+from grader.course.names import defined_names, imported_names
 from grader.execution.alarm import Alarm
 from grader.execution.answers import Answers
 from grader.execution.causes import Causes
@@ -32,7 +32,6 @@ from grader.execution.messages import (
 from grader.execution.pins import Pins
 from grader.execution.snapshots import Passage, Snapshots
 
-_LOOKS_BOUND = re.compile(r"(?m)(?:\b(?:def|class|import|as) +(\w+)|^(\w+) *=)")
 MAX_FAILURES = 200
 LONG_CELL = 5000  # characters
 HURRIED = 0.05  # the share of its time that a statement gets once a third of the total is gone
@@ -121,7 +120,7 @@ class NotebookRun:
         self.snapshots.before_cell(cell.number)
         parsed = parse(cell.source, postponed)
         if isinstance(parsed, SyntaxError):
-            names = ["".join(groups) for groups in _LOOKS_BOUND.findall(cell.source)]
+            names = defined_names(cell.source, indented=True) + imported_names(cell.source)
             step, detail = (
                 Step(cell.number, 0, parsed.lineno or 1),
                 f"{parsed.msg}; none of this cell ran",

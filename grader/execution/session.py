@@ -49,8 +49,11 @@ class Link(Protocol):
 
     spent: float
 
-    def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply: ...
-    def close(self) -> object: ...
+    def respond(self, request: Request, announce: Callable[[Step], None]) -> Ran | Reply:
+        """Have the kernel carry out a request. `announce` is told of each statement first."""
+
+    def close(self) -> object:
+        """End the kernel."""
 
 
 class InProcess:

@@ -14,6 +14,7 @@ from course_utils.checking.explain.errors import meaning
 from course_utils.checking.explain.relations import relation_between
 from course_utils.checking.likeness import behaves_like, the_only
 from grader.course.exercises import Exercise
+from grader.course.names import defined_names
 from grader.execution.messages import END_OF_CELL, OUT_OF_TIME, Pin, Selection
 from grader.execution.session import Session
 from grader.execution.snapshots import MAX_VERSIONS
@@ -290,5 +291,4 @@ class StepScorer:
 
 @lru_cache(maxsize=256)  # most cells are the released ones
 def _names_defined(source: str) -> list[str]:
-    found = re.findall(r"(?m)\b(?:def|class) +(\w+)|^(\w+) *=", source)
-    return [defined or assigned for defined, assigned in found]
+    return defined_names(source, indented=True)

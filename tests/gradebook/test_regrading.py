@@ -118,6 +118,7 @@ def test_a_question_named_like_an_exercise_is_graded_apart_until_it_gets_an_id(t
     assert teacher.sees("ada", "total") == 7
     assert re.findall(r'class="score">(\d+)', teacher.feedback("ada")) == ["4", "2", "1"]
     assert "id of its own" in teacher("drop", "01", "double", "--reason", "Unfair.", status=1)
+    assert "<!-- id: double_written -->" in teacher("build", "01", status=1)
 
     master.write_text(master.read_text().replace("Explain.", "<!-- id: double_written -->Explain."))
     teacher("grade")
