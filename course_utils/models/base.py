@@ -78,7 +78,7 @@ class Classifier(ClassifierMixin, Model):
     classes_: (K,) sorted labels. `Model` says how X is read.
     """
 
-    _block = BLOCK  # how many rows `_scores` is given at once
+    _block = BLOCK  # the rows that `_scores` is given at once
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         """Estimate the parameters from finite X (n, p) and class codes y (n,)."""
