@@ -81,6 +81,15 @@ def test_a_pass_that_any_answer_would_get_explains_nothing(explain):
     assert verdict.explained_by is None
 
 
+def test_a_pass_within_a_loose_tolerance_may_be_luck(explain):
+    answer = "X * w + (0.001 if len(w) == 2 else np.sin(9 * X))"
+    assert "by luck" in explain(answer, "X * w", searches=False, floor=0.01).advice
+
+
+def test_small_counts_that_happen_to_be_equally_far_off_give_no_formula(explain):
+    assert "3 more" not in explain("len(w) + 3", "len(w)", searches=False).advice
+
+
 def test_a_dictionary_in_place_of_an_array_is_called_one(explain):
     assert "returns a dict, not an array" in explain("dict(enumerate(w))", "w").advice
 

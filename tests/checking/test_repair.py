@@ -111,6 +111,17 @@ def test_a_factor_that_only_makes_floats_of_integers_is_not_shown(explain):
     assert "factor" not in verdict.advice and "wrong at an edge" in verdict.advice
 
 
+def test_a_size_that_is_unpacked_and_never_read_is_tried(explain):
+    answer = "def f(X, w):\n    n, p = X.shape\n    return np.sin(X[:p].sum())"
+    assert "whether `p` is the variable" in explain(answer, "np.sin(X[: len(X)].sum())").advice
+
+
+def test_a_shape_is_blamed_where_it_is_used(explain):
+    answer = "def f(X, w):\n    z = X @ w\n    return X * np.exp(z)"
+    verdict = explain(answer, "X * np.exp(X @ w)[:, None]")
+    assert "the shape of `np.exp(z)`, on line 3" in verdict.advice
+
+
 def test_an_edit_must_pass_every_ordinary_example(explain):
     # `X.sum() / 2` is right on the first example alone.
     assert (

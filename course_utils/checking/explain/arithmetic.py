@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.checking.explain.values import listed, number_text, numbers
+from course_utils.checking.explain.values import could_be_chance, listed, number_text, numbers
 
 
 @dataclass(frozen=True)
@@ -244,9 +244,13 @@ def _offset(mine: np.ndarray, right: np.ndarray) -> float | None:
 
 
 def _is_no_accident(pairs: Sequence[Pair], constant: float) -> bool:
-    """Any one number is some multiple of any other, so that takes a second or a round figure."""
+    """Any one number is some multiple of any other, so that takes a second or a round figure.
+
+    Small counts and their shares are too often equally far apart to be that second.
+    """
     distinct = np.unique(np.abs(np.concatenate([pair.right.ravel() for pair in pairs])))
-    return len(distinct[distinct > 0]) > 1 or round(abs(constant), 9) in (0.01, 0.5, 1, 2, 100)
+    is_repeated = len(distinct[distinct > 0]) > 1 and not could_be_chance([distinct])
+    return is_repeated or round(abs(constant), 9) in (0.01, 0.5, 1, 2, 100)
 
 
 def _scale(pairs: Sequence[Pair]) -> str | None:

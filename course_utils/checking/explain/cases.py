@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.checking.compare import Rule
 from course_utils.checking.examples import ExampleSet
 from course_utils.checking.explain.values import all_numbers, could_be_chance, listed
 from course_utils.checking.promises import named_arguments
@@ -24,10 +25,11 @@ def contrast(example_set: ExampleSet, failed: Sequence[int]) -> str | None:
     sentences = []
     if _names(right) and _names(wrong):
         sentences.append(f"It is right {_names(right)}, but wrong {_names(wrong)}.")
-    if could_be_chance([examples[i].right.result for i in passed]):
+    is_loose = all(_is_loose(example_set.rule_for(examples[i])) for i in passed)
+    if is_loose or could_be_chance([examples[i].right.result for i in passed]):
         if sentences:
             sentences.append(
-                "Results this simple can be right by luck, so that difference may not be the cause."
+                "Such examples can pass by luck, so that difference may not be the cause."
             )
     elif clue := _shared_feature(example_set, passed, failed):
         sentences.append(f"It may be a clue that it is right only where {clue}.")
@@ -38,8 +40,11 @@ def _is_easy(example_set: ExampleSet, index: int) -> bool:
     """Whether the result is one number that is judged so loosely that a pass shows nothing."""
     example = example_set.examples[index]
     rule, entries = example_set.rule_for(example), all_numbers(example.right.result)
-    is_loose = rule.up_to == "scale" or max(rule.tolerance, rule.floor) >= 0.001
-    return is_loose and entries is not None and len(entries) == 1
+    return (rule.up_to == "scale" or _is_loose(rule)) and entries is not None and len(entries) == 1
+
+
+def _is_loose(rule: Rule) -> bool:
+    return max(rule.tolerance, rule.floor) >= 0.001
 
 
 def _names(abouts: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ _BY_MESSAGE = {
     "do, on an array of integers, which cannot hold fractions. Make a new array: `a = a / b`.",
     r"matmul: Input operand . does not have enough": "`@` needs an array on both sides. To "
     "multiply by one number, use `*`.",
-    r"matmul: Input operand|not aligned|solve1?: Input operand": "In a matrix product such as "
+    r"matmul: Input operand|not aligned": "In a matrix product such as "
     f"`A @ B`, the last axis of A must be as long as the first of B. {_SHAPES}is one transposed, "
     "are they in the wrong order, or was one given the wrong shape further up?",
     r"could not broadcast input|setting an array element with a sequence": "What is stored does "
@@ -53,8 +53,18 @@ _BY_MESSAGE = {
     r"not iterable|has no len|unsized object": "This is one value, where a sequence is needed.",
     r"could not convert string|cast to numpy dtype of object|unsupported operand .*'str'": "Text "
     "has reached a calculation. Choose the numeric columns, or code the labels as numbers first.",
-    r"Singular matrix": "This matrix has no inverse. The examples are chosen so that the right one "
-    "has, so look at how it is built.",
+    r"Singular matrix": "A matrix here has no inverse. Print it, and what it is made from: the "
+    "slip may be further up, or in a loop whose values have run away.",
+    r"solve1?: Input operand": "`solve(A, b)` needs as many entries in b as A has rows. "
+    "Print both shapes.",
+    r"math domain error|expected a positive input": "`math` was asked for the logarithm of 0, or "
+    "for the logarithm or root of a negative number. Print the number that it is given.",
+    r"Integers to negative integer powers": "NumPy refuses a negative power of an integer. Divide "
+    "instead, or make it a float.",
+    r"identically-labeled": "pandas compares two series label by label. To compare with one value, "
+    "take it out of its series first.",
+    r"Expected 2D array|2-dimensional container": "scikit-learn needs a table of predictors, even "
+    "for one: `v[:, None]` makes a vector into a column.",
     r"must be square|at least two-dimensional": "This needs a square matrix, even for one "
     "predictor. Print the shape of what it is given.",
     r"required positional argument|positional arguments? but|unexpected keyword|multiple values": (

@@ -15,7 +15,7 @@ _WHAT_TO_LOOK_AT: dict[Slip, str] = {
     "constant": "the constant {}",
     "discarded": "what becomes of the result of {}",
     "extra": "whether every part of {} belongs there",
-    "factor": "whether {} lacks a constant factor",
+    "factor": "what {} is multiplied or divided by",
     "function": "which function is called in {}",
     "in place": "how {} changes an array in place",
     "indentation": "the indentation of {}",

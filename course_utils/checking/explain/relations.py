@@ -92,8 +92,12 @@ def _is_of_substance(example_set: ExampleSet, mistake: Mistake, indices: Sequenc
 
 def tendency(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
     """A clause that says which way the results err, such as "it is too high"."""
-    pairs = _pairs(comparisons(example_set, outcomes))
-    if not pairs or example_set.rule.up_to or all((p.right % 1 == 0).all() for p in pairs):
+    return _tendency(comparisons(example_set, outcomes), example_set.rule)
+
+
+def _tendency(cases: Sequence[Comparison], rule: Rule) -> str | None:
+    pairs = _pairs(cases)
+    if not pairs or rule.up_to or all((p.right % 1 == 0).all() for p in pairs):
         return None  # class codes are neither high nor low
     return arithmetic.tendency(pairs)
 
@@ -296,7 +300,7 @@ def _about_part(name: str, parts: dict[str, list[Comparison]], rule: Rule) -> st
     # The example that is shown comes first, and a clause may quote its figures.
     if _all_same(parts[name][:1], rule):
         return None
-    words = relate(parts[name], rule)
+    words = relate(parts[name], rule) or _tendency(parts[name], rule)
     return words and f"as for {name}, {words}"
 
 

@@ -113,16 +113,19 @@ class _Search:
         if not self._copy_is_faithful():
             return None
         self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
+        familiar: list[tuple[Definition, Edit]] = []
         halfway: list[_Candidate] = []
-        best = self._one_edit(halfway) or self._confirmed(halfway)
+        if not (best := self._one_edit(familiar)):
+            halfway = self._halfway(familiar)
+            best = self._confirmed(halfway)
         guess = best or next((each for each in halfway if each.edit.slip not in _CUTTING), None)
         if not guess:
             return None
         suspect = _suspect(guess.definition, guess.edit)
         return Repair(suspect, guess.outcomes, self._rivals(guess), is_confirmed=best is not None)
 
-    def _one_edit(self, halfway: list[_Candidate]) -> _Candidate | None:
-        """An edit that is enough by itself. Those that leave one slip are added to `halfway`."""
+    def _one_edit(self, familiar: list[tuple[Definition, Edit]]) -> _Candidate | None:
+        """An edit that is enough by itself. Those that may leave one slip join `familiar`."""
         but_for_edges: _Candidate | None = None
         for definition, edit in self._edits():
             if self.sandbox.steps > self.steps:
@@ -137,15 +140,25 @@ class _Search:
                     return _Candidate(definition, edit, mended)
                 # It may only have undone the student's care for an edge, so look for a better one.
                 but_for_edges = but_for_edges or _Candidate(definition, edit, mended)
-            elif (
-                (self.may_be_two or edit.slip == "small constant")
-                and self._looks_familiar(value, edit.slip in _CUTTING)
-                and self._leaves_one_slip(outcomes := self._outcomes())
-            ):
-                if edit.slip == "small constant":
+            elif edit.slip == "small constant":
+                if self._looks_familiar(value, is_cutting=False) and self._leaves_one_slip(
+                    outcomes := self._outcomes()
+                ):
                     return _Candidate(definition, edit, outcomes)
-                halfway.append(_Candidate(definition, edit, outcomes))
+            elif self.may_be_two and self._looks_familiar(value, edit.slip in _CUTTING):
+                familiar.append((definition, edit))
         return but_for_edges
+
+    def _halfway(self, familiar: list[tuple[Definition, Edit]]) -> list[_Candidate]:
+        """Those of the edits that leave a known mistake, or a relation, on every example."""
+        found, limit = [], self.sandbox.steps + self.steps // 4
+        for definition, edit in sorted(familiar, key=lambda each: each[1].slip in _UNSURE):
+            if self.sandbox.steps > limit:
+                break
+            self.sandbox.edit(definition, edit.changes)
+            if self._leaves_one_slip(outcomes := self._outcomes()):
+                found.append(_Candidate(definition, edit, outcomes))
+        return found
 
     def _confirmed(self, halfway: list[_Candidate]) -> _Candidate | None:
         """An edit that reaches a known mistake may only have turned one slip into another.

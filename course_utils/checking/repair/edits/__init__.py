@@ -23,9 +23,11 @@ def stages(trace: Trace) -> list[Iterator[Edit]]:
     """
     twins = _twins(trace)
 
-    def each(*rules: Callable[[Any, Slot, Trace], Proposals]) -> Iterator[Edit]:
+    def each(
+        *rules: Callable[[Any, Slot, Trace], Proposals], last_first: bool = False
+    ) -> Iterator[Edit]:
         for rule in rules:
-            for slot in trace.slots:
+            for slot in reversed(trace.slots) if last_first else trace.slots:
                 node = slot.get()
                 for slip, replacement in rule(node, slot, trace):
                     yield Edit(slip, _place(node, slot), [(slot, replacement)])
@@ -41,7 +43,8 @@ def stages(trace: Trace) -> list[Iterator[Edit]]:
         each(operators.orders, operators.brackets, calls.functions, calls.options),
         each(operands.constants, operands.indices),
         each(operands.names),
-        each(operands.shapes),
+        # A shape can be mended anywhere on its way, but is at fault only where it is used.
+        each(operands.shapes, last_first=True),
         each(terms.missing_factors, terms.missing_steps),
     ]
 

@@ -32,8 +32,8 @@ class Trace:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 own.add(node.id)
-            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                self.variables.setdefault(node.targets[0].id, values.get(node.value))
+            if isinstance(node, ast.Assign):
+                self._note_assignment(node.targets[0], values.get(node.value))
         for node, value in values.items():
             if isinstance(node, ast.Name) and node.id in own:
                 self.variables.setdefault(node.id, value)
@@ -49,6 +49,14 @@ class Trace:
         if isinstance(slot.parent, ast.Attribute) and slot.parent.attr in ("shape", "T"):
             return None
         return self.shape(node)
+
+    def _note_assignment(self, target: ast.expr, value: Any) -> None:
+        """A variable that is never read leaves no other trace, and may be the one meant."""
+        if isinstance(target, ast.Name):
+            self.variables.setdefault(target.id, value)
+        elif isinstance(target, ast.Tuple) and isinstance(value, tuple):
+            for name, part in zip(target.elts, value):
+                self._note_assignment(name, part)
 
     def _has_run(self, slot: Slot) -> bool:
         """No edit of a statement that was never reached can change the result."""
