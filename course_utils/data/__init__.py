@@ -109,10 +109,14 @@ def load_workers() -> pd.DataFrame:
 
 
 def _load(name: str) -> pd.DataFrame:
-    """A copy that is the caller's own. From version 3, pandas copies values when they change."""
-    return _read(name).copy(deep=pd.__version__.startswith("2."))
+    """A copy that is the caller's own.
+
+    It must be deep: pandas 3 does not copy on a write through `.array`, or `.values` of text.
+    """
+    return _read(name).copy()
 
 
 @cache
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_name(name))
+    # Copying joins the columns of each type in one block, which makes later copies quicker.
+    return pd.read_csv(Path(__file__).with_name(name)).copy()

@@ -87,7 +87,9 @@ def may_leave_traces(run: Sequence[Statement]) -> bool:
     flows = (flow for each in run if each.mentions & imported for flow in _with_calls(each.flow))
     changed = set().union(*(flow.changes for flow in flows))
     mentioned = set().union(*(each.mentions for each in run))
-    return bool(changed & imported - _DRAWING_MODULES) or _reaches_out(mentioned)
+    if changed & imported - _DRAWING_MODULES or _reaches_out(mentioned):
+        return True
+    return any(map(_spoils_drawing, run))
 
 
 @lru_cache(maxsize=1024)
@@ -116,6 +118,8 @@ class _Notebook:
         reached = [*own, *self._called_by(own)]
         for statement in reached:
             if "check" in statement.mentions or _reaches_out(statement.mentions):
+                return None
+            if _spoils_drawing(statement):
                 return None
             if statement.mentions & _INDIRECT and not _only_lists_variables(statement):
                 return None
@@ -171,13 +175,24 @@ def _reaches_out(names: set[str]) -> bool:
     return any(map(_REACHES_OUT.fullmatch, names))
 
 
+def _spoils_drawing(statement: Statement) -> bool:
+    """Whether it has the common slip `plt.xlabel = "x"`, after which `plt.xlabel("x")` fails."""
+    if statement.mentions.isdisjoint(_DRAWING_MODULES):
+        return False
+    for node in ast.walk(statement.node):
+        match node:
+            case ast.Attribute(ast.Name(module), _, ast.Store()) if module in _DRAWING_MODULES:
+                return True
+    return False
+
+
 def _with_calls(flow: Flow) -> list[Flow]:
     return [flow, *flow.deferred.values()]
 
 
 def _reads(cell: Cell, of_interest: set[str]) -> set[str]:
     found = statements(cell.source)
-    if not any(statement.mentions & of_interest for statement in found):
+    if not any((each.mentions | each.quoted) & of_interest for each in found):
         return set()  # spares reading the cell's tree
     return _free_names(found)
 
@@ -190,7 +205,7 @@ def _free_names(in_turn: Iterable[Statement]) -> set[str]:
         now = statement.flow.reads
         if now & _INDIRECT and _only_lists_variables(statement):
             now = now - _INDIRECT | {_LISTED}
-        read |= (now - own) | statement.flow.reads_later
+        read |= (now - own) | statement.flow.reads_later | statement.quoted
         own |= statement.flow.replaces
     return read
 

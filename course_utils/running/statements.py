@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -70,6 +71,18 @@ class Statement:
         return names
 
     @cached_property
+    def quoted(self) -> set[str]:
+        """The names that a library may look up from its strings.
+
+        Those are `cut` in `frame.query("x > @cut")`, and any in a formula such as "y ~ scale(x)".
+        """
+        names: set[str] = set()
+        for text in _strings_in(self.code):
+            is_formula = "~" in text and "\n" not in text.strip()
+            names.update(re.findall(r"\w+" if is_formula else r"@(\w+)", text))
+        return names
+
+    @cached_property
     def flow(self) -> Flow:
         """The globals that it reads and writes. It is shared, so do not change it."""
         return flow_of(self.node)
@@ -106,6 +119,14 @@ def parse(source: str, postponed: bool) -> list[Statement] | SyntaxError:
         return error
     except Exception as error:  # null bytes, absurd nesting, the tokenizer's own errors
         return SyntaxError(f"the cell cannot be read as Python ({type(error).__name__})")
+
+
+def _strings_in(constant: object) -> Iterator[str]:
+    if isinstance(constant, str):
+        yield constant
+    elif isinstance(constant, CodeType | tuple):
+        for inner in constant if isinstance(constant, tuple) else constant.co_consts:
+            yield from _strings_in(inner)
 
 
 def _compile(node: ast.stmt, name: str, flags: int, is_last: bool) -> Statement:

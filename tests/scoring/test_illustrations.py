@@ -88,6 +88,7 @@ def test_play_that_shares_nothing_with_the_answers_is_skipped(play):
         "np.random.seed(1)",
         "np.seterr(all='raise')",
         "np.pi = 3",
+        "plt.xlabel = 'x'",
         "shown.to_csv('later.csv')",
         "%cd data",
         "from mine import *",
@@ -99,6 +100,20 @@ def test_play_that_shares_nothing_with_the_answers_is_skipped(play):
 )
 def test_play_that_could_reach_an_answer_is_run(play):
     assert 2 in running(SET_UP, HELPERS, f"# play\n{play}", ANSWER, graded=["answer"])
+
+
+@pytest.mark.parametrize("kind", ["#", "# play"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "rows = frame.query('x > @cut')",
+        "def rows(frame): return frame.eval('x > @cut')",
+        "fit = smf.logit('y ~ I(x > cut)', frame).fit()",
+        "formulas = ['y ~ 1', 'y ~ x', 'y ~ cut(x)']",
+    ],
+)
+def test_a_cell_is_run_if_a_query_or_formula_names_what_it_binds(kind, use):
+    assert running(f"{kind}\ncut = 1", f"{kind}\nother = 1", use) == [0, 2]
 
 
 def test_play_is_run_if_it_draws_what_the_student_has_worked_out():

@@ -22,6 +22,8 @@ def test_areas(student, solution):
     assert_same(student.areas, solution.areas)
 """
 AREAS = "areas = np.pi * radii**2"
+PYPLOT = "import matplotlib.pyplot as plt"
+JUICE = "from course_utils import load_oj"
 COUNTER = b"import itertools\ncalls = itertools.count(1)\n"
 
 
@@ -40,6 +42,12 @@ def circles(tmp_path_factory):
         (AREAS, "np.pi = 3", {}),
         (AREAS, "def spoil():\n    np.pi = 3\nspoil()", {}),
         (f"{AREAS}\nareas += 1 / (1 / np.zeros(2))", "_ = np.seterr(all='raise')", {}),
+        (f"{PYPLOT}\n{AREAS} * len(plt.xlim()) / 2", "plt.xlim = 0, 1", {}),
+        (
+            f"{JUICE}\n{AREAS} * (load_oj()['Purchase'][0] == 'CH')",
+            "labels = load_oj()['Purchase'].values\nlabels[0] = 'Citrus Hill'",
+            {},
+        ),
         (f"with open('log', 'x'):\n    {AREAS}", "", {}),
         (f"import counter\n{AREAS} * next(counter.calls)", "", {"counter.py": COUNTER}),
     ],
