@@ -3,8 +3,9 @@
     python -m benchmarks.feedback           # the figures
     python -m benchmarks.feedback --read    # and every explanation, to judge its truth
 
-The answers in faulty_answers.txt are made up, and must never be added to a catalogue. Each has a
-heading, `## exercise | label | number of slips | what is wrong`, and then a function's body.
+The figures are those of held_out_answers.txt, on which nothing was tuned. Tune on
+faulty_answers.txt, with `--tuning`. All are made up, and must never be added to a catalogue. Each
+has a heading, `## exercise | label | number of slips | what is wrong`, and a function's body.
 """
 
 import ast
@@ -31,6 +32,7 @@ from grader.scoring.scorer import score_notebook
 from grader.scoring.suite import CheckSuite
 
 ANSWERS = Path(__file__).with_name("faulty_answers.txt")
+HELD_OUT = ANSWERS.with_name("held_out_answers.txt")
 COURSE = Course(ANSWERS.parents[1])
 IMPORTS = """import math
 import numpy as np
@@ -90,9 +92,9 @@ def suite_of(notebook: str, with_catalogue: bool) -> CheckSuite:
     return kind(COURSE.assignments[notebook], "benchmark")
 
 
-def read_answers() -> Iterator[Answer]:
-    """The faulty answers."""
-    for entry in f"\n{ANSWERS.read_text()}".split("\n## ")[1:]:
+def read_answers(file: Path = ANSWERS) -> Iterator[Answer]:
+    """The faulty answers in a file."""
+    for entry in f"\n{file.read_text()}".split("\n## ")[1:]:
         heading, _, body = entry.partition("\n")
         exercise, label, slips, fault = heading.split(" | ")
         yield Answer(exercise, label, int(slips), fault, body)
@@ -131,9 +133,10 @@ def spread(seconds: list[float]) -> str:
 
 @click.command()
 @click.option("--read", is_flag=True, help="Print each fault with its explanations.")
-def main(read: bool) -> None:
+@click.option("--tuning", is_flag=True, help="Use the answers that the mechanism was tuned on.")
+def main(read: bool, tuning: bool) -> None:
     """Grade the faulty answers, with the catalogues and without, and print the figures."""
-    answers = list(read_answers())
+    answers = list(read_answers(ANSWERS if tuning else HELD_OUT))
     results = [graded(answer) for answer in answers]
     bare = [graded(answer, with_catalogue=False) for answer in answers]
     if read:
