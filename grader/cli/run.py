@@ -48,7 +48,7 @@ def run(
             where=", ".join(str(path.resolve()) for path in paths),
             meant_for=asked,
             roster=roster.read_bytes() if roster else None,
-            on_new_work=pool.start,  # it loads while the rest are read
+            on_new_work=lambda: pool.start(book.course),  # it loads while the rest are read
         )
         for name in [] if paths else asked:
             notebooks.declare_set(book, name)

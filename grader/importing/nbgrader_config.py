@@ -38,6 +38,8 @@ _FIELDS = {
     "CourseDirectory.include": "include",
     "Autograde.exclude_overwriting": "students_own",
 }
+# How the fields begin without which a secret could be released, or a test be lost.
+_ESSENTIAL = ("begin_", "end_", "ignore", "include", "autotest", "hashed")
 _PREPROCESSORS = "Preprocessors do not run. Make their changes in the master."
 _NOT_CARRIED = {
     "AssignLatePenalties.plugin_class": "Set the penalty under [late] in course.toml.",
@@ -128,8 +130,8 @@ class _Reader:
                 continue
             problem = f"{where}: `{key}` is computed, and the file is not run."
             advice = "Write its value out, outside any `if`, and import again."
-            if _FIELDS[key].startswith(("begin_", "end_", "ignore", "include")):
-                raise Refusal(f"{problem} Without it, a secret could be released. {advice}")
+            if _FIELDS[key].startswith(_ESSENTIAL):
+                raise Refusal(f"{problem} {advice}")
             self.notes.append(f"{problem} {advice}")
 
     def _carry_out(self, statement: ast.stmt) -> None:

@@ -7,7 +7,8 @@ from typing import Self
 
 from msgspec.structs import asdict, replace
 
-from grader.course import Assignment
+from grader.course import Assignment, Course
+from grader.course.tested.assignment import CellAssignment
 from grader.errors import Refusal
 from grader.records import Cell, Result, Submission
 from grader.scoring.cell_libraries import needs_whole_stack
@@ -60,9 +61,14 @@ class Pool:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def start(self) -> None:
-        """Begin loading the libraries ahead of the first submission."""
-        self._workers.start()
+    def start(self, course: Course | None = None) -> None:
+        """Begin loading the libraries ahead of the first submission.
+
+        If all the course's masters have test cells, it waits: the files say which are needed.
+        """
+        masters = course.assignments.values() if course else []
+        if not (masters and all(isinstance(master, CellAssignment) for master in masters)):
+            self._workers.start()
 
     def submit(self, assignment: Assignment, submission: Submission) -> Future[Result]:
         """Queue one submission. The future raises `GraderFault` or `Refusal` if it is ungraded."""

@@ -70,6 +70,7 @@ def test_the_configuration_is_not_run(bring, tmp_path):
     [
         ("c.ClearHiddenTests.begin_test_delimeter = f'{x}'", "line 1: .* is computed"),
         ("if x:\n    c.ClearSolutions.end_solution_delimeter = 'X'", "line 1: .* is computed"),
+        ("c.InstantiateTests.autotest_delimiter = word()", "line 1: .* is computed"),
         ("c.Execute.timeout = 'long'", "wrong type"),
         ("c.Execute.timeout =", "not valid Python"),
     ],

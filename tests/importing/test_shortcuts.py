@@ -4,6 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from benchmarks.peers.assignments import CLASS, SECRETS, graded, hidden
+from grader.course import Course
 from grader.course.limits import Limits
 from grader.execution.spawn import spawn
 from grader.records import Cell, Submission
@@ -78,12 +79,15 @@ def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(bring, assess):
 
 
 @pytest.mark.slow
-def test_the_rest_of_the_stack_is_loaded_once_a_file_needs_it_and_changes_no_result(bring):
+def test_the_rest_of_the_stack_is_loaded_once_a_file_needs_it_and_changes_no_result(
+    bring, tmp_path
+):
     cells = [graded("x = 2", "a", solution=True), graded(hidden("assert x == 2"), "q", points=1)]
     assignment = bring(cells).assignment
     probe = "import sys\nx = 2 if 'skl' + 'earn' in sys.modules else 0"
     answers = ["x = 2", probe, "from scipy.special import comb\nx = comb(2, 1)", probe, "x = 2"]
     with Pool("seed", jobs=1) as pool:
+        pool.start(Course(tmp_path))
         results = [
             pool.submit(assignment, Submission([Cell("code", code)])).result() for code in answers
         ]
