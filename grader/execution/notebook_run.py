@@ -3,13 +3,14 @@
 import io
 import mmap
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from course_utils.checking.flow import call_of
-from course_utils.checking.observe import describe, is_stub, place
+from course_utils.checking.observe import describe, is_stub
 from course_utils.checking.output import Output, Recorder
 from course_utils.checking.waiting import GRADERS_READY
 from course_utils.running.skipping import may_leave_traces, worth_running
@@ -190,9 +191,10 @@ class NotebookRun:
                 statement.run(self._namespace)
             return None
         except BaseException as error:
-            file, line = place(error)
-            if file == statement.code.co_filename:
-                step = Step(step.cell, step.index, line)
+            # The innermost line in this cell, even if a function from another cell raised.
+            for frame, line in traceback.walk_tb(error.__traceback__):
+                if frame.f_code.co_filename == statement.code.co_filename:
+                    step = Step(step.cell, step.index, line)
             detail = describe(error)
             if self._alarm.rang and self._alarm.seconds:
                 detail = f"stopped after {self._alarm.seconds * share:g} s of CPU"

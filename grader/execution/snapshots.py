@@ -164,7 +164,11 @@ class Snapshots:
             for other in self.plans.values()
             if other is not plan
             and other.stub != plan.stub
-            and (set(other.variables) & set(plan.variables) or plan.draws or plan.prints)
+            and (
+                set(other.variables) & set(plan.variables)
+                or (plan.draws and other.draws)
+                or plan.prints
+            )
         )
 
     def _consider(self, passage: Passage, plan: StepPlan, written: set[str]) -> None:

@@ -173,6 +173,16 @@ def test_a_figure_that_is_drawn_at_the_end_of_the_notebook_still_counts(whole_co
 
 
 @pytest.mark.slow
+def test_a_figure_counts_in_the_place_of_a_step_that_draws_nothing(whole_course):
+    assignment = Course(ROOT / "examples/auto_homework").assignment("auto")
+    cells, index = made_up.cells(assignment), assignment.steps["explore"].cell
+    cells.append(Cell("code", cells[index].source.replace('check("explore")', "")))
+    cells[index] = assignment.released[index]
+    result = whole_course.submit(assignment, Submission(cells)).result()
+    assert result.exercises["explore"].status == "correct"
+
+
+@pytest.mark.slow
 def test_changing_packaged_data_that_was_read_ahead_reaches_no_other_student(whole_course):
     assignment = COURSE.assignment("06")
     cells = made_up.cells(assignment, {"student_id": 'student_id = "ada"'})

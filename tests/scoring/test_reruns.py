@@ -60,3 +60,11 @@ def test_a_later_step_follows_through_whatever_the_first_run_left(
     result = pool.submit(circles, submission).result()
     assert lost(result) == {"radii": "wrong"}
     assert result.exercises["areas"].status == "follow_through"
+
+
+def test_an_error_in_a_helper_is_placed_at_its_call_and_not_at_the_top_of_the_loop(pool, circles):
+    helper = Cell("code", "def area(radius):\n    return radius.squared")
+    loop = "areas = []\nfor radius in radii:\n    print(radius)\n    areas.append(area(radius))"
+    cells = made_up.cells(circles, {"areas": loop})
+    result = pool.submit(circles, Submission([helper, *cells])).result()
+    assert "line 4 (`areas.append(area(radius))`)" in result.exercises["areas"].message
