@@ -115,7 +115,7 @@ def test_a_failing_import_does_not_take_numpy_with_it(pool, assignment):
         ("return np.zeros(10**7)", "error", "more than 2,000,000 entries"),
         ("return (x for x in beta)", "wrong", "generator object"),
         ("a = []; a.append(a); return a", "error", "nested"),
-        ("return '\\udc80'", "wrong", "does not fit"),
+        ("return '\\udc80'", "wrong", "It returns a str"),
         ("return 10**9999", "wrong", "too long to print"),
     ],
 )
