@@ -291,6 +291,8 @@ def test_mvn_log_density_with_three_predictors(student, solution):
 def test_mvn_log_density_of_arrays_of_integers(student, solution):
     given = np.array([[3, 1], [0, 5], [2, 2]]), np.array([1, 2]), COV.astype(int)
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+    given = np.array([[3, 1], [0, 5]]), np.array([0.5, 2.25]), COV
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
 
 
 @pytest.mark.public
@@ -321,6 +323,8 @@ def test_mvn_log_density_works_for_many_predictors_and_rows(student, solution, r
 def test_mvn_log_density_works_for_integers(student, solution, rng):
     _, means, cov = integer_parameters(rng, K=2, p=3)
     given = rng.integers(-4, 5, (3, 3)), means[0], cov
+    assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
+    given = given[0], means[1] + 0.4, cov  # whole rows seldom have a whole mean
     assert_same(student.mvn_log_density(*given), solution.mvn_log_density(*given))
 
 

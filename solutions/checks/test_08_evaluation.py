@@ -92,6 +92,12 @@ def test_classify_with_thresholds_of_zero_and_one(student, solution):
         assert_same(student.classify(proba, threshold), solution.classify(proba, threshold))
 
 
+@pytest.mark.public
+def test_classify_with_probabilities_close_to_the_threshold(student, solution):
+    proba = np.array([0.3004, 0.2996, 0.8])
+    assert_same(student.classify(proba, 0.3), solution.classify(proba, 0.3))
+
+
 def test_classify_works_for_low_and_high_thresholds(student, solution, rng):
     proba = rng.permutation(np.linspace(0.001, 0.999, 300))
     for threshold in rng.uniform([0.05, 0.6], [0.4, 0.95]):
