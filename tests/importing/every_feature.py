@@ -92,6 +92,7 @@ NBGRADER_CLASS = {
     "right": _RIGHT,
     "blank": {},
     "near": _RIGHT | {"def inches": f"{_INCHES}return cm * 0.4"},
+    "far": _RIGHT | {"def inches": f"{_INCHES}return cm * 2.54"},
     "signs": _RIGHT | {"def total": f"{_TOTAL}return sum(map(abs, values)) or None"},
     "progress": _RIGHT
     | {"def inches": f"import sys\n{_INCHES}sys.stderr.write('progress')\n    return cm / 2.5"},
