@@ -7,8 +7,9 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.course.limits import read_limits
-from grader.course.names import defined_names
-from grader.course.tested.assignment import open_assignment
+from grader.course.names import defined_names, written_names
+from grader.course.tested.alignment import words_of
+from grader.course.tested.assignment import CellAssignment, open_assignment
 from grader.errors import Refusal
 from grader.records import Cell
 
@@ -101,10 +102,22 @@ class Course:
         """The exercise names and cell texts that only one notebook has."""
         return _sole_owners(
             {
-                name: {*each.exercises, *_long_texts(each.released)}
+                name: {*each.exercises, *_tested_names(each), *_long_texts(each.released)}
                 for name, each in self.assignments.items()
             }
         )
+
+
+def _tested_names(assignment: Assignment) -> set[str]:
+    """What the answers define and the test cells try: there, an exercise is named for its test."""
+    if not isinstance(assignment, CellAssignment):
+        return set()
+    return {
+        name
+        for case in assignment.cases
+        for index in case.answers
+        for name in written_names(assignment.solution[index].source) & words_of(case.source)
+    }
 
 
 def _long_texts(cells: list[Cell]) -> set[str]:

@@ -113,21 +113,33 @@ class TestedNotebook:
                     self.positions[case.index] = position
 
     def _wait_for_answers(self) -> None:
-        """A test that stands above the first mention of its answer is moved below it."""
-        assignment, first_mention = self.assignment, dict[str, int]()
-        for place, source in reversed(self._code.items()):
-            if place not in self._test_cells:
-                first_mention |= dict.fromkeys(words_of(source), place)
+        """A test with no answer above it is moved down to where the student wrote one."""
+        words = {n: words_of(code) for n, code in self._code.items() if n not in self._test_cells}
+        released = {cell.source for cell in self.assignment.released}
+        for case in self.assignment.cases:
+            own = [n for n in self.work_for(case) if n in words and self._code[n] not in released]
+            for name in names_in(self.assignment, case.answers) & words_of(case.source):
+                if not any(name in words[place] for place in own):
+                    mentions = [place for place in words if name in words[place]]
+                    places = self._answers_below(case, name, mentions)
+                    self.positions[case.index] = max([self.positions[case.index], *places])
+
+    def _answers_below(self, case: Case, name: str, mentions: list[int]) -> list[int]:
+        """The cells that define a name before the next question, or else that first mention it."""
+        assignment, position = self.assignment, self.positions[case.index]
         indices = {place: index for index, place in self.places.items()}
-        for case in assignment.cases:
-            for name in names_in(assignment, case.answers) & words_of(case.source):
-                place = first_mention.get(name, -1)
-                if place <= self.positions[case.index]:
-                    continue
-                other = [indices[place]] if place in indices else []
-                is_another_answer = name in names_in(assignment, set(other) - set(case.answers))
-                if name in written_names(self._code[place]) and not is_another_answer:
-                    self.positions[case.index] = place
+        same_question = {each.index for each in assignment.cases if each.answers == case.answers}
+        same_question.update(case.answers)
+        others = (n for n, index in indices.items() if n > position and index not in same_question)
+        stop = min(others, default=len(self.cells))
+        near = [place for place in mentions if position < place < stop]
+        found = []
+        for place in near or mentions[:1]:
+            is_paired = place in indices and indices[place] not in case.answers
+            is_another_answer = is_paired and name in names_in(assignment, [indices[place]])
+            if name in written_names(self._code[place]) and not is_another_answer:
+                found.append(place)
+        return found
 
 
 def names_in(assignment: CellAssignment, indices: Collection[int]) -> set[str]:

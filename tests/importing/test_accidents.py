@@ -6,6 +6,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from benchmarks.peers.assignments import graded, hidden, otter_test, question
 from grader.authoring import cell_release
+from grader.course import Course
 from grader.records import Cell
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -172,3 +173,27 @@ def test_an_endless_loop_costs_one_test_and_the_courses_own_time_limit(bring, as
 def test_a_test_that_stands_above_its_answer_waits_for_it(bring, assess):
     work = [code("radius = 2"), code("assert area > 0"), code("area = 3.14 * radius**2")]
     assert scores(assess(bring(circle()).assignment, work)) == [1]
+
+
+@pytest.mark.parametrize("with_prose", [True, False])
+def test_answers_below_their_tests_are_found_although_they_share_a_name(bring, assess, with_prose):
+    assignment = bring(quiz("assert answer\n", with_prose)).assignment
+    work = []
+    for number, answer in [(1, "answer = 1"), (2, "answer = 2"), (3, "answer = 0")]:
+        work += [prose(f"Question {number}")] * with_prose
+        work += [code(STUB), code("assert answer"), code(answer)]
+    result = assess(assignment, work)
+    assert [each.status for each in result.exercises.values()] == ["correct", "correct", "wrong"]
+
+
+def test_an_answer_below_otters_check_is_found(bring, assess):
+    assignment = bring(otter_master("", "x = 1 # SOLUTION", otter_test("x", "1"))).assignment
+    assert scores(assess(assignment, [*assignment.released, code("x = 1")])) == [1]
+
+
+def test_a_file_with_nothing_but_its_answers_is_recognised(bring, tmp_path):
+    cells = [graded(f"{name} = 1", name, solution=True) for name in ("width", "height")]
+    bring([*cells, graded("assert width == height", "t1", points=1), graded("", "t2", points=1)])
+    course = Course(tmp_path)
+    assert course.recognise([code("width = 1"), code("height = 2")]).name == "work"
+    assert course.recognise([code("width = 1"), code("depth = 2")]) is None
