@@ -149,7 +149,7 @@ def _indicators(frame: pd.DataFrame, levels: dict[str, list]) -> tuple[list[str]
             names.append(name)
             values.append(column.to_numpy(np.float64, na_value=np.nan))
             continue
-        codes, found = pd.factorize(column.array)
+        codes, found = pd.factorize(column)
         found = found.tolist()
         if unknown := [value for value in found if value not in levels[name]]:
             raise ValueError(
