@@ -34,7 +34,7 @@ class ReadingPool:
     def __exit__(self, *exception):
         pass
 
-    def start(self):
+    def start(self, course=None):
         pass
 
     def prove(self, assignment):
