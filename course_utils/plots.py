@@ -8,7 +8,6 @@ import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import display
-from IPython.utils.capture import capture_output
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -77,7 +76,6 @@ def slider(draw: Callable[..., None], **controls: tuple[float, float, float, flo
         kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
         decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
         sliders[name] = kind(
-            description=name,
             value=start,
             min=least,
             max=most,
@@ -87,24 +85,7 @@ def slider(draw: Callable[..., None], **controls: tuple[float, float, float, flo
             style={"description_width": "7em"},
             layout={"width": "36em", "max_width": "95%"},  # long enough to drag by single steps
         )
-    picture = ipywidgets.Output()
-
-    def redraw(change: object = None) -> None:
-        # What an Output catches by itself reaches the browser apart from the widget, and is lost
-        # if it arrives first. Sent as the widget's state, it cannot be.
-        with capture_output() as shown:
-            draw(**{name: each.value for name, each in sliders.items()})
-        printed = [{"output_type": "stream", "name": "stdout", "text": shown.stdout}]
-        displayed = [
-            {"output_type": "display_data", "data": each.data, "metadata": each.metadata}
-            for each in shown.outputs
-        ]
-        picture.outputs = (*displayed, *(printed if shown.stdout else []))
-
-    for each in sliders.values():
-        each.observe(redraw, "value")
-    redraw()
-    display(ipywidgets.VBox([*sliders.values(), picture]).add_class("widget-interact"))
+    ipywidgets.interact(draw, **sliders)
 
 
 def scatter_classes(

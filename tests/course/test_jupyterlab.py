@@ -36,11 +36,6 @@ def test_a_student_corrects_an_answer_and_moves_a_slider(open_in_jupyterlab, tmp
     answer("1 / (1 + np.exp(z))", "Revisit step 3.3")
     answer("1 / (1 + np.exp(-z))", "passes all")
 
-    # JupyterLab can lose a widget that is made just as the page opens, as the note above each
-    # slider says. So the slider is made afresh.
-    page.get_by_text("Sliders work only while Python is running").click()
-    page.keyboard.press("ControlOrMeta+Enter")
-    page.get_by_text("| Idle").wait_for()
     widget = page.locator(".widget-interact")
     figure = widget.locator("img")
     before = figure.get_attribute("src")
