@@ -1,11 +1,11 @@
 """`grader build`: prove each assignment, then release it."""
 
 import filecmp
-import os
 import shutil
 from functools import partial
 from pathlib import Path
 
+import matplotlib
 import nbformat
 
 from course_utils.checking.waiting import WAITING
@@ -24,7 +24,8 @@ def build(course: Course, assignment: Assignment, check: bool, execute: bool) ->
     Returns the files that were out of date. With `check`, they are left so. With `execute`, the
     master is run and saved first. Raises Refusal, with every slip that was found.
     """
-    os.environ.setdefault("MPLBACKEND", "agg")
+    # The master runs in this process, where `plt.show()` must not open a window and wait.
+    matplotlib.use("agg")
     if isinstance(assignment, CellAssignment):
         cell_release.prove(assignment)
         examples_text = cell_release.examples_text(assignment)
@@ -91,9 +92,8 @@ def _execute(path: Path) -> None:
     )
     # When nbclient plays the browser's part for a slider, it now and then waits for ever.
     client.comm_open_handlers.clear()
-    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     try:
-        client.execute(env=environment)
+        client.execute()
     except (CellExecutionError, CellTimeoutError) as error:
         raise Refusal(f"{path.name} does not run:\n{error}") from error
     for number, cell in enumerate(notebook.cells, 1):

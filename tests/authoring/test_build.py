@@ -1,3 +1,4 @@
+import os
 import zipfile
 
 import nbformat
@@ -77,6 +78,13 @@ def test_check_fails_until_the_notebooks_are_built_again(build, tmp_path):
     assert [build(*words).exit_code for words in (["--check"], [], ["--check"])] == [1, 0, 0]
     write(tmp_path, [*CELLS, "# one more cell"])
     assert "out of date" in build("--check").output
+
+
+def test_building_leaves_later_kernels_their_own_way_of_drawing(build, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    write(tmp_path)
+    assert build().exit_code == 0
+    assert "MPLBACKEND" not in os.environ
 
 
 def test_a_notebook_that_someone_worked_in_is_not_overwritten(build, tmp_path):
