@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from grader.gradebook import Gradebook, renamed
+from grader.gradebook import Gradebook, notebooks, renamed
 
 
 @contextmanager
 def opened(directory: Path, *, create: bool = False, to_grade: bool = False) -> Iterator[Gradebook]:
-    """The gradebook with its deadlines up to date, so a slip in course.toml stops a command early.
+    """The gradebook with its deadlines and rubrics up to date. A slip in course.toml stops here.
 
     to_grade: the command runs checks, so it first makes sure of the course and of the file.
     """
@@ -24,6 +24,7 @@ def opened(directory: Path, *, create: bool = False, to_grade: bool = False) -> 
             book.settle()
         follow_renamed_masters(book)
         book.read_policy()
+        notebooks.follow_rubrics(book)
         yield book
 
 

@@ -1,10 +1,16 @@
 """The notebooks that the gradebook knows, and which of them were set."""
 
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 from sqlite3 import Row
 
 import msgspec
 
 from grader.course import Assignment
+from grader.course.limits import Limits
+from grader.course.tested.assignment import open_assignment
+from grader.errors import Refusal
 from grader.gradebook import editions, rubrics
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Notebook, Outline, Question
@@ -87,6 +93,22 @@ def own_edition(book: Gradebook, name: str) -> Assignment | None:
     if book.home.course is None or book.source is None:
         return None
     return book.source.assignments.get(name)
+
+
+def follow_rubrics(book: Gradebook) -> None:
+    """Take up edits of the rubrics on which marks rest, so that no grade is read without them."""
+    if (course := book.home.course) is None or book.has_moved:
+        return
+    for name in rubrics.notebooks_with_ticks(book):
+        path = Path(course, "solutions", f"{name}.ipynb")
+        with suppress(OSError, Refusal):  # it may be gone, or have a slip while it is being edited
+            rubrics.follow_master(book, _master_as_saved(path, path.stat().st_mtime_ns))
+
+
+@lru_cache(maxsize=64)
+def _master_as_saved(path: Path, saved_at: int) -> Assignment:
+    """Read once for each time that it is saved, and not for each of the site's pages."""
+    return open_assignment(path, Limits())
 
 
 def outline_of(assignment: Assignment) -> Outline:

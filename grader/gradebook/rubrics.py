@@ -47,16 +47,26 @@ def change(
         history.log(book, None, notebook, author, event)
 
 
+def notebooks_with_ticks(book: Gradebook) -> list[str]:
+    """The notebooks in which some mark rests on rubric items."""
+    query = """SELECT name FROM notebooks WHERE EXISTS (
+                   SELECT 1 FROM attempts a JOIN marks m ON m.attempt = a.id
+                   WHERE a.notebook = notebooks.name AND m.items != '[]')"""
+    return book.column(query)
+
+
 def follow_master(book: Gradebook, assignment: Assignment) -> None:
     """Take up what has changed in the master's rubrics. Edits made on the site stay otherwise."""
     for question in assignment.written.values():
-        query = """SELECT id, master_text, master_points FROM rubric_items
-                   WHERE notebook = ? AND question = ? AND position IS NOT NULL ORDER BY position"""
+        query = """SELECT id, position, master_text, master_points FROM rubric_items
+                   WHERE notebook = ? AND question = ? AND master_text IS NOT NULL
+                   ORDER BY position IS NULL, position"""
         rows = book.rows(query, assignment.name, question.name)
         stored = {row["id"]: RubricBullet(row["master_points"], row["master_text"]) for row in rows}
-        if list(stored.values()) != list(question.rubric_items):
+        gone = {row["id"] for row in rows if row["position"] is None}
+        if [stored[id] for id in stored if id not in gone] != list(question.rubric_items):
             with book.transaction():
-                _replace(book, assignment.name, question.name, stored, question.rubric_items)
+                _replace(book, assignment.name, question.name, stored, gone, question.rubric_items)
 
 
 def _replace(
@@ -64,8 +74,10 @@ def _replace(
     notebook: str,
     question: str,
     stored: dict[int, RubricBullet],
+    gone: set[int],
     master: Sequence[RubricBullet],
 ) -> None:
+    """`gone` are the stored items that had left the master. One that returns keeps its ticks."""
     ids = _pair_off(stored, master)
     present = {item.id: item for item in items(book, notebook, question)}
     for position, item in enumerate(master):
@@ -81,7 +93,7 @@ def _replace(
             was, now = stored[id], present[id]
             text = item.text if item.text != was.text else now.text
             points = item.points if item.points != was.points else now.points
-            new = RubricItem(id, text, points, now.retired)
+            new = RubricItem(id, text, points, now.retired and id not in gone)
             change(book, notebook, now, new, author="the master")
         update = """UPDATE rubric_items SET position = ?, master_text = ?, master_points = ?
                     WHERE id = ?"""

@@ -11,7 +11,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from grader.errors import Refusal
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, notebooks
 from grader.gradebook.requests import waiting
 from grader.reports import pages
 from grader.web import (
@@ -68,6 +68,7 @@ def create_app(worker: BackgroundGrader) -> Flask:
             g.book.read_policy()
         except Refusal as slip:  # the last good deadlines hold, and only staff are told
             g.policy_slip = str(slip)
+        notebooks.follow_rubrics(g.book)
         return access.gate()
 
     @app.after_request

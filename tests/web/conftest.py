@@ -44,7 +44,8 @@ def edit(warm_worker):
 
     def change(name, old, new):
         path = warm_worker.directory.parent / name
-        assert old in originals.setdefault(path, path.read_text())
+        originals.setdefault(path, path.read_text())
+        assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
     yield change

@@ -4,7 +4,9 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.gradebook import arrivals, attempts, enrolment, staff
 from grader.intake.collect import HandIn
 from grader.lms.records import Sender
@@ -108,6 +110,32 @@ def test_the_running_site_follows_the_masters_rubric_and_keeps_its_ticks(site, a
     kim.post(f"{MARK}/{answers[0]}", points="", item=adds, comment="")
     edit(f"solutions/{DOUBLE}.ipynb", "3 points: says that it adds", "2 points: says that it sums")
     assert "says that it sums" in kim.get(f"{MARK}/next").text
+    assert mark_of(site, "ada").points == 2
+
+
+@pytest.mark.parametrize("through", ["site", "command"])
+def test_a_new_worth_in_the_master_counts_before_any_marking_page_is_opened(
+    site, answers, edit, through
+):
+    kim = site.marker()
+    adds, _ = items_on(kim.get(f"{MARK}/next"))
+    kim.post(f"{MARK}/{answers[0]}", points="", item=adds, comment="")
+    edit(f"solutions/{DOUBLE}.ipynb", "3 points: says that it adds", "2 points: says that it adds")
+    if through == "site":
+        kim.get("/staff/")
+    else:
+        CliRunner().invoke(main, ["status", "--dir", str(site.book.directory)])
+    assert mark_of(site, "ada").points == 2
+
+
+def test_an_item_that_leaves_the_master_and_returns_keeps_its_ticks(site, answers, edit):
+    kim = site.marker()
+    items = items_on(kim.get(f"{MARK}/next"))
+    kim.post(f"{MARK}/{answers[0]}", points="", item=items[0], comment="")
+    edit(f"solutions/{DOUBLE}.ipynb", "3 points: says that it adds", "3 points: to be decided")
+    kim.get(f"{MARK}/next")
+    edit(f"solutions/{DOUBLE}.ipynb", "3 points: to be decided", "2 points: says that it adds")
+    assert items_on(kim.get(f"{MARK}/next")) == items
     assert mark_of(site, "ada").points == 2
 
 
