@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 
@@ -97,12 +98,27 @@ class Drawing:
         return False
 
     def has_bars(self, heights: ArrayLike, tolerance: float = 1e-6) -> bool:
-        """Whether a panel, or one group of bars, has just these heights, in any order."""
+        """Whether a panel, or one group of bars, has just these heights, in any order.
+
+        If the heights are a Series with words as labels, no bar may stand at another's label.
+        """
         wanted = np.sort(np.asarray(heights, float).ravel())
         return any(
             len(bars) == len(wanted) and np.allclose(np.sort(bars), wanted, rtol=tolerance)
-            for bars in [*self._all("bars"), *(panel.bars for panel in self.panels)]
+            for panel in self.panels
+            if not panel._mislabels(heights, tolerance)
+            for bars in [*panel._all("bars"), panel.bars]
         )
+
+    def _mislabels(self, heights: ArrayLike, tolerance: float) -> bool:
+        if not isinstance(heights, pd.Series):
+            return False
+        shown = self._all("named_bars")
+        for label, height in heights.items():
+            there = [length for name, length in shown if name == label]
+            if there and not np.isclose(there, height, rtol=tolerance).any():
+                return True
+        return False
 
     def _all(self, kind: str) -> list[Any]:
         return [item for part in self.parts for item in part[kind]]

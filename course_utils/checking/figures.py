@@ -1,6 +1,7 @@
 """Read matplotlib's figures into plain data, without drawing them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
 from matplotlib.patches import StepPatch
 
 # A box plot leaves only loose lines behind, so `output.recording` notes them on the Axes.
@@ -48,6 +50,7 @@ def _read(ax: Axes) -> dict[str, Any]:
             ),
             *(np.asarray(p.get_data()[0]) for p in ax.patches if isinstance(p, StepPatch)),
         ],
+        "named_bars": _named_bars(ax),
         "points": [_finite(c.get_offsets()) for c in ax.collections if type(c) is PathCollection],
         "lines": [],
         "hlines": [],
@@ -55,7 +58,7 @@ def _read(ax: Axes) -> dict[str, Any]:
     }
     in_boxes = {id(part) for _, artists in boxes for kind in artists.values() for part in kind}
     for line in ax.lines:
-        xy = _finite(line.get_xydata())
+        xy = _finite(_coordinates(line))
         if id(line) in in_boxes or not len(xy):
             continue
         in_data = line.get_transform().contains_branch_seperately(ax.transData)
@@ -68,6 +71,29 @@ def _read(ax: Axes) -> dict[str, Any]:
             for segment in collection.get_segments():
                 _add_line(panel, _finite(segment), True, True)
     return panel
+
+
+def _coordinates(line: Line2D) -> np.ndarray:
+    """A line's points. Numbers that were given as text, to space them evenly, count as numbers."""
+    xy, given = np.array(line.get_xydata()), np.asarray(line.get_xdata())
+    if given.dtype.kind == "U":
+        with suppress(ValueError):  # they are words
+            xy[:, 0] = given.astype(float)
+    return xy
+
+
+def _named_bars(ax: Axes) -> list[tuple[str, float]]:
+    """The label and the length of each bar that stands on a tick of its own."""
+    named = []
+    for bars in (each for each in ax.containers if isinstance(each, BarContainer)):
+        is_level = bars.orientation == "horizontal"
+        axis = ax.yaxis if is_level else ax.xaxis
+        ticks = list(axis.get_majorticklocs())
+        labels = dict(zip(np.round(ticks, 6), axis.get_major_formatter().format_ticks(ticks)))
+        for bar, length in zip(bars, np.asarray(bars.datavalues, float)):
+            if (middle := round(float(bar.get_center()[int(is_level)]), 6)) in labels:
+                named.append((labels[middle], float(length)))
+    return named
 
 
 def _add_line(panel: dict[str, Any], xy: np.ndarray, x_is_data: bool, y_is_data: bool) -> None:
