@@ -190,6 +190,7 @@ MEANS = TABLE.groupby("day")["riders"].mean()
     ("mine", "right", "sentence"),
     [
         (MEANS.sort_values(), MEANS, "It has the right rows in another order."),
+        (MEANS.rename(str.upper), MEANS, "It has the right values, but other labels on its rows."),
         (TABLE.sort_values("riders"), TABLE, "It has the right rows in another order."),
         (TABLE.assign(riders=0.0), TABLE, "It is right but for the column `riders`."),
         (TABLE[["day"]], TABLE, "It lacks the column `riders`."),

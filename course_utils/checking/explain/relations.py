@@ -199,12 +199,17 @@ def _exact(cases: Sequence[Comparison], rule: Rule, may_be_double: bool = True) 
             if (moved := _changed(cases, lambda mine, f=layout: f(_table(mine))))  # type: ignore[misc]
         }
         for name, moved in layouts.items():
-            if _all_same(moved, rule):
+            # Transposing a Series only drops its labels, and it was those that differed.
+            if _all_same(moved, rule) and not (name == "transposed" and _is_series(cases)):
                 return f"it is {{right}} {name}"
         for name in ("transposed", "in reverse order") if may_be_double else ():
             if words := _scaled(layouts.get(name, []), rule):
                 return f"it is {name}, and apart from that {words}"
     return None
+
+
+def _is_series(cases: Sequence[Comparison]) -> bool:
+    return any(isinstance(case.mine, pd.Series) for case in cases)
 
 
 def _table(value: Any) -> np.ndarray:

@@ -12,6 +12,7 @@ from course_utils.checking.compare import Agreement, Rule, compare
 from course_utils.checking.explain.values import listed
 
 _MAX_NAMED = 5  # columns
+_OTHER_LABELS = "it has the right values, but other labels on its rows"
 
 
 def table_difference(mine: Any, right: Any, rule: Rule) -> str | None:
@@ -29,11 +30,13 @@ def table_difference(mine: Any, right: Any, rule: Rule) -> str | None:
         return None
     if not rule.up_to and _is_same(mine, right, replace(rule, up_to="row order")):
         return "it has the right rows in another order"
-    if rule.up_to or not isinstance(right, pd.DataFrame):
+    if rule.up_to:
         return None
+    if isinstance(right, pd.Series):
+        return _OTHER_LABELS if _is_same(mine.to_numpy(), right.to_numpy(), rule) else None
     wrong = [n for n in right if not _is_same(mine[n].to_numpy(), right[n].to_numpy(), rule)]
     if not wrong:
-        return "it has the right values, but other labels on its rows"
+        return _OTHER_LABELS
     return f"it is right but for {_columns(wrong)}" if len(wrong) < len(right.columns) else None
 
 
