@@ -35,18 +35,19 @@ class Doubt(Struct, frozen=True):
     kind: `missing_library` if the answer needs a module that is not installed, and `machine`
         for anything else that works in Jupyter and not here, such as starting a process.
         `shared_slip` if a step builds on the same working as an earlier one that failed.
+        `sorted_rows` if it builds on a frame that the student has sorted, and the master has not.
     detail: one sentence for staff and the student.
     module: the name of the missing module.
     """
 
-    kind: Literal["missing_library", "machine", "shared_slip"]
+    kind: Literal["missing_library", "machine", "shared_slip", "sorted_rows"]
     detail: str
     module: str = ""
 
     @property
     def is_about_machine(self) -> bool:
         """Whether grading with other software could settle it."""
-        return self.kind != "shared_slip"
+        return self.kind in ("missing_library", "machine")
 
 
 class ExerciseResult(Struct, frozen=True):
@@ -112,6 +113,7 @@ class Inspection(Struct, frozen=True):
     fingerprint: equal for two files whose students' own cells agree but for spacing. None where
         those cells are so short or so common that honest work could agree.
     other_edition: the exercises that the file states differently from the edition that grades it.
+    other_inputs: those whose inputs its own edition's given cells make differently.
     """
 
     answers: dict[str, str | None] = {}
@@ -120,3 +122,4 @@ class Inspection(Struct, frozen=True):
     master_traces: list[str] = []
     fingerprint: str | None = None
     other_edition: list[str] = []
+    other_inputs: list[str] = []

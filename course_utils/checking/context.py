@@ -37,6 +37,7 @@ class CheckContext:
     forgives_near, near: whether values within about 1% are let through, and whether any were.
     share, metrics: what the check gave to `score`.
     own_columns: finds the columns that the student added to a step's frames for their own use.
+    forgives_order, reordered: whether rows may be matched by their numbers, and whether any were.
     """
 
     student: Any
@@ -51,6 +52,8 @@ class CheckContext:
     share: float | None = None
     metrics: dict[str, float] = field(default_factory=dict)
     own_columns: Callable[[], Collection[str]] = set
+    forgives_order: bool = False
+    reordered: bool = False
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -77,12 +80,16 @@ def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
     from course_utils.checking.compare import Agreement, Rule, compare, is_near
     from course_utils.checking.own_columns import without_own_columns
+    from course_utils.checking.row_order import is_reordered
 
     __tracebackhide__ = True
     context = current.get() or CheckContext(None, None, Rule(), "")
     amended = replace(context.rule, **rule)
     actual = without_own_columns(actual, expected, context.own_columns)
     match = compare(actual, expected, amended)
+    if match == Agreement.DIFFERENT and context.forgives_order and is_reordered(actual, expected):
+        match = compare(actual.sort_index(), expected, amended)
+        context.reordered |= match == Agreement.SAME
     context.comparisons.append(Comparison(actual, expected, amended, rule, match == Agreement.SAME))
     if match == Agreement.MISSHAPEN and current.get():
         context.misshapen = True  # part credit, if the rest of the check holds

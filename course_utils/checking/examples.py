@@ -79,7 +79,7 @@ class StepOutline:
     watched: all that its checks read. shows: whether they read what it draws or prints.
     needs: the earlier exercises that it depends on.
     faults, allowed: for a choice, what the solution cannot run on (see `choices.fault_of`).
-    columns: those that the master adds to frames, and that are thus not a student's own.
+    columns: those that the master has added to frames so far, which are not a student's own.
     """
 
     variables: list[str]

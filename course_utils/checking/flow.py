@@ -34,6 +34,7 @@ class Flow:
     binds: those that it may bind, in order.
     replaces: those that it binds whatever happens, so that their earlier value is gone.
     changes: those whose object it seems to change, as in `auto["mpg01"] = ...`.
+    fills: those of them that it changes by assigning to an entry, as there.
     deferred: for each function or class that it defines, what a call of that touches.
     aliases: groups of names that it makes refer to one object.
 
@@ -44,6 +45,7 @@ class Flow:
     binds: dict[str, None] = field(default_factory=dict)
     replaces: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)
+    fills: set[str] = field(default_factory=set)
     deferred: dict[str, "Flow"] = field(default_factory=dict)
     aliases: list[set[str]] = field(default_factory=list)
 
@@ -152,6 +154,7 @@ class _Reader(ast.NodeVisitor):
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> None:
         if not isinstance(node.ctx, ast.Load):
             self._change(node)
+            self.flow.fills.update(filter(None, [_root(node)]))
         self.generic_visit(node)
 
     visit_Subscript = visit_Attribute

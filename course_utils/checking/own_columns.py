@@ -1,7 +1,7 @@
 """Columns that a student adds to a frame for their own use, which no check holds against them.
 
 A step's frame is often the one that the student has been exploring, and rows taken from it carry
-their columns along. Only a column that they made by name, and that the master never makes, is
+their columns along. Only a column that they made by name, and that the master has not made, is
 their own: one that `get_dummies` or a merge leaves behind may be the very mistake.
 """
 
@@ -54,5 +54,10 @@ def _column_names(key: ast.expr) -> list[str]:
 def _words(expression: ast.expr) -> set[object]:
     """The attributes and constants by which an expression may read a column."""
     nodes = list(ast.walk(expression))
-    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    attributes = {
+        node.attr
+        for node in nodes
+        # `frame["date"].dt.month` reads no column of the name `month`.
+        if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") not in ("dt", "str")
+    }
     return {*attributes, *(node.value for node in nodes if isinstance(node, ast.Constant))}

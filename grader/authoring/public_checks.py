@@ -27,7 +27,7 @@ from grader.course.stubs import blanks
 from grader.execution.session import Session
 from grader.scoring.collection import Check
 from grader.scoring.remote import is_data
-from grader.scoring.solution import columns_added_in
+from grader.scoring.solution import masters_columns
 from grader.scoring.suite import CheckSuite
 
 _ALLOWED = (
@@ -100,7 +100,7 @@ class PublicExamples:
             step.choice,
             faults,
             allowed,
-            sorted(columns_added_in(self._assignment.solution)),
+            sorted(masters_columns(self._assignment, step)),
         )
 
     def _public_check(self, exercise: Exercise, check: Check, book: Workbook) -> PublicCheck | None:

@@ -4,10 +4,25 @@ import ast
 from collections.abc import Collection
 from pathlib import Path
 
+from msgspec import Struct
+
 from grader.course.catalogue import is_entry, needed_by, parts_of
 from grader.course.options import read_options
 from grader.course.slips import Slip
 from grader.errors import Refusal
+
+
+class Words(Struct, frozen=True):
+    """What the tests of one exercise mention.
+
+    read: the variables that they read of `student` or `solution`.
+    read_by_helpers: what their helpers read of their arguments, which may be those two.
+    names: every name that they use.
+    """
+
+    read: set[str]
+    read_by_helpers: set[str]
+    names: set[str]
 
 
 class ChecksFile:
@@ -37,26 +52,29 @@ class ChecksFile:
         """Whether the name of some test would fit an exercise of this name."""
         return any(owner(test, [name]) for test in self.tests)
 
-    def words_of(self, name: str, exercises: Collection[str]) -> tuple[set[str], set[str]]:
-        """The variables that an exercise's tests read of `student`, and all the names they use."""
+    def words_of(self, name: str, exercises: Collection[str]) -> Words:
+        """What an exercise's tests, and the helpers that they call, mention."""
         tests = [
             node
             for test, node in self.tests.items()
             if owner(test, [name]) and owner(test, exercises) == name
         ]
         helpers = {helper for test in tests for helper in needed_by(test, self.helpers)}
-        read, names, strings = set(), set(), set()
+        parameters = {n.arg for each in helpers for n in ast.walk(each) if isinstance(n, ast.arg)}
+        read, passed_on, names, strings = set(), set(), set(), set()
         for node in (part for statement in [*tests, *helpers] for part in parts_of(statement)):
             match node:
                 case ast.Attribute(ast.Name("student" | "solution"), attribute):
                     read.add(attribute)
-                case ast.Attribute(ast.Name(), attribute):  # a helper's name for `student`
+                case ast.Attribute(ast.Name(holder), attribute):  # a helper's name for `student`
                     strings.add(attribute)
+                    if holder in parameters:
+                        passed_on.add(attribute)
                 case ast.Name(word) | ast.arg(word):
                     names.add(word)
                 case ast.Constant(str(word)):
                     strings.add(word)
-        return (read | strings if "getattr" in names or not read else read), names
+        return Words(read | strings if "getattr" in names or not read else read, passed_on, names)
 
 
 def owner(test: str, exercises: Collection[str]) -> str | None:

@@ -15,8 +15,8 @@ def with_variables(
 ) -> dict[str, Exercise]:
     """Fill in the exercises' fields that follow from their checks and from the flow of data."""
     words = {name: checks.words_of(name, exercises) for name in exercises}
-    for name, (_, names) in words.items():
-        draws, prints = "drawn" in names, bool(names & {"printed", "capsys", "capfd"})
+    for name, each in words.items():
+        draws, prints = "drawn" in each.names, bool(each.names & {"printed", "capsys", "capfd"})
         exercises[name] = msgspec.structs.replace(exercises[name], draws=draws, prints=prints)
     if not any(exercise.is_step for exercise in exercises.values()):
         return exercises
@@ -30,6 +30,7 @@ def with_variables(
     ]
     flows = flows_of(node for _, node in placed)
     needs = _needs(exercises, placed, flows)
+    bound = {variable for flow in flows for variable in flow.binds}
     for name, exercise in exercises.items():
         if not exercise.is_step:
             continue
@@ -45,7 +46,8 @@ def with_variables(
             for variable in [*flow.binds, *sorted(flow.changes - {RANDOM_STATE})]
             if variable not in {other.name for other in others}
         ]
-        written, read = list(dict.fromkeys(written)), words[name][0]
+        written, read = list(dict.fromkeys(written)), words[name].read
+        read_by_helpers = words[name].read_by_helpers & bound
         variables = [each for each in written if each in read]
         if exercise.choice or (name in written and not variables):
             variables = [name]
@@ -56,7 +58,7 @@ def with_variables(
         exercises[name] = msgspec.structs.replace(
             exercise,
             variables=variables,
-            watched=sorted({*variables, *filter(str.isidentifier, read)}),
+            watched=sorted({*variables, *filter(str.isidentifier, read), *read_by_helpers}),
             handed_on=handed_on,
             needs=[other for other in exercises if other in needs[name] - {name}],
         )

@@ -13,7 +13,7 @@ from course_utils.checking.flow import call_of
 from course_utils.checking.observe import describe, is_stub
 from course_utils.checking.output import Output, Recorder
 from course_utils.checking.waiting import GRADERS_READY
-from course_utils.running.skipping import may_leave_traces, worth_running
+from course_utils.running.skipping import binds, may_leave_traces, worth_running
 from course_utils.running.statements import Statement, parse
 from grader.course.limits import Limits
 from grader.course.names import defined_names, imported_names
@@ -55,7 +55,7 @@ class NotebookRun:
         self.answers = Answers(namespace, request.functions, variables)
         self.snapshots = Snapshots(namespace, request.steps)
         self.causes = Causes()
-        self._pins = Pins(namespace, request.pins, request.replacements)
+        self._pins = Pins(namespace, request.pins, request.replacements, self._courses_names())
         self._namespace, self._alarm, self._limits = namespace, alarm, limits
         self._failures: dict[Step, Failure] = {}
         self._too_early: dict[Step, Statement] = {}
@@ -105,6 +105,10 @@ class NotebookRun:
     def _graded_names(self) -> set[str]:
         names = {*self.request.functions, *self.request.variables}
         return names.union(*(plan.variables + plan.watched for plan in self.request.steps))
+
+    def _courses_names(self) -> set[str]:
+        given = (cell for cell in self.request.cells if cell.number in self.request.given)
+        return self._graded_names().union(*(binds(cell.source) for cell in given))
 
     def _readable(self) -> Iterator[CodeCell]:
         """Merely reading pasted output can take minutes, so for a long cell that is a step too."""

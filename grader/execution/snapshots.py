@@ -4,6 +4,8 @@ import ast
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,7 +15,9 @@ from course_utils.running.statements import Statement, statements
 from grader.execution.messages import END_OF_CELL, Binding, Position, StepPlan
 
 MAX_VERSIONS = 5
+MOST_TRIED = MAX_VERSIONS + 2  # with all of a step's output together, and with its inputs restored
 MAX_KEPT = 12  # snapshots of one step, of which the earliest and the latest stay
+_DATA = None | int | float | str | np.generic | np.ndarray | pd.DataFrame | pd.Series | pd.Index
 
 
 class Passage(Struct):
@@ -55,6 +59,10 @@ class Snapshots:
         self._namespace = namespace
         self.plans = {plan.name: plan for plan in plans}
         self._variables = {name for plan in plans for name in plan.variables}
+        self._inputs = {name for plan in plans for name in _inputs_of(plan, plans)}
+        self._as_given: dict[str, list[tuple[Position, Any]]] = {}  # as given cells left inputs
+        self._rewrites: list[tuple[Position, set[str]]] = []  # the student's changes to inputs
+        self._run_so_far: list[Statement] = []
         self._seen: dict[str, Any] = {}
         self._set_just_now: dict[str, Any] = {}  # in the passage that is running
         self._taken: dict[str, list[Snapshot]] = {name: [] for name in self.plans}
@@ -87,6 +95,8 @@ class Snapshots:
             if self._namespace.get(name, value) is None:  # the stub was left below the answer
                 self._namespace[name] = value
         written, self._set_just_now = self._written_by(passage.statements), {}
+        self._run_so_far += passage.statements
+        self._follow_inputs(passage)
         for plan in self.plans.values():
             if not plan.is_choice and not passage.is_given and written & set(plan.variables):
                 # Once a step has used a choice, its name is free for other uses.
@@ -103,6 +113,7 @@ class Snapshots:
         bindings = {}
         for name, plan in self.plans.items():
             if versions := _rank(plan, self._taken[name]):
+                versions += self._with_inputs_as_made(plan, versions[0])
                 self._versions[name] = versions
                 is_fresh = f"{plan.variables[0]} = None" in plan.stub if plan.variables else False
                 bindings[name] = Binding(
@@ -138,12 +149,49 @@ class Snapshots:
         self._namespace.update(self._before[name])
         self._namespace.update(self._globals(self.plans[name].inputs or []))
 
+    def _follow_inputs(self, passage: Passage) -> None:
+        touching = (each for each in passage.statements if each.mentions & self._inputs)
+        names = self._inputs & set().union(*(each.flow.writes for each in touching))
+        if not passage.is_given:
+            self._rewrites.append((passage.end, names))
+            return
+        for name in names & self._namespace.keys():
+            made = passage.end, private_copy(self._namespace[name])
+            self._as_given.setdefault(name, []).append(made)
+
+    def _with_inputs_as_made(self, plan: StepPlan, snapshot: Snapshot) -> list[Snapshot]:
+        """The snapshot, but for what the student has since done to variables that were finished.
+
+        A check of a figure reads the data, whose columns they may have renamed in order to plot it.
+        """
+        originals = {}
+        for name in _inputs_of(plan, list(self.plans.values())):
+            made = self._as_given.get(name, []) + [
+                (versions[0].end, versions[0].variables.get(name))
+                for step, versions in self._versions.items()  # so far, those of the earlier steps
+                if name in self.plans[step].variables
+            ]
+            if made := [(end, value) for end, value in made if end < snapshot.end]:
+                start, value = max(made, key=lambda each: each[0])
+                if any(start < end <= snapshot.end and name in n for end, n in self._rewrites):
+                    originals[name] = value
+        return [replace(snapshot, variables=snapshot.variables | originals)] if originals else []
+
     def _is_made_choice(self, name: str) -> bool:
         return name in self.plans and self.plans[name].is_choice and bool(self._taken[name])
 
     def _globals(self, copied: list[str]) -> dict[str, Any]:
         names = self._namespace.keys() & copied
         return self._namespace | {name: private_copy(self._namespace[name]) for name in names}
+
+    def _read_by_code_in(self, names: list[str]) -> set[str]:
+        """The globals that these variables may read when a check calls them, as a model's methods.
+
+        Those must be kept too, since the student may go on to fit their `model` to other rows.
+        """
+        if all(_is_data(self._namespace.get(name)) for name in names):
+            return set()
+        return set().union(*(statement.flow.reads_later for statement in self._run_so_far))
 
     def _written_by(self, passage: list[Statement]) -> set[str]:
         now = {name: self._namespace.get(name) for name in self._variables}
@@ -193,7 +241,8 @@ class Snapshots:
             is_typed = bool(taken) and taken[-1].is_typed
         if not shows and taken:
             output = taken[-1].output
-        variables, has_work = self._globals(plan.watched), has_work and is_own
+        copied = [*plan.watched, *self._read_by_code_in(plan.watched)]
+        variables, has_work = self._globals(copied), has_work and is_own
         taken.append(
             Snapshot(
                 variables, output, passage.end, is_home, is_checked, has_work, is_typed, is_own
@@ -202,6 +251,19 @@ class Snapshots:
         if len(taken) > MAX_KEPT:
             spare = [each for each in taken[1:-1] if not (each.is_home or each.is_checked)]
             taken.remove(spare[0] if spare else taken[MAX_KEPT // 2])
+
+
+def _inputs_of(plan: StepPlan, plans: list[StepPlan]) -> set[str]:
+    """What a step's checks read beside its own variables. A choice is theirs to change."""
+    return {*plan.watched} - {*plan.variables} - {each.name for each in plans if each.is_choice}
+
+
+def _is_data(value: Any) -> bool:
+    """Whether a value is a number, text or a table, or a collection of those."""
+    if isinstance(value, list | tuple | dict):
+        entries = value.values() if isinstance(value, dict) else value
+        return all(isinstance(entry, _DATA | list | tuple) for entry in entries)
+    return isinstance(value, _DATA)
 
 
 def _is_attempted(plan: StepPlan, taken: list[Snapshot]) -> bool:

@@ -7,6 +7,7 @@ from grader.course.tested.assignment import CellAssignment
 from grader.inspection.answers import answer_text
 from grader.inspection.copies import fingerprint, master_traces
 from grader.inspection.figures import cells_to_draw
+from grader.inspection.given_code import given_other_inputs
 from grader.inspection.hand_in import read_hand_in
 from grader.inspection.marked_cells import passed_tests
 from grader.inspection.outputs import passed_checks
@@ -57,8 +58,10 @@ class Inspector:
             # Tests have no wording to compare.
             known = hand_in.edition.assignment.exercises if hand_in.is_stamped else exercises
             restated = [name for name in exercises if name not in known]
+            other_inputs = []
         else:
             restated = stated_differently(hand_in)
+            other_inputs = given_other_inputs(hand_in.edition, hand_in.current)
         answers = {name: answer_text(hand_in, work, self._beside) for name, work in works.items()}
         return Inspection(
             answers=answers,
@@ -67,6 +70,7 @@ class Inspector:
             master_traces=master_traces(hand_in),
             fingerprint=fingerprint(hand_in, works),
             other_edition=restated,
+            other_inputs=other_inputs,
         )
 
 

@@ -1,7 +1,8 @@
 """Find steps that may have failed through one slip in the student's own working.
 
 Follow-through puts right the variables that the text asked for. It cannot put right a student's
-own, such as an `X_test` that three steps use. So a person is asked to look at such steps.
+own, such as an `X_test` that three steps use. So a person is asked to look at such steps, and
+at any that fails on a frame which the student has sorted, perhaps only to look at it.
 """
 
 import ast
@@ -11,48 +12,83 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from course_utils.checking.flow import Flow, flows_of
-from course_utils.running.statements import statements
+from course_utils.running.statements import Statement, statements
 from grader.course.exercises import Exercise
 from grader.execution.messages import Position
 from grader.execution.notebook_run import LONG_CELL
 from grader.execution.session import Session
-from grader.records import Doubt, ExerciseResult
+from grader.records import Cell, Doubt, ExerciseResult
 
 
 class Working(Struct, frozen=True, order=True):
-    """One of the student's own variables, as the statement at this position left it."""
+    """One of the student's own variables, as the statement at this position left it.
+
+    is_part: the statement sets only a part of it, such as one column.
+    """
 
     position: Position
     name: str
+    is_part: bool
 
 
 def with_shared_slips(
     session: Session, results: Mapping[str, ExerciseResult]
 ) -> dict[str, ExerciseResult]:
-    """The steps that fail on the same working as an earlier one, each with a doubt that says so.
+    """The steps that may have failed through such working, each with a doubt that says so.
 
-    Working on which any step has passed is taken to be right.
+    Working on which a step has passed is taken to be right. A figure is too weak a witness for
+    that, and so is any step for one column of a frame, since it may have read only the others.
     """
     steps = session.assignment.steps
     attempted = [n for n in steps if not steps[n].choice and results[n].status != "unanswered"]
     failed = [n for n in attempted if results[n].status not in ("correct", "follow_through")]
-    if len(failed) < 2:
+    # The fault of a step with a named mistake, or with a measured score, is known.
+    unexplained = [n for n in failed if not (results[n].mistake or results[n].metrics)]
+    sorts = _own_sorts(session) if unexplained else {}
+    if not (sorts or set(unexplained) - set(failed[:1])):
         return {}
     try:
         flows = _own_flows(session)
     except RecursionError:  # an expression that is nested too deeply to follow
         return {}
     behind = {name: _working_behind(steps[name], session, flows) for name in attempted}
-    proven = {each for name in attempted if name not in failed for each in behind[name]}
+    witnesses = [name for name in attempted if name not in failed and not steps[name].draws]
+    proven = {each for name in witnesses for each in behind[name] if not each.is_part}
     doubted = {}
-    for index, name in enumerate(failed):
-        if results[name].mistake or results[name].metrics:
-            continue  # its own fault is known
-        for earlier in failed[:index]:
+    for name in unexplained:
+        if frames := sorted({sorts[w.position] for w in behind[name] if w.position in sorts}):
+            doubted[name] = _doubted_for_order(results[name], frames[0])
+        for earlier in failed[: failed.index(name)]:
             if shared := (behind[name] & behind[earlier]) - proven:
                 doubted[name] = _doubted(results[name], earlier, shared)
                 break
     return doubted
+
+
+def _own_sorts(session: Session) -> dict[Position, str]:
+    """The frame that each statement sorts for good, unless the master sorts that one too."""
+    masters = _sorts_in(session.assignment.solution).values()
+    return {at: frame for at, frame in _sorts_in(session.cells).items() if frame not in masters}
+
+
+def _sorts_in(cells: list[Cell]) -> dict[Position, str]:
+    return {
+        (number, index): frame
+        for number, cell in enumerate(cells, 1)
+        if cell.kind == "code" and "sort_values" in cell.source and len(cell.source) <= LONG_CELL
+        for index, statement in enumerate(statements(cell.source))
+        if (frame := _frame_sorted_by(statement))
+    }
+
+
+def _frame_sorted_by(statement: Statement) -> str | None:
+    """`cars`, for `cars = cars.sort_values(...)` and for the same done in place."""
+    for node in ast.walk(statement.node):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(frame), "sort_values"), keywords=keywords):
+                if frame in statement.flow.binds or any(k.arg == "inplace" for k in keywords):
+                    return frame
+    return None
 
 
 def _own_flows(session: Session) -> list[tuple[Position, Flow]]:
@@ -94,7 +130,7 @@ def _working_behind(
         )
         needed -= flow.writes & answers
         if (written := flow.writes & needed) or is_shown:
-            working |= {Working(position, name) for name in written}
+            working |= {Working(position, name, name in flow.fills) for name in written}
             needed = (needed - flow.replaces) | flow.reads
     return working
 
@@ -108,4 +144,13 @@ def _doubted(result: ExerciseResult, earlier: str, shared: set[Working]) -> Exer
         doubt=Doubt("shared_slip", detail),
         message=f"{detail} Staff will look at it. Mend `{earlier}` first, then run `check`.",
         explained_by=None,
+    )
+
+
+def _doubted_for_order(result: ExerciseResult, frame: str) -> ExerciseResult:
+    detail = f"It uses `{frame[:40]}` with its rows sorted, and that alone may be what differs."
+    return replace(
+        result,
+        doubt=Doubt("sorted_rows", detail),
+        message=f"{result.message} {detail} Staff will look at it.",
     )

@@ -132,12 +132,13 @@ class Solution:
         solution = Remote(self.caller, Selection(name), self.assignment.exercises)
         context = CheckContext(student or self.as_student(name), solution, self.rule(name), seed)
         if student and name in self.assignment.steps:
-            context.own_columns = partial(self._own_columns, student)
+            context.own_columns = partial(self._own_columns, name, student)
+            context.forgives_order = True
         return context
 
-    def _own_columns(self, student: Remote) -> set[str]:
-        theirs = columns_added_in(student._caller.session.cells)
-        return theirs - columns_added_in(self.assignment.solution)
+    def _own_columns(self, step: str, student: Remote) -> set[str]:
+        theirs = _columns_added_in(student._caller.session.cells)
+        return theirs - masters_columns(self.assignment, self.assignment.steps[step])
 
     def as_student(self, name: str, record: Any = None) -> Remote:
         """The solution in the student's place. `record` is as for `Remote`."""
@@ -180,7 +181,12 @@ class Solution:
         }
 
 
-def columns_added_in(cells: list[Cell]) -> set[str]:
+def masters_columns(assignment: Assignment, step: Exercise) -> set[str]:
+    """The columns that the master has added by the end of a step. A student may be ahead of it."""
+    return _columns_added_in(assignment.solution[: step.cell + 1])
+
+
+def _columns_added_in(cells: list[Cell]) -> set[str]:
     """The columns that a notebook's code adds to frames by name."""
     # Not IPython's translation of magics, which a long cell could keep busy with no time limit.
     code = (re.sub(r"(?m)^[%!].*", "", cell.source) for cell in cells if cell.kind == "code")

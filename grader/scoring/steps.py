@@ -17,7 +17,7 @@ from grader.course.exercises import Exercise
 from grader.course.names import defined_names
 from grader.execution.messages import END_OF_CELL, OUT_OF_TIME, Pin, Selection
 from grader.execution.session import Session
-from grader.execution.snapshots import MAX_VERSIONS
+from grader.execution.snapshots import MOST_TRIED
 from grader.records import ExerciseResult, ExerciseStatus
 from grader.scoring import wording
 from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
@@ -40,6 +40,7 @@ class StepScorer:
         self._suite, self._caller, self._session = suite, caller, caller.session
         self._steps = suite.assignment.steps
         self._finished: dict[str, CheckRun] = {}  # of the steps that have public checks only
+        self._reordered: set[str] = set()  # right steps whose rows are in another order
         self.choices = read_choices(suite, caller)
         try:
             self._public = {name: self._public_round(step) for name, step in self._steps.items()}
@@ -77,13 +78,13 @@ class StepScorer:
                 is_right = result.status == "correct"
                 if exercise.choices or (is_right and not self._is_suspect(exercise, results)):
                     continue
-                if exercise.is_step and slips and result.status != "unanswered":
+                if exercise.is_step and slips and not is_right and result.status != "unanswered":
                     if slips != rerun_slips:
                         rerun, rerun_slips = self._rerun(slips, after=rerun), slips[:]
                         open_reruns.close()
                         open_reruns.enter_context(rerun)
                     improved[name] = self._with_credit(exercise, results, slips, rerun)
-                    if improved[name].status == "follow_through":
+                    if improved[name].status == "follow_through" and name not in self._reordered:
                         continue
                 if exercise.variables or exercise.handed_on or self._is_used(exercise):
                     slips.append(name)
@@ -91,7 +92,7 @@ class StepScorer:
 
     def _best(self, caller: Caller, step: Exercise, checks: list[Check]) -> CheckRun | None:
         binding = caller.session.ran.bindings.get(step.name)
-        count = min(binding.versions, MAX_VERSIONS + 1) if binding else 0
+        count = min(binding.versions, MOST_TRIED) if binding else 0
         versions = [Selection(step.name, version) for version in range(count)]
         if not versions:
             return None
@@ -124,6 +125,8 @@ class StepScorer:
         checks = self._suite.checks[step.name]
         check_run = self._finished.get(step.name) or self._best(self._caller, step, checks)
         if check_run and check_run.credit == FULL:
+            if check_run.reordered:
+                self._reordered.add(step.name)
             return ExerciseResult(
                 step.points,
                 step.points,
@@ -223,15 +226,16 @@ class StepScorer:
             compared.append(context.comparisons)
         return compared
 
-    def _is_suspect(self, function: Exercise, results: Mapping[str, ExerciseResult]) -> bool:
-        """Whether a function that passes its checks may still have spoilt a step.
+    def _is_suspect(self, exercise: Exercise, results: Mapping[str, ExerciseResult]) -> bool:
+        """Whether an answer that passes its checks may still have spoilt a later step.
 
-        It may have been mended only further down, or return a type that the step chokes on.
+        A step may hand its rows on in another order. A function may have been mended only further
+        down, or return a type that the step chokes on.
         """
-        if function.is_variable:
-            return False
-        return self._times_defined[function.name] > 1 or any(
-            function.name in step.needs and results[name].status == "error"
+        if exercise.is_variable:
+            return exercise.name in self._reordered
+        return self._times_defined[exercise.name] > 1 or any(
+            exercise.name in step.needs and results[name].status == "error"
             for name, step in self._steps.items()
         )
 
@@ -283,6 +287,8 @@ class StepScorer:
         used = [name for name in slips if name in step.needs]
         lost = [name for name in used if results[name].status != "correct"]
         credit = check_run.credit if check_run else 0
+        if check_run and check_run.reordered:
+            self._reordered.add(step.name)
         # A step's mistake is named only if its values are that mistake's on right inputs.
         is_tainted = bool(lost) and not results[step.name].mistake
         causes = wording.to_mend(results, used, slips)

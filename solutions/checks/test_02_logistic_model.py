@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from inputs import logistic_sample
 
@@ -327,7 +328,8 @@ def test_gain_by_loyalty_has_the_mean_of_each_band(student, solution):
 @pytest.mark.public
 @pytest.mark.points(1)
 def test_gain_by_loyalty_is_drawn_and_labelled(student):
-    figure, gains = drawn(student), np.array(student.mean_gains)
+    figure, gains = drawn(student), pd.Series(np.ravel(student.mean_gains))
+    gains = gains.rename(dict(enumerate(student.band_names)))
     is_shown = figure.has_bars(gains) or figure.has_bars(100 * gains)  # in percentage points
-    assert is_shown, "Draw one bar for each entry of `mean_gains`."
+    assert is_shown, "Draw one bar for each entry of `mean_gains`, at the name of its band."
     assert figure.is_labelled, "Label both axes."

@@ -436,7 +436,8 @@ def test_lead_plot_shows_the_running_lead(student):
         "`running_lead` has one number for each test week. It rises by 1 when you rightly say "
         "Down, falls by 1 when you wrongly do, and otherwise stays as it is."
     )
-    is_a_line = any(np.array_equal(line[:, 1], lead) for line in figure.lines)
+    forms = lead, np.r_[0, lead]  # the race may be drawn from its start
+    is_a_line = any(np.array_equal(line[:, 1], form) for line in figure.lines for form in forms)
     # A forecast that always says Up has a level line.
     assert is_a_line or (not lead.any() and 0 in figure.hlines), "Draw `running_lead` as a line."
 

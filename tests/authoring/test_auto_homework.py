@@ -95,6 +95,73 @@ def test_a_step_that_shares_a_slip_in_the_students_own_working_is_flagged(grade)
     assert "falls short" not in knn.message
 
 
+BELOW = 'df["mpg"] < df["mpg"].median()'
+FROM_DF = 'train, test = df[df["year"] % 2 == 0], df[df["year"] % 2 == 1]'
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f'df = auto\ndf["mpg01"] = {BELOW}',
+        f"df = auto\ndf = df.assign(mpg01={BELOW})\nauto = df",
+        f'df = auto.copy()\ndf["mpg01"] = {BELOW}\nauto["mpg01"] = df["mpg01"]',
+    ],
+)
+def test_a_slip_in_a_frame_that_has_another_name_costs_one_step(grade, code):
+    cells = worked(HOMEWORK, "ann", {"mpg01": code, "split": FROM_DF})
+    assert list(lost(grade(cells))) == ["mpg01"]
+
+
+def with_lda_kept_in(place, setting=None):
+    """A slip in `lda`, whose result the student keeps in a place of their own and reads from it."""
+    lda = f"""kept = {{}}
+fitted = LinearDiscriminantAnalysis().fit(train[predictors], train["mpg01"])
+{setting or place} = fitted.predict_proba(test[predictors])[:, 1] ** 9
+lda_proba = {place}"""
+    errors = f"""own = [{place}, qda_proba, logistic_proba, knn_predicted]
+rates = [np.mean((p > 0.5) != test["mpg01"]) for p in own]
+errors = dict(zip(["LDA", "QDA", "logistic", "KNN"], rates))"""
+    return worked(HOMEWORK, "ann", {"lda": lda, "errors": errors})
+
+
+@pytest.mark.parametrize("place", ['test["lda"]', 'kept["lda"]'])
+def test_a_slip_that_is_also_kept_in_a_column_or_a_dictionary_costs_one_step(grade, place):
+    assert list(lost(grade(with_lda_kept_in(place)))) == ["lda"]
+
+
+def test_a_column_that_cannot_be_put_right_is_flagged_though_other_steps_use_its_frame(grade):
+    result = grade(with_lda_kept_in('test["lda"]', setting='test["LDA".lower()]'))
+    assert list(lost(result)) == ["lda", "errors"]
+    assert result.exercises["errors"].doubt.kind == "shared_slip"
+
+
+def with_cell_after(step, code, answers=None):
+    cells = worked(HOMEWORK, "ann", answers)
+    cells.insert(HOMEWORK.exercises[step].cell + 1, Cell("code", code))
+    return cells
+
+
+@pytest.mark.parametrize("slips", [{}, {"mpg01": SLIPS["mpg01"]}])
+def test_sorting_the_cars_to_look_at_them_costs_nothing(grade, slips):
+    cells = with_cell_after("mpg01", 'auto.sort_values("weight", inplace=True)', slips)
+    assert list(lost(grade(cells))) == list(slips)
+
+
+def test_a_step_that_fails_on_sorted_rows_is_flagged(grade):
+    result = grade(with_cell_after("split", 'train = train.sort_values("weight")'))
+    assert list(lost(result)) == ["tuning"]  # whose folds go by position
+    assert result.exercises["tuning"].doubt.kind == "sorted_rows"
+
+
+@pytest.mark.parametrize(
+    "code", ["errors = {name: 100 * e for name, e in errors.items()}", 'errors["guess"] = 0.5']
+)
+def test_a_finished_step_may_be_reworked_for_display(grade, code):
+    assert lost(grade(with_cell_after("errors", code))) == {}
+    wrong = with_cell_after("errors", code, {"best_method": SLIPS["best_method"]})
+    assert list(lost(grade(wrong))) == ["best_method"]
+
+
 def test_two_separate_slips_are_not_flagged(grade):
     result = grade(worked(HOMEWORK, "ann", {step: SLIPS[step] for step in ("tuning", "lda")}))
     assert list(lost(result)) == ["lda", "tuning"]
@@ -182,6 +249,19 @@ model = Spy()"""
     assert 0.55 < result.metrics["auc"] < 0.9
     assert result.score == pytest.approx(2 * (result.metrics["auc"] - 0.5) / 0.4)
     assert HOMEWORK.max_score == 18  # its two points are extra
+
+
+@pytest.mark.parametrize(
+    "later", ['inner.fit(train[used], 1 - train["mpg01"])', "used.reverse()", "used = inner = None"]
+)
+def test_a_model_is_scored_with_the_globals_that_it_had_at_its_step(grade, later):
+    wrapper = """used = list(predictors)
+inner = LinearDiscriminantAnalysis().fit(train[used], train["mpg01"])
+class Wrapper:
+    def predict_proba(self, cars):
+        return inner.predict_proba(cars[used])
+model = Wrapper()"""
+    assert lost(grade([*worked(HOMEWORK, "ann", {"model": wrapper}), Cell("code", later)])) == {}
 
 
 def test_a_figure_is_drawn_for_the_marker_only_when_asked(grade):

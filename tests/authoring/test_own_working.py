@@ -64,8 +64,12 @@ def test_largest(student, solution):
     assert_same(student.largest, solution.largest)
 
 
+def ages_and_heights(notebook):
+    return notebook.trees["age"], notebook.trees["height"]
+
+
 def test_picture(student):
-    assert drawn(student).has_points(student.trees["age"], student.trees["height"])
+    assert student.columns and drawn(student).has_points(*ages_and_heights(student))
 """
 
 
@@ -101,6 +105,7 @@ OWN_COLUMNS = [
     'trees.loc[trees.age > 10, "note"] = "tall"',
     "trees = trees.assign(one=1, ratio=trees.height / trees.girth)",
     'trees.insert(0, "number", [1, 2, 3])',
+    'trees["year"] = pd.to_datetime(trees["age"]).dt.year',
 ]
 
 
@@ -123,6 +128,33 @@ def test_a_column_that_was_to_be_dropped_or_came_by_accident_still_counts(suite,
     cells = made_up.cells(suite.assignment, {"veterans": code})
     assert list(lost(grade(suite, cells))) == ["veterans"]
     assert check("veterans", {"veterans": code}).state == "failed"
+
+
+def test_a_column_that_the_master_makes_later_may_be_made_early(tmp_path):
+    cells = [*CELLS[:2], step("tall", 'tall = trees[trees["height"] > 5]'), CELLS[2]]
+    checks = CHECKS[: CHECKS.index("@pytest.mark.public\ndef test_veterans")]
+    checks += "def test_tall(student, solution):\n    assert_same(student.tall, solution.tall)\n"
+    write(tmp_path, cells, checks + "def test_columns(student):\n    assert student.columns\n")
+    suite = CheckSuite(Course(tmp_path).assignment("money"), "a seed")
+    early = 'tall = trees[trees["height"] > 5].assign(is_old=True)'
+    assert lost(grade(suite, made_up.cells(suite.assignment, {"tall": early}))) == {}
+
+
+def test_rows_may_be_sorted_where_the_solution_leaves_them_in_order(suite, check):
+    look = 'trees = trees.sort_values("age", ascending=False)\n'
+    right = {"old": look + 'trees["is_old"] = trees["age"] > 20'}
+    wrong = {"old": look + 'trees["is_old"] = [False, True, True]'}
+    assert lost(grade(suite, made_up.cells(suite.assignment, right))) == {}
+    assert list(lost(grade(suite, made_up.cells(suite.assignment, wrong)))) == ["old"]
+    assert (check("old", right).state, check("old", wrong).state) == ("passed", "failed")
+
+
+@pytest.mark.parametrize(("across", "is_right"), [("years", True), ("girth", False)])
+def test_a_figure_may_be_drawn_from_data_that_was_renamed_for_it(suite, across, is_right):
+    code = 'trees.rename(columns={"age": "years"}, inplace=True)\n'
+    code += f'trees.plot.scatter("{across}", "height")'
+    failed = lost(grade(suite, made_up.cells(suite.assignment, {"picture": code})))
+    assert list(failed) == ([] if is_right else ["picture"])
 
 
 TYPED = [

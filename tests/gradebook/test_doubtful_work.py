@@ -1,6 +1,7 @@
 """A zero is certain or it is flagged, and so is work that may not be the student's own."""
 
 import json
+import re
 import sysconfig
 from pathlib import Path
 
@@ -78,6 +79,22 @@ def test_a_file_from_a_kit_that_lacked_an_exercise_is_flagged(teacher):
     master.write_text(master.read_text().replace("def triple(x)", "def triple(x, y)"))
     teacher("grade")
     assert teacher.sees("ada", "flags") == ["other_edition"]
+
+
+def test_only_a_failed_answer_is_flagged_for_an_old_kits_given_code(teacher):
+    master = Path(f"solutions/{DOUBLE}.ipynb")
+    notebook = json.loads(master.read_text().replace("return 3 * x", "return factor * x"))
+    notebook["cells"][1:1] = json.loads(ipynb(("code", "factor = 3")))["cells"]
+    master.write_text(json.dumps(notebook))
+    kit = ipynb(*((cell.kind, cell.source) for cell in Course.find().assignments[DOUBLE].released))
+    answered = b'"def triple(x):\\n    return 3 * x"'
+    teacher.grades(
+        {"ada.ipynb": kit, "bob.ipynb": re.sub(rb'"def triple.*?Error"', lambda _: answered, kit)}
+    )
+    master.write_text(master.read_text().replace("factor = 3", "factor = 4"))
+    teacher("grade")
+    assert "other_edition" in teacher.sees("ada", "flags")
+    assert teacher.sees("bob", "flags") == []
 
 
 def test_data_drawn_with_another_students_id_is_flagged(teacher, reading_pool):

@@ -88,3 +88,18 @@ TEACHERS = {
 def test_ordinary_edits_list_nothing(edition, file, listed, teacher):
     new = edition(*TEACHERS[teacher])
     assert [name for name, edit in STUDENTS.items() if listed(new, edit(file.copy()))] == []
+
+
+@pytest.mark.parametrize(
+    ("change", "affected"),
+    [
+        (("3, 40]", "3, 50]"), ["counts", "total"]),
+        (("'Value'", "'Size'"), []),
+        (("import check", "import check, ready"), []),
+    ],
+)
+def test_an_edit_of_given_code_is_traced_to_the_answers_that_use_it(edition, change, affected):
+    old, new = edition(**NEW_STEP), edition(change, **NEW_STEP)
+    found = inspect_hand_in(new, File(old).data, {}, [old])
+    assert (found.other_inputs, found.other_edition) == (affected, [])
+    assert inspect_hand_in(new, File(new).data, {}, [old]).other_inputs == []

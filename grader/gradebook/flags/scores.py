@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from grader.gradebook.records import Flag, Grade
 
+_OF_THE_WORK = ("shared_slip", "sorted_rows")  # the doubts that no other machine would settle
+
 
 def raised(grade: Grade) -> Iterator[Flag]:
     """Yield the flags on a grade's automatic score.
 
-    Their kinds are `delegated`, `missing_library`, `machine`, `shared_slip`, `other_edition` and
-    `regraded`.
+    Their kinds are `delegated`, `missing_library`, `machine`, `shared_slip`, `sorted_rows`,
+    `other_edition` and `regraded`.
     """
     attempt, result, notebook = grade.attempt, grade.result, grade.notebook
     if not (attempt and result and notebook):
@@ -28,11 +30,13 @@ def raised(grade: Grade) -> Iterator[Flag]:
             doubts.setdefault(each.doubt.kind, {})[name] = each.doubt.detail
     for kind, details in doubts.items():
         names, causes = ", ".join(details), " ".join(dict.fromkeys(details.values()))
-        where = "in itself" if kind == "shared_slip" else "on the student's own machine"
+        where = "in itself" if kind in _OF_THE_WORK else "on the student's own machine"
         detail = f"{names} may be right {where}. {causes}"
         yield Flag(kind, detail, attempt.sha256 + names)
 
-    restated = attempt.inspection.other_edition
+    lost = [name for name, each in exercises.items() if each.score < each.max_score]
+    fed_otherwise = [name for name in attempt.inspection.other_inputs if name in lost]
+    restated = dict.fromkeys([*attempt.inspection.other_edition, *fed_otherwise])
     if names := ", ".join(name for name in restated if name in exercises or name in grade.written):
         detail = f"It was made from another edition of the notebook, which differs in {names}."
         yield Flag("other_edition", detail, attempt.sha256 + names)

@@ -43,8 +43,8 @@ def mpg01(auto):
 
 @pytest.mark.public
 @pytest.mark.points(1)
-def test_explore_shows_every_car(student):
-    figure, auto = drawn(student), student.auto
+def test_explore_shows_every_car(student, solution):
+    figure, auto = drawn(student), solution.auto
     assert figure.has_points(auto["weight"], auto["horsepower"]), (
         "Show every car, with its weight across and its horsepower up."
     )
