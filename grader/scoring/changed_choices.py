@@ -19,24 +19,34 @@ from grader.scoring.steps import Results, StepScorer
 from grader.scoring.suite import CheckSuite
 
 MAX_CHANGES = 3  # each costs a run of the notebook
+Changes = dict[str, dict[str, object]]  # for each step, the other values that its choices held
 
 
-def steps_on_changed_choices(suite: CheckSuite, caller: Caller, results: Results) -> Results:
-    """The steps that do better on a later choice, if that passes the choice's own checks."""
+def read_changes(suite: CheckSuite, caller: Caller, results: Results) -> Changes:
+    """The choices that had been changed at each step which is not correct.
+
+    Call it before follow-through, which takes over the process that holds them.
+    """
     steps = suite.assignment.steps
     lost = [name for name in steps if results[name].status != "correct"]
+    return {name: _changed_choices(suite, caller, steps[name]) for name in lost}
+
+
+def steps_on_changed_choices(
+    suite: CheckSuite, session: Session, results: Results, changes: Changes
+) -> Results:
+    """The steps that do better on a later choice, if that passes the choice's own checks."""
     tried: list[dict[str, object]] = [{}]
     better: Results = {}
-    for name in lost:
-        changed = _changed_choices(suite, caller, steps[name])
+    for name, changed in changes.items():
         if changed in tried or len(tried) > MAX_CHANGES:
             continue
         tried.append(changed)
-        fresh = _grade_again(suite, caller.session, results, name, changed)
+        fresh = _grade_again(suite, session, results, name, changed)
         if all(fresh[choice].status == "correct" for choice in changed):
             better |= {
                 each: fresh[each]
-                for each in lost
+                for each in changes
                 if fresh[each].score > (results | better)[each].score
                 or fresh[each].status == "correct"
             }

@@ -16,7 +16,7 @@ from grader.execution.messages import OUT_OF_TIME, Selection
 from grader.execution.session import Session
 from grader.records import ExerciseResult, ExerciseStatus, ExplainedBy, Result
 from grader.scoring import wording
-from grader.scoring.changed_choices import steps_on_changed_choices
+from grader.scoring.changed_choices import read_changes, steps_on_changed_choices
 from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
 from grader.scoring.diagnosis import diagnose, review_public, second_opinion
 from grader.scoring.doubts import doubt_for
@@ -36,10 +36,11 @@ def score_notebook(suite: CheckSuite, session: Session) -> Result:
     functions = _Scorer(suite, caller)
     with StepScorer(suite, caller) as steps:
         results = functions.hidden_round() | steps.hidden_round()
+        changes = read_changes(suite, caller, results)
         results |= functions.follow_through(results)
         results |= steps.follow_through(results)
     notes, student_id = wording.notes(session), steps.choices.student_id
-    results |= steps_on_changed_choices(suite, caller, results)
+    results |= steps_on_changed_choices(suite, session, results, changes)
     if better := _steps_in_released_order(suite, session, results):
         results, student_id = results | better[0], better[1] or student_id
         notes.append("Some steps worked only when the cells were run in another order.")
