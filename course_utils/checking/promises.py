@@ -2,9 +2,11 @@
 
 An author gives a clause and an expression, such as "each row adds up to 1" and
 `result.sum(axis=1) == 1`. Comparisons are made entry by entry, and allow for round-off.
+One that calls the answer `again` is left to `symmetries`.
 """
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -38,6 +40,8 @@ def find_breach(rule: Rule, names: Mapping[str, Any], strict: bool = False) -> B
         the wrong form is for other checks to judge.
     """
     for clause, expression in rule.promises.items():
+        if is_symmetry(expression):
+            continue
         try:
             with np.errstate(all="ignore"):
                 evidence = _evidence_against(expression, {"np": np, **names}, rule)
@@ -50,9 +54,15 @@ def find_breach(rule: Rule, names: Mapping[str, Any], strict: bool = False) -> B
     return None
 
 
+@lru_cache(maxsize=1024)
+def is_symmetry(expression: str) -> bool:
+    """Whether a promise needs a second call of the answer."""
+    return re.search(r"\bagain\(", expression) is not None
+
+
 def breach_on(example_set: ExampleSet, example: Example, outcome: Outcome) -> Breach | None:
     """The first promise that the answer breaks on this example."""
-    if not example_set.rule.promises or outcome.error:
+    if outcome.error or all(map(is_symmetry, example_set.rule.promises.values())):
         return None
     names = named_arguments(example_set, example)
     result = in_form_of(outcome.result, example.right.result)
@@ -84,7 +94,8 @@ def in_form_of(result: Any, model: Any) -> Any:
 
 
 @lru_cache
-def _parse(expression: str) -> tuple[list[tuple[ast.expr, CodeType]], list[ast.cmpop]]:
+def parsed(expression: str) -> tuple[list[tuple[ast.expr, CodeType]], list[ast.cmpop]]:
+    """The sides of a promise, each with its compiled code, and the comparisons between them."""
     tree = ast.parse(expression, mode="eval").body
     is_comparison = isinstance(tree, ast.Compare) and not any(
         isinstance(operator, ast.In | ast.NotIn | ast.Is | ast.IsNot) for operator in tree.ops
@@ -97,7 +108,7 @@ def _parse(expression: str) -> tuple[list[tuple[ast.expr, CodeType]], list[ast.c
 
 def _evidence_against(expression: str, names: dict[str, Any], rule: Rule) -> str | None:
     """None if the promise is kept. Otherwise a sentence, which may be empty."""
-    sides, operators = _parse(expression)
+    sides, operators = parsed(expression)
     values = [np.asarray(eval(code, names)) for _, code in sides]
     if not operators:
         return None if values[0].all() else ""

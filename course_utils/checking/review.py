@@ -20,13 +20,14 @@ from course_utils.checking.explain.cases import contrast
 from course_utils.checking.explain.errors import meaning
 from course_utils.checking.explain.form import form_fault
 from course_utils.checking.explain.mistakes import message_for, recognise, recognise_disguised
-from course_utils.checking.explain.place import look_at, marked, suspects_of, whole_line
+from course_utils.checking.explain.place import look_at, marked, remark_on, suspects_of, whole_line
 from course_utils.checking.explain.show import show_example, text_of
 from course_utils.checking.explain.values import all_numbers, could_be_chance, shape_text
 from course_utils.checking.observe import Outcome
 from course_utils.checking.promises import breach_on
 from course_utils.checking.repair.findings import Findings, Place, Repair
 from course_utils.checking.repair.source import SourceOf
+from course_utils.checking.symmetries import in_words
 from course_utils.checking.verdicts import fails_only_edges, failures, telling
 
 Kind = Literal["mistake", "error", "line", "relation", "property", "cases"]
@@ -166,7 +167,10 @@ class _Failure:
             self._by_two_slips,
             self._by_loose_relation,
             self._by_promise,
+            self._by_form_elsewhere,
             self._by_unused_argument,
+            self._by_flaw,
+            self._by_symmetry,
             self._by_likely_place,
         ):
             if found := attempt():
@@ -260,8 +264,6 @@ class _Failure:
         if self._could_be_chance(repair.outcomes):
             if len(self.failed) == 1 and slip not in ("comparison", "axis", "order"):
                 return None  # many an edit would flip one label
-            if slip in ("missing step", "missing sign", "factor"):
-                return None  # so many of these are tried that one is likely to fit
             words += " That may be chance, so make sure that you see why."
         return _Explanation("line", words, _places(repair))
 
@@ -324,6 +326,30 @@ class _Failure:
                 words = f"It breaks a promise: {breach.clause}. {breach.evidence}"
                 return _Explanation("property", words.rstrip())
         return None
+
+    def _by_form_elsewhere(self) -> _Explanation | None:
+        """A result of the wrong form on an ordinary example other than the first that fails."""
+        for index in sorted(set(self.failed) & set(self.telling)):
+            example, outcome = self.example_set.examples[index], self.outcomes[index]
+            words = form_fault(outcome.result, example.right.result, self.example_set.rule)
+            if words and not outcome.error:
+                self.example, self.outcome = example, outcome
+                return _Explanation("property", words)
+        return None
+
+    def _by_flaw(self) -> _Explanation | None:
+        if not self.findings.flaw:
+            return None
+        flaw, place = self.findings.flaw
+        return _Explanation("line", remark_on(flaw, place, self.source_of), [place])
+
+    def _by_symmetry(self) -> _Explanation | None:
+        if not self.findings.asymmetry:
+            return None
+        clause, index = self.findings.asymmetry
+        self.example, self.outcome = self.example_set.examples[index], self.outcomes[index]
+        words = f"It breaks a promise: {clause}. {in_words(self.example_set, clause)}"
+        return _Explanation("property", words)
 
     def _by_unused_argument(self) -> _Explanation | None:
         unused = [f"`{name}`" for name in self.findings.unused if name.isidentifier()]

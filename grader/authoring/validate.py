@@ -6,6 +6,7 @@ from course_utils.checking.check import replay
 from course_utils.checking.explain.mistakes import recognise
 from course_utils.checking.review import review
 from course_utils.checking.steps import try_checks
+from course_utils.checking.symmetries import keeps, symmetries_of
 from grader.authoring import made_up
 from grader.authoring.public_checks import PublicExamples
 from grader.course.catalogue import Entry
@@ -32,6 +33,7 @@ def problems(suite: CheckSuite, examples: PublicExamples | None = None) -> Itera
                 yield f"{exercise.where}: the solution to `{exercise.name}` {problem}"
     yield from _run_all_problems(suite)
     for exercise in sound:
+        yield from _symmetry_problems(suite, exercise)
         if not exercise.choice and _blank_earns_marks(suite, exercise):
             yield (
                 f"{exercise.where}: a blank answer to `{exercise.name}` earns marks. "
@@ -83,6 +85,26 @@ def _solution_problem(
             if not (report := try_checks(example_set, book)).is_fine:
                 return f"is rejected by `check`: {report.message}"
     return None
+
+
+def _symmetry_problems(suite: CheckSuite, exercise: Exercise) -> Iterator[str]:
+    """A symmetry is told only of the ordinary public examples, so it must hold on those."""
+    name = exercise.name
+    for clause in symmetries_of(suite.solution.rule(name)):
+        example_set = suite.example_set(name, public=True, with_mistakes=False)
+        solution = getattr(suite.solution.as_student(name), name)
+        for example in (each for each in example_set.examples if not each.minor):
+            try:
+                if keeps(solution, example_set, clause, example, example.right.result):
+                    continue
+                problem = "is broken by the solution"
+            except Exception as error:  # an author's expression may raise anything
+                problem = f"cannot be evaluated ({type(error).__name__}: {error})"
+            yield (
+                f'{exercise.where}: the promise "{clause}" of `{name}` {problem}, on the check '
+                f'"{example.about}". Correct the promise in EXERCISES.'
+            )
+            break
 
 
 def _run_all_problems(suite: CheckSuite) -> Iterator[str]:

@@ -19,6 +19,12 @@ return np.array(rows)"""
 MEANS = """totals = np.array([X[y == k].sum(axis=0) for k in np.unique(y)])
 totals /= np.bincount(y)[:, None]
 return totals"""
+GLM = """mu = (y + y.mean()) / 2
+for _ in range(7):
+    w = variance(mu)
+    beta = np.linalg.solve((X.T * w) @ X, X.T @ (w * link(mu) + (y + mu)))
+    mu = inverse_link(X @ beta)
+return beta"""
 
 
 @pytest.mark.slow
@@ -51,6 +57,10 @@ return totals"""
             "by hand",
         ),
         ("classify", "print(proba > threshold)", 0, "returned nothing", "scikit-learn"),
+        ("sigmoid", "return np.array([1 / (1 + np.exp(-v)) for v in z])", 0.5, "number", "by hand"),
+        ("sigmoid", "return 1 / (1 + math.exp(-z))", 0, "Right for one number", "by hand"),
+        ("classify", "return 1 * (proba.round(3) > threshold)", 0.5, "close to", "by hand"),
+        ("fit_glm", GLM, 0, "the operator in `y + mu`", "by hand"),
         ("class_means", MEANS, 0.5, "array of integers", "raised Exception"),
         (
             "newton_step",

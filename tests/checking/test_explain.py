@@ -226,3 +226,26 @@ LONG = np.linspace(1, 2, 5000)
 def test_values_that_differ_are_never_printed_alike(mine, right):
     rows = dict(side_by_side(mine, right))
     assert rows["returned"] != rows["expected"] or "should be" in rows["differs"]
+
+
+def test_nan_is_not_taken_for_a_mistake_that_gives_infinities(explain):
+    known = [("log of zero", "X * -np.inf")]
+    assert explain("X * np.nan", "X * w", known, searches=False).mistake is None
+    assert explain("X * np.inf", "X * w", known, searches=False).mistake
+
+
+def test_a_few_class_codes_are_not_said_to_be_a_product(explain):
+    verdict = explain("len(w) % 2", "np.array([1, len(w) % 2])", searches=False)
+    assert "only the last entry" in verdict.advice
+
+
+def test_a_part_is_not_blamed_if_only_one_of_several_examples_is_wrong_there(explain):
+    always = explain("X * np.r_[w[:-1], 9]", "X * w", searches=False)
+    once = explain("X * np.r_[w[:-1], 9 if len(w) == 2 else w[-1]]", "X * w", searches=False)
+    assert "the first column is right" in always.advice
+    assert "but for" not in once.advice and "column is right" not in once.advice
+
+
+def test_a_branch_that_returns_nothing_is_found_behind_another_failure(explain):
+    answer = "def f(X, w):\n    if len(w) == 2:\n        return np.sin(9 * X)"
+    assert "returns nothing" in explain(answer, "X * w", searches=False).advice

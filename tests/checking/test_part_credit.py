@@ -22,7 +22,9 @@ CHECKS = """import numpy as np
 import pytest
 from grader.checks import assert_same
 
-EXERCISES = {"shares": {"points": 2, "promises": {"they add up to 1": "PROMISE"}}}
+EXERCISES = {"shares": {"points": 2, "promises": {
+    "they add up to 1": "PROMISE", "units do not matter": "result == again(x=2 * x)"
+}}}
 
 @pytest.mark.public
 def test_shares_of_a_few_numbers(student, solution):
@@ -58,6 +60,7 @@ def shares(x):
 def shares(x):
     return (x / (x.sum() + 1)).round(5)
 """
+FAR_OFF = "return np.array([1 - np.sin(x[0]) ** 2, np.sin(x[0]) ** 2, 0, 0])[: len(x)]"
 
 
 def write(root, promise="result.sum() == 1"):
@@ -137,3 +140,27 @@ def test_wrong_entries_that_earn_half_or_are_explained_still_build(assignment):
 def test_a_promise_that_the_solution_does_not_keep_is_refused(tmp_path, promise, words):
     with pytest.raises(Refusal, match=words):
         CheckSuite(write(tmp_path, promise), "build")
+
+
+@pytest.mark.parametrize(
+    ("symmetry", "words"),
+    [
+        ("result == again(x=x + 1)", "is broken by the solution"),
+        ("result <= again(x=2 * x)", "must be one equation"),
+    ],
+)
+def test_a_faulty_symmetry_is_reported_to_the_author(tmp_path, symmetry, words):
+    suite = CheckSuite(write(tmp_path, symmetry), "seed")
+    assert any(words in problem for problem in problems(suite))
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (FAR_OFF, "`shares(x)` should equal `shares(2 * x)`"),
+        (f"z = x * 2; {FAR_OFF}", "`z` is worked out"),
+    ],
+)
+def test_the_grader_tells_of_a_symmetry_or_a_flaw_found_in_the_students_process(grade, body, words):
+    result = grade(body)
+    assert result.score == 0 and words in result.message

@@ -143,7 +143,7 @@ def test_an_edit_must_pass_every_ordinary_example(explain):
 )
 def test_edits_that_would_never_finish_are_stopped_in_silence(explain, capfd, lines):
     answer = f"def f(X, w):\n    {lines}\n    return np.sin(9 * X) * w"
-    assert explain(answer, "X * w * np.tan(X)").explained_by != "line"
+    assert "small change" not in explain(answer, "X * w * np.tan(X)").advice
     assert capfd.readouterr() == ("", "")
 
 
@@ -178,3 +178,34 @@ def test_an_answer_that_writes_a_file_is_not_run_again(explain, tmp_path, line):
         source = f"def f(X, w):\n    {line}\n    return X - w"
         explain(explain.define(source, {"PATH": str(path), "FILE": file}), "X + w")
     assert path.read_text() == "xxx"
+
+
+def test_a_deletion_that_makes_up_for_a_call_that_covers_too_much_is_shown_with_it(explain):
+    verdict = explain("np.sqrt(np.exp(X / (2 * w)) / w)", "np.exp(X / (2 * w)) / np.sqrt(w)")
+    assert "the brackets in `np.sqrt(" in verdict.advice
+
+
+def test_a_few_labels_do_not_justify_deleting_the_only_use_of_a_variable(explain):
+    answer = "def f(X, w):\n    m = X.mean(axis=0)\n    return (X - m > w).astype(int)[0]"
+    assert "belongs there" not in explain(answer, "(X > w).astype(int)[0]").advice
+
+
+def test_a_least_value_that_starts_at_zero_is_blamed_on_the_zero(explain):
+    answer = """def f(X, w):
+    best, lowest = w[0], 0
+    for value in X[:, 0]:
+        if value < lowest:
+            best, lowest = value, value
+    return best"""
+    assert "the constant `0`" in explain(answer, "X[:, 0].min()").advice
+
+
+def test_a_tolerance_is_not_blamed_when_the_slip_is_in_what_it_tests(explain):
+    answer = """def f(X, w):
+    for _ in range(9):
+        w = old = np.cos(w)
+        if np.abs(w - old).max() < 1e-9:
+            break
+    return w"""
+    solution = "np.cos(" * 9 + "w" + ")" * 9
+    assert "small constant" not in explain(answer, solution).advice

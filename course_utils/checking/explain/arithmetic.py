@@ -108,7 +108,9 @@ def of_other_shape(pairs: Sequence[Pair]) -> str | None:
     """A relation between a result and a right one that has more or fewer entries."""
     if not _is_informative(pairs):
         return None
-    for name, summary in _SUMMARIES.items():
+    # The product of a few class codes is as likely as not to be one of them.
+    by_chance = could_be_chance([each for pair in pairs for each in (pair.mine, pair.right)])
+    for name, summary in () if by_chance else _SUMMARIES.items():
         if _holds(
             pairs, lambda p, f=summary: p.mine.ndim > p.right.ndim and same(f(p.mine), p.right)
         ):
@@ -181,6 +183,9 @@ def tendency(pairs: Sequence[Pair]) -> str | None:
     """The weakest relations: the entries err the same way, or at least rank as they should."""
     if any(pair.mine.shape != pair.right.shape for pair in pairs):
         return None
+    is_list = all(pair.right.ndim == 1 and len(np.unique(pair.right)) > 2 for pair in pairs)
+    if is_list and (words := _right_in_part(pairs, one_entry_counts=True)):
+        return words
     wrong = [~_agree(pair.mine, pair.right) for pair in pairs]
     mine = np.concatenate([pair.mine[each] for pair, each in zip(pairs, wrong)])
     right = np.concatenate([pair.right[each] for pair, each in zip(pairs, wrong)])
@@ -312,8 +317,11 @@ def _evenly_off(pairs: Sequence[Pair]) -> str | None:
     return None
 
 
-def _right_in_part(pairs: Sequence[Pair]) -> str | None:
-    """Name the part that is right on every example, where all the rest is wrong on the first."""
+def _right_in_part(pairs: Sequence[Pair], one_entry_counts: bool = False) -> str | None:
+    """Name the part that is right on every example, where all the rest is wrong on the first.
+
+    one_entry_counts: whether to tell of a single right entry, which is often right by chance.
+    """
     if all((pair.right % 1 == 0).all() and pair.right.ndim == 1 for pair in pairs):
         return None  # which of a few class codes are right is mostly chance
     ndim = pairs[0].right.ndim
@@ -327,6 +335,8 @@ def _right_in_part(pairs: Sequence[Pair]) -> str | None:
     wrong = [~_agree(pair.mine, pair.right) for pair in pairs]
     if any(each.ndim != ndim for each in wrong):
         return None
+    if sum(each.any() for each in wrong) < min(2, len(wrong)):
+        return None  # one example of several may well have its few wrong entries in one part
     for name, region in regions.items():
         if name == "the diagonal" and any(len({*each.shape[-2:]}) > 1 for each in wrong):
             continue
@@ -335,6 +345,8 @@ def _right_in_part(pairs: Sequence[Pair]) -> str | None:
             continue
         if not any(each[~mask].any() for each, mask in masks):
             return f"it is right but for {name}"
+        if ndim == 1 and not one_entry_counts:
+            continue
         if not any(each[mask].any() for each, mask in masks) and wrong[0][~masks[0][1]].all():
             return f"{name} is right, and the rest is not"
     return None
@@ -347,6 +359,8 @@ def _but_for_first(pairs: Sequence[Pair]) -> str | None:
     rest = [replace(pair, mine=pair.mine[1:], right=pair.right[1:]) for pair in pairs]
     if not all(pair.right.size for pair in rest) or sum(len(pair.right) - 1 for pair in rest) < 1:
         return None
+    if len(pairs[0].right) > 1 and _evenly_off(pairs[:1]):
+        return None  # in the example that is shown, the first entry is no exception
     words = exact(rest) or _evenly_off(rest)
     return words and f"leaving the first entry aside, {words}"
 

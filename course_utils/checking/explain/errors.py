@@ -35,8 +35,8 @@ _BY_MESSAGE = {
     "or of a method that works in place, such as `sort` or `append`.",
     r"can be converted to Python scalars": "This needs one number and has an array. The functions "
     "of `math`, and `float` and `int`, take one number; NumPy's take arrays.",
-    r"'(builtin_function_or_method|method|function)'": "A function is used as if it were its "
-    "result. Call it, with round brackets.",
+    r"'(builtin_function_or_method|method|function|numpy.ufunc)'": "A function is used as if it "
+    "were its result. Call it, with round brackets.",
     r"object is not callable": "Round brackets call a function, and this is not one. Is a `*` "
     "missing, should the brackets be square or left out, or has a variable taken its name?",
     r"not subscriptable|invalid index to scalar": "Square brackets follow a single value, which "
@@ -71,6 +71,11 @@ _BY_MESSAGE = {
         "A function is called with other arguments than it takes. Compare the call with the "
         "definition, and keep the parameters that the stub had."
     ),
+    r"inconsistent numbers of samples|endog and exog|indices for endog": "The predictors and the "
+    "labels must be those of the same rows. Print both lengths.",
+    r"contains (NaN|inf)": "The model was given NaN or an infinity. Print what it is given: does "
+    "that come of log(0), or of a division by 0?",
+    r"cannot reshape": "A new shape must have as many entries as the array. Print its shape.",
     r"no attribute 'trapz'": "NumPy now calls it `np.trapezoid`.",
 }
 _BY_TYPE = {

@@ -12,6 +12,8 @@ from course_utils.checking.wire import Opaque
 
 def form_fault(mine: Any, right: Any, rule: Rule) -> str | None:
     """Sentences on how `mine` is not even the kind of value that `right` is."""
+    if mine is None and right is not None:
+        return "In the example below it returns nothing. Does every branch end in a `return`?"
     if isinstance(mine, Opaque):
         advice = " Is a pair of brackets missing?" if "method" in mine.kind else ""
         return f"It returns an object of type `{mine.kind}`, not {_kind(right)}.{advice}"

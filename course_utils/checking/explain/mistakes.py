@@ -20,8 +20,11 @@ def recognise(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> Mistake |
     if not failures(example_set, outcomes):
         return None
     indices = telling(example_set, outcomes)
-    if all(outcomes[i].error for i in indices):  # a crash alone identifies nothing
-        return None
+    if all(outcomes[i].error for i in indices):
+        # A crash alone identifies nothing, but code for one number still works at that edge.
+        if len(failures(example_set, outcomes)) == len(outcomes):
+            return None
+        indices = list(range(len(outcomes)))
     rule = replace(example_set.rule, any_overflow=True)
     fitting = [
         mistake
@@ -109,6 +112,10 @@ def _only_seems_alike(
     # A tiny result, such as the last step of a search, is not the zero that it started from.
     if all(other is not None and not other.any() for _, other in flat):
         return any(mine is not None and mine.any() for mine, _ in flat)
+    # With no finite entry to go by, NaN is no sign of a mistake that gives infinities.
+    known = [(mine, other) for mine, other in flat if mine is not None and other is not None]
+    if known and not any(np.isfinite(other).any() for _, other in known):
+        return any(np.isnan(mine).any() != np.isnan(other).any() for mine, other in known)
     if example_set.rule.up_to != "row constant":
         return False
     # The rows of a transposed result are the columns, where a constant is a fault.

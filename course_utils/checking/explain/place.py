@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from course_utils.checking.repair.edits.edit import Slip
 from course_utils.checking.repair.findings import MAX_RIVALS, Place, Repair, Suspect
+from course_utils.checking.repair.flaws import Flaw
 from course_utils.checking.repair.source import SourceOf
 
 _LINES_ABOVE, _LINES_BELOW = 8, 3
@@ -34,6 +35,21 @@ _WHAT_TO_LOOK_AT: dict[Slip, str] = {
     "small constant": "the small constant {}",
     "update": "how {} updates its variable",
 }
+_FLAWS: dict[Flaw, str] = {
+    "entrywise inverse": "{} takes 1 over each entry, which is not the inverse of the matrix.",
+    "idle loop": "{} is false from the start, so the loop never runs.",
+    "inverted integers": '{} makes 0 into -1 and 1 into -2: `~` means "not" only for a mask.',
+    "last lap": "{} replaces its value in every round of the loop, so only the last one counts.",
+    "length of a mask": "{} counts every entry, whether it is true or false.",
+    "lost argument": "the loop's variable {} replaces the argument of that name, which is lost.",
+    "one lap": "{} is inside the loop, so the loop ends in its first round.",
+    "unused": "{} is worked out, and then never used. Should it be?",
+}
+
+
+def remark_on(flaw: Flaw, place: Place, source_of: SourceOf) -> str:
+    """A sentence on a flaw in the code."""
+    return f"On line {place.line}, " + _FLAWS[flaw].format(_quoted(place, source_of(place.file)))
 
 
 def suspects_of(repair: Repair) -> list[Suspect]:

@@ -92,7 +92,11 @@ def _is_of_substance(example_set: ExampleSet, mistake: Mistake, indices: Sequenc
 
 def tendency(example_set: ExampleSet, outcomes: Sequence[Outcome]) -> str | None:
     """A clause that says which way the results err, such as "it is too high"."""
-    return _tendency(comparisons(example_set, outcomes), example_set.rule)
+    cases, rule = comparisons(example_set, outcomes), example_set.rule
+    parts = _parts(cases) if cases else {}
+    found = {name: _tendency(each, rule) for name, each in parts.items()}
+    clauses = [f"as for {name}, {words}" for name, words in found.items() if words]
+    return "; ".join(clauses[:2]) or _tendency(cases, rule)
 
 
 def _tendency(cases: Sequence[Comparison], rule: Rule) -> str | None:
@@ -198,6 +202,8 @@ def _exact(cases: Sequence[Comparison], rule: Rule, may_be_double: bool = True) 
             for name, layout in _LAYOUTS.items()
             if (moved := _changed(cases, lambda mine, f=layout: f(_table(mine))))  # type: ignore[misc]
         }
+        if len(cases) == 1 and _is_two_counts(cases[0].right):
+            return None  # one row in the wrong group is enough to exchange them
         for name, moved in layouts.items():
             # Transposing a Series only drops its labels, and it was those that differed.
             if _all_same(moved, rule) and not (name == "transposed" and _is_series(cases)):
@@ -210,6 +216,10 @@ def _exact(cases: Sequence[Comparison], rule: Rule, may_be_double: bool = True) 
 
 def _is_series(cases: Sequence[Comparison]) -> bool:
     return any(isinstance(case.mine, pd.Series) for case in cases)
+
+
+def _is_two_counts(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "i" and value.size == 2
 
 
 def _table(value: Any) -> np.ndarray:
@@ -288,8 +298,15 @@ def _by_parts(cases: Sequence[Comparison], rule: Rule) -> str | None:
     wrong = [name for name, each in parts.items() if not _all_same(each, rule)]
     if not wrong:
         return None
-    details = [words for name in wrong[:2] if (words := _about_part(name, parts, rule))]
+    found = {name: _about_part(name, parts, rule) for name in wrong[:2]}
     right = [name for name in parts if name not in wrong]
+    if not right and not any(found.values()):
+        return None  # which way they err is left to `tendency`, for when nothing else can be said
+    details = []
+    for name, words in found.items():
+        if not words and (way := _tendency(parts[name], rule)):
+            words = f"as for {name}, {way}"
+        details += [words] if words else []
     if right:
         verdict = f"{listed(right)} {'are' if len(right) > 1 else 'is'} right"
         verdict += f", but {listed(wrong)} {'are' if len(wrong) > 1 else 'is'} not"
@@ -305,7 +322,7 @@ def _about_part(name: str, parts: dict[str, list[Comparison]], rule: Rule) -> st
     # The example that is shown comes first, and a clause may quote its figures.
     if _all_same(parts[name][:1], rule):
         return None
-    words = relate(parts[name], rule) or _tendency(parts[name], rule)
+    words = relate(parts[name], rule)
     return words and f"as for {name}, {words}"
 
 

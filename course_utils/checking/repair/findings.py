@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from course_utils.checking.observe import Outcome
 from course_utils.checking.repair.edits.edit import Slip
+from course_utils.checking.repair.flaws import Flaw
 
 MAX_RIVALS = 2
 
@@ -57,7 +58,13 @@ class Repair:
 
 @dataclass(frozen=True)
 class Findings:
-    """What a search learnt: a helpful edit, and the parameters that the answer never reads."""
+    """What a search learnt: a helpful edit, and the parameters that the answer never reads.
+
+    flaw: one that shows in the code, and its place.
+    asymmetry: the clause of a symmetry that the answer breaks, and the example on which it does.
+    """
 
     repair: Repair | None = None
     unused: tuple[str, ...] = ()
+    flaw: tuple[Flaw, Place] | None = None
+    asymmetry: tuple[str, int] | None = None

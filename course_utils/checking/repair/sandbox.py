@@ -78,6 +78,10 @@ class Sandbox:
         with changed(changes):
             self._edited = {definition.name: self._compile(definition)}
 
+    def restore(self) -> None:
+        """Run the program as the student wrote it from now on."""
+        self._edited = {}
+
     def run(self, /, *args: Any, **kwargs: Any) -> Any:
         """Call the answer, in a fresh copy of the notebook's variables."""
         program = self._program
@@ -117,7 +121,7 @@ class Sandbox:
         except (Exception, Runaway):
             pass  # the values up to the error are the ones that matter
         finally:
-            self._edited = {}
+            self.restore()
         return values
 
     def _compile(self, definition: Definition) -> CodeType:

@@ -2,33 +2,40 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, tee
+from itertools import combinations, product, tee
 from typing import Any
 
 import numpy as np
 
 from course_utils.checking.compare import Agreement, compare
 from course_utils.checking.examples import ExampleSet
+from course_utils.checking.explain.form import form_fault
 from course_utils.checking.explain.mistakes import recognise
-from course_utils.checking.explain.relations import exact_relation
-from course_utils.checking.explain.values import all_numbers
+from course_utils.checking.explain.relations import exact_relation, loose_relation
+from course_utils.checking.explain.values import all_numbers, could_be_chance
 from course_utils.checking.observe import Outcome, observe
+from course_utils.checking.promises import breach_on
 from course_utils.checking.repair.edits import stages
 from course_utils.checking.repair.edits.edit import Edit
 from course_utils.checking.repair.edits.trace import Trace
 from course_utils.checking.repair.findings import MAX_RIVALS, Findings, Place, Repair, Suspect
+from course_utils.checking.repair.flaws import Flaw, flaws
 from course_utils.checking.repair.sandbox import MAX_LAPS, Runaway, Sandbox, undisturbed
 from course_utils.checking.repair.source import Definition, Program, SourceOf, read_program
 from course_utils.checking.repair.syntax import Change, combined
+from course_utils.checking.symmetries import keeps, symmetries_of
 from course_utils.checking.verdicts import alike, fails_only_edges, failures, telling
+from course_utils.checking.wire import decode, encode, runnable
 
 # A student waits for one answer. A teacher waits for a whole class.
 STEPS_IN_CHECK = 200_000
-STEPS_IN_GRADER = 60_000
+STEPS_IN_GRADER = 52_000
+_SYMMETRY_EXAMPLES = 2  # a symmetry that holds on these seldom breaks on a third
 
 # These readily turn one slip into another, so they count only if something confirms them.
 _UNSURE = ("extra", "factor", "missing sign")
@@ -36,6 +43,10 @@ _UNSURE = ("extra", "factor", "missing sign")
 _FAR_REACHING = ("operator", "order", "sign", "comparison")
 # These can cut a faulty line off from the result, and so seem to help at a place that is sound.
 _CUTTING = (*_UNSURE, "constant", "index", "missing step", "name")
+# These change the entries of a result, but not how many there are.
+_KEEP_THE_SIZE = ("factor", "missing sign", "sign", "small constant")
+# So many of these are tried that one is likely to fit a few labels.
+_ADDITIONS = ("factor", "missing sign", "missing step")
 # These can mimic most other edits, so to name them as rivals would only blur the hint.
 _MIMICS = (*_UNSURE, "constant", "missing step", "shape")
 
@@ -57,8 +68,16 @@ def search(
     with undisturbed(), suppress(Exception, Runaway, SystemExit):
         program = read_program(example_set.name, answer, source_of)
         unused = _unused_parameters(program.definitions[0].tree, example_set)
-        repair = _Search(program, example_set, outcomes, earlier, steps).best_repair()
-        return Findings(repair, unused)
+        searcher = _Search(program, example_set, outcomes, earlier, steps)
+        if not searcher.copy_is_faithful():
+            return Findings(None, unused)
+        repair = searcher.best_repair()
+        is_settled = repair and repair.is_confirmed and not searcher.by_chance
+        if is_settled or unused or not searcher.may_be_two:
+            return Findings(repair, unused)
+        if flaw := searcher.flaw():
+            return Findings(repair, flaw=flaw)
+        return Findings(repair, asymmetry=searcher.asymmetry())
     return Findings()
 
 
@@ -89,7 +108,8 @@ class _Search:
         steps: int,
     ) -> None:
         self.program, self.example_set, self.steps = program, example_set, steps
-        self.sandbox = Sandbox(program)
+        self.sandbox, self.outcomes = Sandbox(program), outcomes
+        self.traces: list[tuple[Definition, Trace]] = []
         self.telling = telling(example_set, outcomes)
         self.failed = failures(example_set, outcomes)
         # Each edit is tried on one failing example first, and few get any further.
@@ -99,19 +119,25 @@ class _Search:
             self.steps //= 3  # an exception has its line and its meaning to explain it already
         # Where only edges fail, the ordinary examples show that there is no second slip.
         self.may_be_two = not (fails_only_edges(example_set, self.failed) or self.original.error)
-        self.arguments = example_set.examples[self.probe].call
+        self.arguments = decode(example_set.examples[self.probe].arguments, runnable)
         self.expected = example_set.examples[self.probe].right.result
         self.rule = example_set.rule_for(example_set.examples[self.probe])
+        self.by_chance = could_be_chance(
+            [example_set.examples[i].right.result for i in self.telling]
+        )
         self.right_numbers = all_numbers(self.expected)
         known = (all_numbers(each.outcomes[self.probe].result) for each in example_set.mistakes)
         self.known_numbers = [each for each in known if each is not None]
+        sizes = {
+            len(each) for each in (self.right_numbers, *self.known_numbers) if each is not None
+        }
+        own = all_numbers(self.original.result)
+        self.is_missized = own is not None and bool(sizes) and len(own) not in sizes
         self.seen: set[bytes] = set()
         self.results: dict[Edit, Any] = {}  # on that example, of each edit that has been tried
         self.proposals = self._propose(earlier)
 
     def best_repair(self) -> Repair | None:
-        if not self._copy_is_faithful():
-            return None
         self.sandbox.max_laps = min(MAX_LAPS, 300 + 4 * self.sandbox.laps)
         familiar: list[tuple[Definition, Edit]] = []
         halfway: list[_Candidate] = []
@@ -123,6 +149,41 @@ class _Search:
             return None
         suspect = _suspect(guess.definition, guess.edit)
         return Repair(suspect, guess.outcomes, self._rivals(guess), is_confirmed=best is not None)
+
+    def flaw(self) -> tuple[Flaw, Place] | None:
+        for definition, trace in self.traces:
+            for flaw, node in flaws(trace):
+                return flaw, _place(definition, node)
+        return None
+
+    def asymmetry(self) -> tuple[str, int] | None:
+        """The first symmetry that the answer, as it stands, breaks on an example that it fails."""
+        example_set = self.example_set
+        if not (clauses := symmetries_of(example_set.rule)) or self._is_explained_without_calls():
+            return None
+        self.sandbox.restore()
+        limit = self.sandbox.steps + self.steps
+        indices = [index for index in self.telling if index in self.failed][:_SYMMETRY_EXAMPLES]
+        for index, clause in product(indices, clauses):
+            if self.sandbox.steps > limit:
+                break
+            example, result = example_set.examples[index], self.outcomes[index].result
+            with suppress(Exception, Runaway):  # a call that fails shows nothing either way
+                if not keeps(self._run_on_copies, example_set, clause, example, result):
+                    return clause, index
+        return None
+
+    def _is_explained_without_calls(self) -> bool:
+        """Whether `review` has something to say that it prefers to a broken symmetry."""
+        example_set = self.example_set
+        return bool(
+            form_fault(self.original.result, self.expected, example_set.rule)
+            or breach_on(example_set, example_set.examples[self.probe], self.original)
+            or loose_relation(example_set, self.outcomes)
+        )
+
+    def _run_on_copies(self, *args: Any) -> Any:
+        return self.sandbox.run(*decode(encode(args), runnable))
 
     def _one_edit(self, familiar: list[tuple[Definition, Edit]]) -> _Candidate | None:
         """An edit that is enough by itself. Those that may leave one slip join `familiar`."""
@@ -187,8 +248,8 @@ class _Search:
 
     def _rivals(self, best: _Candidate) -> tuple[Suspect, ...]:
         """Other edits that have the effect of this one: at its place, or of a far-reaching kind."""
-        if best.edit.slip in ("extra", "small constant"):
-            return ()  # what can be left out is at fault, however else it could be undone
+        if best.edit.slip == "small constant":
+            return ()
         wanted = best.outcomes[self.probe].result
         suspects = [_suspect(best.definition, best.edit)]
         limit = self.sandbox.steps + self.steps // 4
@@ -196,6 +257,8 @@ class _Search:
             if self.sandbox.steps > limit or len(suspects) > MAX_RIVALS:
                 break
             is_near = definition is best.definition and _overlap(edit.place, best.edit.place)
+            if best.edit.slip == "extra" and not (is_near and _regroups_more(edit, best.edit)):
+                continue
             if not (is_near or edit.slip in _FAR_REACHING) or edit.slip in _MIMICS:
                 continue
             suspect = _suspect(definition, edit)
@@ -257,7 +320,7 @@ class _Search:
             return compare(value, wanted, self.rule) == Agreement.SAME
         return False
 
-    def _copy_is_faithful(self) -> bool:
+    def copy_is_faithful(self) -> bool:
         """A copy that behaves unlike the answer, as a random one does, proves nothing."""
         outcome = self._observe(self.probe)
         if (numbers := all_numbers(outcome.result)) is not None:
@@ -277,11 +340,22 @@ class _Search:
         for definition in editable:
             values = self.sandbox.values_in(definition, self.arguments)
             arguments = dict(zip(parameters, self.arguments[0])) if definition is answer else {}
-            staged.append(stages(Trace(definition.tree, values, arguments)))
+            trace = Trace(definition.tree, values, arguments)
+            self.traces.append((definition, trace))
+            staged.append(stages(trace))
         for stage in zip(*staged):
             for definition, edits in zip(editable, stage):
                 for edit in edits:
-                    yield definition, edit
+                    if self._could_explain(definition, edit):
+                        yield definition, edit
+
+    def _could_explain(self, definition: Definition, edit: Edit) -> bool:
+        """Whether an edit is worth its steps: it could help, and it would then be believed."""
+        if self.is_missized and edit.slip in _KEEP_THE_SIZE:
+            return False
+        if self.by_chance and edit.slip == "extra":
+            return not _cuts_off(edit, definition)
+        return not (self.by_chance and edit.slip in _ADDITIONS)
 
     def _observe(self, index: int) -> Outcome:
         arguments = self.example_set.examples[index].arguments
@@ -338,13 +412,45 @@ def _copy(value: Any) -> Any:
 
 
 def _suspect(definition: Definition, edit: Edit) -> Suspect:
-    start, end = _span(edit.place)
-    place = Place(definition.file, definition.tree.lineno, *start, *end)
-    return Suspect(edit.slip, place, repeated=len(edit.changes) > 1)
+    return Suspect(edit.slip, _place(definition, edit.place), repeated=len(edit.changes) > 1)
+
+
+def _place(definition: Definition, node: ast.AST) -> Place:
+    start, end = _span(node)
+    return Place(definition.file, definition.tree.lineno, *start, *end)
 
 
 def _span(node: Any) -> tuple[tuple[int, int], tuple[int, int]]:
     return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+
+
+def _cuts_off(deletion: Edit, definition: Definition) -> bool:
+    """Whether a deletion takes away the only use of a variable that the student has worked out.
+
+    That also makes up for forgetting to use it a second time, and a few labels cannot tell which.
+    """
+
+    def names(tree: ast.AST, context: type) -> Counter[str]:
+        found = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+        return Counter(node.id for node in found if isinstance(node.ctx, context))
+
+    reads = names(definition.tree, ast.Load)
+    for slot, kept in deletion.changes:
+        reads = reads + names(kept, ast.Load) - names(slot.get(), ast.Load)
+    lost = names(definition.tree, ast.Load).keys() - reads.keys()
+    return bool(lost & names(definition.tree, ast.Store).keys())
+
+
+def _regroups_more(edit: Edit, deletion: Edit) -> bool:
+    """What can be left out is at fault, unless it only makes up for a call that covers too much.
+
+    So `sqrt(exp(a / 2) / b)` is mended by deleting the 2, but the slip is in the root's brackets.
+    """
+    return (
+        edit.slip == "brackets"
+        and isinstance(edit.place, ast.Call)
+        and (_span(edit.place)[0] < _span(deletion.place)[0])
+    )
 
 
 def _overlap(one: ast.AST, other: ast.AST) -> bool:

@@ -1,6 +1,7 @@
 """Edits of what is operated on: constants, labels, indices, variables and their shapes."""
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -20,8 +21,10 @@ def small_constants(trace: Trace) -> Iterator[Edit]:
             case ast.Constant(float(value)) if 0 < value <= 0.01:
                 found.setdefault(value, []).append(slot)
     for value, places in found.items():
+        # A tolerance of 0 switches its test off, and so hides any slip in that test.
+        is_tolerance = any(isinstance(slot.parent, ast.Compare) for slot in places)
         for other in _GUARDS:
-            if other != value:
+            if other != value and (other or not is_tolerance):
                 changes = [(slot, build(repr(other))) for slot in places]
                 yield Edit("small constant", places[0].get(), changes)
 
@@ -45,6 +48,8 @@ def constants(node: Any, slot: Slot, trace: Trace) -> Proposals:
             others.append(0.5)
         if isinstance(slot.parent, ast.Call | ast.arguments) and 2 <= value <= 20:
             others.append(100)  # too few iterations
+        if value in (0, 1) and isinstance(slot.parent, ast.Assign | ast.Tuple):
+            others += [] if is_index(slot) else [math.inf, -math.inf]  # the best so far
     for other in dict.fromkeys(others):
         if other != value:
             yield "index" if is_index(slot) else "constant", like(node, value=other)

@@ -118,6 +118,10 @@ def orders(node: Any, slot: Slot, trace: Trace) -> Proposals:
             yield "order", like(node, left=right, right=left)
         case ast.IfExp(_, body, orelse):
             yield "order", like(node, body=orelse, orelse=body)
+        case ast.Tuple(items) if isinstance(slot.parent, ast.Assign) and any(
+            isinstance(each, ast.Constant) for each in items
+        ):
+            pass  # in `best, lowest = first, 0` that would only give both other starting values
         case ast.Call(args=items) | ast.Tuple(elts=items) | ast.List(elts=items):
             field = "args" if isinstance(node, ast.Call) else "elts"
             for i in range(len(items) - 1 if len(items) <= 5 else 0):
