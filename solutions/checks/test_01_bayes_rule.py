@@ -13,7 +13,19 @@ EXERCISES = {
             "sklearn.hamming_loss",
             "scipy.spatial.distance.hamming",
         ],
-        "promises": {"a share lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "a share lies between 0 and 1": "0 <= result <= 1",
+            "an error counts the same in either direction": (
+                "result == again(y_true=y_pred, y_pred=y_true)"
+            ),
+            "entering every row twice changes nothing": (
+                "result == again(y_true=np.r_[y_true, y_true], y_pred=np.r_[y_pred, y_pred])"
+            ),
+            "the order of the rows does not matter": (
+                "result == again(y_true=y_true[::-1], y_pred=y_pred[::-1])"
+            ),
+            "if every prediction is wrong, the loss is 1": "again(y_pred=y_true + 1) == 1",
+        },
     },
     "normal_density": {
         "points": 2,
@@ -23,23 +35,59 @@ EXERCISES = {
             "scipy.stats.multivariate_normal",
             "statistics.NormalDist",
         ],
-        "promises": {"a density is never negative": "result >= 0"},
+        "promises": {
+            "a density is never negative": "result >= 0",
+            "only the distance from the mean matters": "result == again(x=mean - x, mean=0.0)",
+            "a curve twice as wide is half as high": (
+                "again(x=2 * x, mean=2 * mean, variance=4 * variance) == result / 2"
+            ),
+            "one standard deviation from the mean, it has fallen to exp(-1/2) of its peak": (
+                "again(x=np.array([mean + variance**0.5])) == np.exp(-0.5) * "
+                "again(x=np.array([mean]))"
+            ),
+        },
     },
     "posterior": {
         "points": 3,
         "promises": {
             "each row adds up to 1": "result.sum(axis=1) == 1",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "equal densities leave the priors as they are": (
+                "again(densities=np.ones_like(densities))[0] == priors"
+            ),
+            "each row's result comes from that row alone": (
+                "again(densities=densities[1:]) == result[1:]"
+            ),
+            "with equal priors, the posteriors are in proportion to the densities": (
+                "again(priors=0 * priors + priors.mean())[0] * densities[0].sum() == densities[0]"
+            ),
         },
     },
     "bayes_classify": {
         "points": 2,
-        "promises": {"class codes run from 0 to K - 1": "0 <= result <= posteriors.shape[1] - 1"},
+        "promises": {
+            "class codes run from 0 to K - 1": "0 <= result <= posteriors.shape[1] - 1",
+            "every class is treated alike, so reversing the columns reverses the codes": (
+                "again(posteriors=posteriors[:, ::-1]) == posteriors.shape[1] - 1 - result"
+            ),
+            "each row's result comes from that row alone": (
+                "again(posteriors=posteriors[1:]) == result[1:]"
+            ),
+            "a class that is certain is predicted": "again(posteriors=np.eye(3)) == np.arange(3)",
+        },
     },
     "bayes_error": {
         "points": 4,
         "promises": {
-            "it is no worse than guessing the commonest class": "0 <= result <= 1 - priors.max()"
+            "it is no worse than guessing the commonest class": "0 <= result <= 1 - priors.max()",
+            "classes that never overlap give no errors": "again(pmf=np.eye(len(priors))) == 0",
+            "a predictor with one value is no better than guessing the commonest class": (
+                "again(pmf=np.ones((1, len(priors)))) == 1 - priors.max()"
+            ),
+            "the order of the values does not matter": "result == again(pmf=pmf[::-1])",
+            "splitting each value in two changes nothing": (
+                "result == again(pmf=np.r_[pmf, pmf] / 2)"
+            ),
         },
     },
     "better_fraud_detector": {"choices": ["a", "b", "c", "d"]},
@@ -114,7 +162,7 @@ def test_zero_one_loss_works_when_every_prediction_is_right(student, solution, r
 
 @pytest.mark.public
 def test_normal_density_with_variance_nine(student, solution):
-    args = np.array([-2.0, 1.0, 7.0]), 1.0, 9.0
+    args = np.array([-1.0, 2.0, 8.0]), 2.0, 9.0
     assert_same(student.normal_density(*args), solution.normal_density(*args))
 
 

@@ -13,7 +13,10 @@ EXERCISES = {
             "sklearn.add_dummy_feature",
             "sklearn.PolynomialFeatures",
         ],
-        "promises": {"the first column is all ones": "result[:, 0] == 1"},
+        "promises": {
+            "the first column is all ones": "result[:, 0] == 1",
+            "the predictors follow unchanged": "result[:, 1:] == X",
+        },
     },
     "sigmoid": {
         "points": 2,
@@ -23,7 +26,12 @@ EXERCISES = {
             "scipy.stats.logistic",
             "statsmodels.genmod.families.links.Logit",
         ],
-        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "a score of 0 gives one half": "again(z=0 * z) == 0 * z + 0.5",
+            "opposite scores give probabilities that add up to 1": "again(z=-z) == 1 - result",
+            "odds of 3 to 1 give three quarters": "again(z=np.log([3.0])) == 0.75",
+        },
     },
     "logit": {
         "points": 2,
@@ -33,17 +41,40 @@ EXERCISES = {
             "statsmodels.genmod.families.links.Logit",
         ],
         "promises": {
-            "log odds are positive just when p is above a half": "result * (p - 0.5) >= 0"
+            "log odds are positive just when p is above a half": "result * (p - 0.5) >= 0",
+            "p and 1 - p have opposite log odds": "again(p=1 - p) == -result",
+            "three quarters is odds of 3 to 1": "again(p=np.array([0.75])) == np.log(3)",
         },
     },
     "predict_proba": {
         "points": 3,
         "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
-        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "reversing every coefficient's sign gives the other class's probability": (
+                "again(beta=-beta) == 1 - result"
+            ),
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+            "the order of the predictors does not matter": (
+                "result == again(beta=np.r_[beta[0], beta[:0:-1]], X=np.c_[X[:, 0], X[:, :0:-1]])"
+            ),
+            "with no slopes, an intercept of log 3 gives three quarters": (
+                "again(beta=np.r_[np.log(3), 0 * beta[1:]])[0] == 0.75"
+            ),
+        },
     },
     "marginal_effect": {
         "points": 4,
-        "promises": {"an effect has the sign of its coefficient": "result * beta[j] >= 0"},
+        "promises": {
+            "an effect has the sign of its coefficient": "result * beta[j] >= 0",
+            "reversing every coefficient's sign reverses the effect": (
+                "again(beta=-beta) == -result"
+            ),
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+            "where p is one half, the effect is a quarter of the coefficient": (
+                "again(beta=np.r_[0, beta[1:]], X=np.eye(1, len(beta))) == beta[j] / 4"
+            ),
+        },
     },
     "when_codes_do_no_harm": {"choices": ["a", "b", "c", "d"]},
     "recoded_coefficients": {"choices": ["a", "b", "c", "d"]},
@@ -123,6 +154,7 @@ def test_add_intercept_works_for_a_single_row(student, solution, rng):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_sigmoid_of_a_number(student, solution):
     assert_same(student.sigmoid(2.0), solution.sigmoid(2.0))
 
@@ -158,6 +190,7 @@ def test_sigmoid_keeps_the_shape_of_a_matrix(student, solution, rng):
     assert_same(student.sigmoid(z), solution.sigmoid(z))
 
 
+@pytest.mark.minor
 def test_sigmoid_works_for_a_single_number(student, solution, rng):
     args = (float(rng.uniform(-3, -1)),)
     assert_same(student.sigmoid(*args), solution.sigmoid(*args))
@@ -176,6 +209,7 @@ def test_sigmoid_stays_exact_at_extreme_scores(student, solution, rng):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_logit_of_a_number(student, solution):
     assert_same(student.logit(0.8), solution.logit(0.8))
 
@@ -199,6 +233,7 @@ def test_logit_near_zero_and_one(student, solution):
     assert_same(student.logit(*args), solution.logit(*args))
 
 
+@pytest.mark.minor
 def test_logit_works_for_a_single_number(student, solution, rng):
     args = (float(rng.uniform(0.1, 0.4)),)
     assert_same(student.logit(*args), solution.logit(*args))

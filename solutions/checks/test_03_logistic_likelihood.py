@@ -8,11 +8,35 @@ EXERCISES = {
     "log_likelihood": {
         "points": 3,
         "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit", "sklearn.log_loss"],
-        "promises": {"the log of a probability is never positive": "result <= 0"},
+        "promises": {
+            "the log of a probability is never positive": "result <= 0",
+            "exchanging the classes and reversing the sign of beta changes nothing": (
+                "result == again(beta=-beta, y=1 - y)"
+            ),
+            "at beta = 0, every row has probability one half": (
+                "again(beta=0 * beta) == len(y) * np.log(0.5)"
+            ),
+            "it is a sum over the rows, so entering each twice doubles it": (
+                "again(X=np.r_[X, X], y=np.r_[y, y]) == 2 * result"
+            ),
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
+        },
     },
     "gradient": {
         "points": 4,
         "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+        "promises": {
+            "exchanging the classes and reversing the sign of beta reverses the gradient": (
+                "again(beta=-beta, y=1 - y) == -result"
+            ),
+            "it is a sum over the rows, so entering each twice doubles it": (
+                "again(X=np.r_[X, X], y=np.r_[y, y]) == 2 * result"
+            ),
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
+            "at beta = 0, the intercept's entry is the count of ones less n/2": (
+                "again(beta=0 * beta)[0] == y.sum() - len(y) / 2"
+            ),
+        },
     },
     "hessian": {
         "points": 3,
@@ -20,11 +44,38 @@ EXERCISES = {
         "promises": {
             "a Hessian is symmetric": "result == result.T",
             "its diagonal is never positive": "np.diag(result) <= 0",
+            "p and 1 - p give a row the same weight": "result == again(beta=-beta)",
+            "it is a sum over the rows, so entering each twice doubles it": (
+                "again(X=np.r_[X, X]) == 2 * result"
+            ),
+            "the order of the rows does not matter": "result == again(X=X[::-1])",
+            "at beta = 0, every row has the weight 1/4": (
+                "again(beta=0 * beta)[0, 0] == -len(X) / 4"
+            ),
         },
     },
     "newton_step": {
         "points": 3,
         "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
+        "promises": {
+            "entering every row twice changes nothing": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y])"
+            ),
+            "exchanging the classes and reversing the sign of beta reverses the result": (
+                "again(beta=-beta, y=1 - y) == -result"
+            ),
+            "where the gradient is zero, beta stays as it is": (
+                "again(beta=np.log([3.0]), X=np.ones((4, 1)), y=np.array([1, 1, 1, 0])) == "
+                "np.log(3)"
+            ),
+            "doubling a column halves its coefficient": (
+                "again(beta=beta / np.arange(1, X.shape[1] + 1), X=X * np.arange(1, X.shape[1] + "
+                "1)) == result / np.arange(1, X.shape[1] + 1)"
+            ),
+            "from 0, with three ones among four rows and no predictor, one full step reaches 1": (
+                "again(beta=np.zeros(1), X=np.ones((4, 1)), y=np.array([1, 1, 1, 0])) == 1"
+            ),
+        },
     },
     "fit_logistic": {
         "points": 4,
@@ -40,6 +91,17 @@ EXERCISES = {
             "scipy.optimize.root",
             "scipy.optimize.fsolve",
         ],
+        "promises": {
+            "exchanging the two classes reverses the sign of every coefficient": (
+                "again(y=1 - y) == -result"
+            ),
+            "entering every row twice changes nothing": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y])"
+            ),
+            "with no predictor, the intercept is the log odds of the share of ones": (
+                "again(X=X[:, :1]) == np.log(y.mean() / (1 - y.mean()))"
+            ),
+        },
     },
     "why_take_logs": {"choices": ["a", "b", "c", "d"]},
     "sum_of_fitted_probabilities": {"choices": ["a", "b", "c", "d"]},
@@ -258,12 +320,14 @@ def test_fit_logistic_when_both_coefficients_are_positive(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_fit_logistic_when_the_classes_barely_overlap(student, solution):
     X, y = with_ones([0.0, 4.0, 4.9, 5.1, 6.0, 12.0]), np.array([0, 0, 1, 0, 1, 1])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_fit_logistic_when_the_intercept_is_right_from_the_start(student, solution):
     X, y = with_ones([-3.0, -1.0, 1.0, 3.0]), np.array([0, 1, 0, 1])
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
@@ -278,6 +342,7 @@ def test_fit_logistic_with_three_predictors(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_fit_logistic_with_a_rare_class_and_large_units(student, solution):
     X = with_ones([50.0, 300.0, 600.0, 900.0, 1200.0, 1500.0, 2000.0, 2200.0, 2250.0, 2400.0])
     args = X, np.array([0, 0, 0, 0, 0, 0, 0, 1, 0, 1])
@@ -292,10 +357,11 @@ def test_fit_logistic_with_integers(student, solution):
 
 
 def test_fit_logistic_works_for_several_predictors(student, solution, rng):
-    _, X, y = logistic_sample(rng, n=80, p=3)
+    _, X, y = logistic_sample(rng, n=300, p=3)
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))
 
 
+@pytest.mark.minor
 def test_fit_logistic_converges_with_a_rare_class_and_large_units(student, solution, rng):
     X, y = rare_class(rng)
     assert_same(student.fit_logistic(X, y), solution.fit_logistic(X, y))

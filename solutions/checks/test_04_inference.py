@@ -9,13 +9,28 @@ EXERCISES = {
     "standard_errors": {
         "points": 4,
         "ban": ["statsmodels.Logit", "statsmodels.GLM", "statsmodels.MNLogit"],
-        "promises": {"a standard error is positive": "result > 0"},
+        "promises": {
+            "a standard error is positive": "result > 0",
+            "four times the rows halve the standard errors": (
+                "again(X=np.tile(X, (4, 1))) == result / 2"
+            ),
+            "p and 1 - p give a row the same weight": "result == again(beta=-beta)",
+            "adding a constant to the predictors leaves the slopes' errors as they are": (
+                "again(beta=0 * beta, X=X + np.arange(X.shape[1]))[1:] == again(beta=0 * beta)[1:]"
+            ),
+            "four rows at p = 1/2, with no predictor, give a standard error of 1": (
+                "again(beta=np.zeros(1), X=np.ones((4, 1))) == 1"
+            ),
+        },
     },
     "wald_test": {
         "points": 2,
         "promises": {
             "z keeps the sign of its coefficient": "result[0] * beta >= 0",
             "p-values lie between 0 and 1": "0 <= result[1] <= 1",
+            "a coefficient's units do not matter": "result == again(beta=10 * beta, se=10 * se)",
+            "a two-sided p-value ignores the sign": "again(beta=-beta)[1] == result[1]",
+            "an estimate of 0 has a p-value of 1": "again(beta=0 * beta)[1][0] == 1",
         },
     },
     "likelihood_ratio_test": {
@@ -23,6 +38,15 @@ EXERCISES = {
         "promises": {
             "the statistic is never negative": "result[0] >= 0",
             "a p-value lies between 0 and 1": "0 <= result[1] <= 1",
+            "only the gain in log-likelihood matters": (
+                "result == again(loglik_null=loglik_null - 9, loglik_full=loglik_full - 9)"
+            ),
+            "no gain gives a statistic of 0 and a p-value of 1": (
+                "again(loglik_full=loglik_null) == (0.0, 1.0)"
+            ),
+            "twice the gain gives twice the statistic": (
+                "again(loglik_full=2 * loglik_full - loglik_null)[0] == 2 * result[0]"
+            ),
         },
     },
     "odds_ratio_interval": {
@@ -30,6 +54,12 @@ EXERCISES = {
         "promises": {
             "the interval holds the estimated odds ratio": "result[0] <= np.exp(beta) <= result[1]",
             "an odds ratio is positive": "result[0] > 0",
+            "on the log scale, the interval is centred on beta": (
+                "result[0] * result[1] == np.exp(2 * beta)"
+            ),
+            "twice the standard error makes it twice as wide on the log scale": (
+                "again(beta=0 * beta, se=2 * se)[1] == again(beta=0 * beta)[1] ** 2"
+            ),
         },
     },
     # Wide enough for Logit and GLM, which stop by different rules.
@@ -38,6 +68,16 @@ EXERCISES = {
         "tolerance": 1e-4,
         "floor": 1e-8,
         "ban": ["course_utils.LogisticRegression"],
+        "promises": {
+            "doubling the amounts halves their coefficients, and leaves the others": (
+                "again(frame=frame.assign(balance=2 * frame.balance, income=2 * frame.income)) == "
+                "result / (1 + np.isin(['', *predictors], ['balance', 'income']))"
+            ),
+            "exchanging the two classes reverses the sign of every coefficient": (
+                "again(frame=frame.assign(default=np.where(frame.default == 'No', 'Yes', 'No'))) "
+                "== -result"
+            ),
+        },
     },
     "four_times_the_days": {"choices": ["a", "b", "c", "d"]},
     "the_two_hospitals": {"choices": ["a", "b", "c", "d"]},

@@ -16,20 +16,64 @@ EXERCISES = {
         "promises": {
             "each row adds up to 1": "result.sum(axis=1) == 1",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "with no coefficients, all classes are equally probable": (
+                "again(B=0 * B)[0, 0] == 1 / (B.shape[1] + 1)"
+            ),
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+            "a class's log odds against the baseline are its score": (
+                "np.log(again(X=X[:1])[0, 1] / result[0, 0]) == X[0] @ B[:, 0]"
+            ),
         },
     },
     "multinomial_log_likelihood": {
         "points": 3,
         "ban": ["statsmodels.MNLogit", "sklearn.log_loss"],
-        "promises": {"a log-likelihood of classes is never positive": "result <= 0"},
+        "promises": {
+            "a log-likelihood of classes is never positive": "result <= 0",
+            "with no coefficients, every row has probability 1/K": (
+                "again(B=0 * B) == -len(y) * np.log(B.shape[1] + 1)"
+            ),
+            "it is a sum over the rows, so entering each twice doubles it": (
+                "again(X=np.r_[X, X], y=np.r_[y, y]) == 2 * result"
+            ),
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
+        },
     },
-    "change_baseline": {"points": 3},
+    "change_baseline": {
+        "points": 3,
+        "promises": {
+            "class 0 is the baseline already": "again(k=0) == B",
+            "changing to class 1 and back again restores B": "again(B=again(k=1), k=1) == B",
+            "each row's result comes from that row alone": "again(B=B[1:]) == result[1:]",
+        },
+    },
     "variance_inflation": {
         "points": 4,
         "ban": ["statsmodels.variance_inflation_factor"],
-        "promises": {"an inflation factor is at least 1": "result >= 1"},
+        "promises": {
+            "an inflation factor is at least 1": "result >= 1",
+            "adding a constant to a predictor changes nothing": "result == again(X=X + 5)",
+            "a predictor's units do not matter": (
+                "result == again(X=X * np.arange(1, X.shape[1] + 1))"
+            ),
+            "reordering the predictors only reorders the result": (
+                "again(X=X[:, ::-1]) == result[::-1]"
+            ),
+            "entering every row twice changes nothing": "result == again(X=np.r_[X, X])",
+        },
     },
-    "separates": {"points": 2},
+    "separates": {
+        "points": 2,
+        "promises": {
+            "exchanging the classes and reversing the sign of beta changes nothing": (
+                "result == again(beta=-beta, y=1 - y)"
+            ),
+            "the size of beta does not matter": "result == again(beta=100 * beta)",
+            "one row on the wrong side is enough": (
+                "again(X=np.r_[X, X[:1]], y=np.r_[y, 1 - y[0]]) == False"
+            ),
+        },
+    },
     "size_of_the_coefficient_matrix": {"choices": ["a", "b", "c", "d"]},
     "when_one_twin_drifts": {"choices": ["a", "b", "c", "d"]},
     "separation_after_shuffling": {"choices": ["a", "b", "c", "d"]},
@@ -86,6 +130,7 @@ def test_multinomial_proba_for_three_classes(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_multinomial_proba_for_two_classes(student, solution):
     given = B3[:, :1], X4[:3]
     assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
@@ -116,6 +161,7 @@ def test_multinomial_proba_works_for_many_rows_and_classes(student, solution, rn
     assert_same(student.multinomial_proba(B, X), solution.multinomial_proba(B, X))
 
 
+@pytest.mark.minor
 def test_multinomial_proba_works_for_two_classes(student, solution, rng):
     given = model(rng, n=9, p=3, K=2)[:2]
     assert_same(student.multinomial_proba(*given), solution.multinomial_proba(*given))
@@ -144,6 +190,7 @@ def test_multinomial_log_likelihood_for_three_classes(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_multinomial_log_likelihood_for_two_classes(student, solution):
     given = np.array([[-1.0], [0.5]]), X4[:3], np.array([0, 1, 1])
     assert_same(
@@ -168,6 +215,7 @@ def test_multinomial_log_likelihood_of_integer_arrays(student, solution):
     )
 
 
+@pytest.mark.minor
 def test_multinomial_log_likelihood_works_for_two_classes(student, solution, rng):
     given = model(rng, n=9, p=3, K=2)
     assert_same(
@@ -210,6 +258,7 @@ def test_change_baseline_among_five_classes(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_change_baseline_between_two_classes(student, solution):
     given = np.array([[1.5], [-2.0]]), 1
     assert_same(student.change_baseline(*given), solution.change_baseline(*given))
@@ -222,6 +271,7 @@ def test_change_baseline_of_an_integer_array(student, solution):
     assert_same(student.change_baseline(*given), solution.change_baseline(*given))
 
 
+@pytest.mark.minor
 def test_change_baseline_works_for_two_classes(student, solution, rng):
     given = rng.normal(size=(3, 1)), 1
     assert_same(student.change_baseline(*given), solution.change_baseline(*given))

@@ -5,13 +5,42 @@ from inputs import beside_boundaries, between, covariance, gaussian_classes, pri
 from grader.checks import assert_same, drawn
 
 EXERCISES = {
-    "lda_threshold": {"points": 3},
-    "class_priors": {"points": 2, "promises": {"the priors add up to 1": "result.sum() == 1"}},
+    "lda_threshold": {
+        "points": 3,
+        "promises": {
+            "with equal priors, it is halfway between the means": (
+                "again(priors=np.array([0.5, 0.5])) == means.mean()"
+            ),
+            "moving both means moves it by as much": "again(means=means + 10) == result + 10",
+            "it does not matter which class is called 0": (
+                "result == again(priors=priors[::-1], means=means[::-1])"
+            ),
+            "doubling the predictor doubles it": (
+                "again(means=2 * means, variance=4 * variance) == 2 * result"
+            ),
+        },
+    },
+    "class_priors": {
+        "points": 2,
+        "promises": {
+            "the priors add up to 1": "result.sum() == 1",
+            "renumbering the classes only reorders the result": (
+                "again(y=y.max() - y) == result[::-1]"
+            ),
+            "entering every row twice changes nothing": "result == again(y=np.r_[y, y])",
+            "the order of the rows does not matter": "result == again(y=y[::-1])",
+        },
+    },
     "class_means": {
         "points": 2,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
         "promises": {
-            "a mean lies within its column's range": "X.min(axis=0) <= result <= X.max(axis=0)"
+            "a mean lies within its column's range": "X.min(axis=0) <= result <= X.max(axis=0)",
+            "moving every point moves the means by as much": "again(X=X + 10) == result + 10",
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
+            "renumbering the classes only reorders the result": (
+                "again(y=y.max() - y) == result[::-1]"
+            ),
         },
     },
     "pooled_covariance": {
@@ -20,14 +49,44 @@ EXERCISES = {
         "promises": {
             "a covariance matrix is symmetric": "result == result.T",
             "no variance is negative": "np.diag(result) >= 0",
+            "moving a class does not change its spread": (
+                "result == again(X=X + np.outer(y + 1, np.arange(1, X.shape[1] + 1)))"
+            ),
+            "doubling the predictors multiplies it by 4": "again(X=2 * X) == 4 * result",
+            "it does not matter how the classes are numbered": "result == again(y=y.max() - y)",
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
         },
     },
     "mvn_log_density": {
         "points": 3,
         "ban": ["scipy.stats.multivariate_normal"],
-        "promises": {"every value is finite": "np.isfinite(result)"},
+        "promises": {
+            "every value is finite": "np.isfinite(result)",
+            "only the offset from the mean matters": "result == again(X=mean - X, mean=0 * mean)",
+            "doubling every predictor divides the density by 2 to the power p": (
+                "again(X=2 * X, mean=2 * mean, cov=4 * cov) == result - len(mean) * np.log(2)"
+            ),
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+            "two standard deviations from the mean, it has fallen by 2": (
+                "again(X=mean[None] + 2 * np.linalg.cholesky(cov)[:, 0]) == again(X=mean[None]) - 2"
+            ),
+        },
     },
-    "lda_discriminants": {"points": 4, "up_to": "row constant"},
+    "lda_discriminants": {
+        "points": 4,
+        "up_to": "row constant",
+        "promises": {
+            "classes with the same mean differ only by their log priors": (
+                "again(means=0 * means + 1)[:1] == np.log(priors)[None]"
+            ),
+            "the predictors' units do not matter": (
+                "result == again(X=2 * X, means=2 * means, cov=4 * cov)"
+            ),
+            "moving the rows and the means together favours no class": (
+                "result == again(X=X + 5, means=means + 5)"
+            ),
+        },
+    },
     "discriminant_posteriors": {
         "points": 2,
         "ban": [
@@ -38,18 +97,68 @@ EXERCISES = {
         "promises": {
             "each row adds up to 1": "result.sum(axis=1) == 1",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "adding a constant to a row changes nothing": "result == again(delta=delta + 3)",
+            "each row's result comes from that row alone": "again(delta=delta[1:]) == result[1:]",
+            "scores that are log probabilities give those probabilities back": (
+                "again(delta=np.log([[0.2, 0.8]])) == np.array([[0.2, 0.8]])"
+            ),
         },
     },
-    "lda_boundary": {"points": 3},
+    "lda_boundary": {
+        "points": 3,
+        "promises": {
+            "exchanging k and l reverses every sign": "again(k=l, l=k) == (-result[0], -result[1])",
+            "doubling the predictors halves the slopes and keeps the intercept": (
+                "again(means=2 * means, cov=4 * cov) == (result[0], result[1] / 2)"
+            ),
+            "halfway between the two means, only the priors decide": (
+                "result[0] + result[1] @ (means[k] + means[l]) / 2 == np.log(priors[k] / priors[l])"
+            ),
+        },
+    },
     "lda_predict": {
         "points": 3,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
-        "promises": {"each prediction is a class code": "np.isin(result, y_train)"},
+        "promises": {
+            "each prediction is a class code": "np.isin(result, y_train)",
+            "classes that lie far apart are told apart": (
+                "again(X_train=np.c_[[0.0, 1, 50, 51]], y_train=np.array([0, 0, 1, 1]), "
+                "X_new=np.c_[[0.5, 50.5]]) == np.array([0, 1])"
+            ),
+            "renumbering the classes renumbers the predictions": (
+                "again(y_train=y_train.max() - y_train) == y_train.max() - result"
+            ),
+            "the order of the training rows does not matter": (
+                "result == again(X_train=X_train[::-1], y_train=y_train[::-1])"
+            ),
+            "moving every point by the same amount changes nothing": (
+                "result == again(X_train=X_train + 50, X_new=X_new + 50)"
+            ),
+            "each row's result comes from that row alone": "again(X_new=X_new[1:]) == result[1:]",
+            "a predictor's units do not matter": (
+                "result == again(X_train=X_train * np.arange(1, X_train.shape[1] + 1), "
+                "X_new=X_new * np.arange(1, X_train.shape[1] + 1))"
+            ),
+            "near the midpoint of two means, the commoner class wins": (
+                "again(X_train=np.c_[[-3.0, -1, 1, 3, 1, 3]], y_train=np.array([0, 0, 1, 1, 1, "
+                "1]), X_new=np.c_[[-0.1]]) == 1"
+            ),
+        },
     },
     "fisher_direction": {
         "points": 3,
         "up_to": "scale",
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
+        "promises": {
+            "moving every point by the same amount changes nothing": "result == again(X=X + 10)",
+            "doubling a predictor halves its weight": (
+                "again(X=X * np.arange(1, X.shape[1] + 1)) == result / np.arange(1, X.shape[1] + 1)"
+            ),
+            "it does not matter which class is called 0": "result == again(y=1 - y)",
+            "the direction turns with the axes, however the predictors are mixed": (
+                "again(X=X.cumsum(axis=1)) == result - np.r_[result[1:], 0]"
+            ),
+        },
     },
     "threshold_with_half_the_variance": {"choices": ["a", "b", "c", "d"]},
     "what_bends_the_boundary": {"choices": ["a", "b", "c", "d"]},
@@ -114,6 +223,13 @@ def test_lda_threshold_with_a_rare_class_on_the_right(student, solution):
 
 
 @pytest.mark.public
+def test_lda_threshold_with_a_rare_class_on_the_left(student, solution):
+    given = np.array([0.35, 0.65]), np.array([-1.5, 3.5]), 3.0
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_lda_threshold_with_class_1_on_the_left(student, solution):
     given = np.array([0.3, 0.7]), np.array([3.0, -2.0]), 4.0
     assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
@@ -126,11 +242,17 @@ def test_lda_threshold_between_integer_means(student, solution):
     assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
 
 
-def test_lda_threshold_takes_the_means_in_either_order(student, solution, rng):
+def test_lda_threshold_works_for_unequal_priors(student, solution, rng):
     pi, variance = priors(rng, 2), rng.uniform(1.5, 4)
     means = np.array([rng.uniform(-2, -1), rng.uniform(3, 5)])
-    for given in [(pi, means, variance), (pi, means[::-1].copy(), variance)]:
-        assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+    given = pi, means, variance
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
+
+
+@pytest.mark.minor
+def test_lda_threshold_takes_the_means_in_either_order(student, solution, rng):
+    given = priors(rng, 2), rng.uniform([3, -2], [5, -1]), rng.uniform(1.5, 4)
+    assert_same(student.lda_threshold(*given), solution.lda_threshold(*given))
 
 
 @pytest.mark.minor

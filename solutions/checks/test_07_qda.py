@@ -8,22 +8,86 @@ EXERCISES = {
     "class_covariances": {
         "points": 3,
         "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
-        "promises": {"each matrix is symmetric": "result == result.transpose(0, 2, 1)"},
+        "promises": {
+            "each matrix is symmetric": "result == result.transpose(0, 2, 1)",
+            "moving a class does not change its spread": (
+                "result == again(X=X + np.outer(y + 1, np.arange(1, X.shape[1] + 1)))"
+            ),
+            "doubling the predictors multiplies it by 4": "again(X=2 * X) == 4 * result",
+            "renumbering the classes only reorders the result": (
+                "again(y=y.max() - y) == result[::-1]"
+            ),
+        },
     },
-    "qda_discriminants": {"points": 4, "up_to": "row constant"},
+    "qda_discriminants": {
+        "points": 4,
+        "up_to": "row constant",
+        "promises": {
+            "moving the rows and the means together favours no class": (
+                "result == again(X=X + 5, means=means + 5)"
+            ),
+            "the predictors' units do not matter": (
+                "result == again(X=2 * X, means=2 * means, covs=4 * covs)"
+            ),
+            "reordering the classes only reorders the columns": (
+                "again(priors=priors[::-1], means=means[::-1], covs=covs[::-1]) == result[:, ::-1]"
+            ),
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+        },
+    },
     "qda_predict": {
         "points": 4,
         "ban": ["sklearn.QuadraticDiscriminantAnalysis", "course_utils.QDA"],
-        "promises": {"each prediction is a class code": "np.isin(result, y_train)"},
+        "promises": {
+            "each prediction is a class code": "np.isin(result, y_train)",
+            "renumbering the classes renumbers the predictions": (
+                "again(y_train=y_train.max() - y_train) == y_train.max() - result"
+            ),
+            "the order of the training rows does not matter": (
+                "result == again(X_train=X_train[::-1], y_train=y_train[::-1])"
+            ),
+            "moving every point by the same amount changes nothing": (
+                "result == again(X_train=X_train + 50, X_new=X_new + 50)"
+            ),
+            "each row's result comes from that row alone": "again(X_new=X_new[1:]) == result[1:]",
+            "a predictor's units do not matter": (
+                "result == again(X_train=X_train * np.arange(1, X_train.shape[1] + 1), "
+                "X_new=X_new * np.arange(1, X_train.shape[1] + 1))"
+            ),
+            "classes with the same mean are told apart by their spreads": (
+                "again(X_train=np.c_[[-1.0, 1, -9, 9]], y_train=np.array([0, 0, 1, 1]), "
+                "X_new=np.c_[[0.5, 8]]) == np.array([0, 1])"
+            ),
+        },
     },
     "covariance_parameters": {
         "points": 2,
-        "promises": {"a count is a whole number": "result % 1 == 0"},
+        "promises": {
+            "a count is a whole number": "result % 1 == 0",
+            "K separate matrices have K times the parameters of a shared one": (
+                "again(shared=False) == K * again(shared=True)"
+            ),
+            "a shared matrix for two predictors has two variances and one covariance": (
+                "again(p=2, shared=True) == 3"
+            ),
+        },
     },
     "naive_bayes_covariances": {
         "points": 3,
         "ban": ["sklearn.GaussianNB", "course_utils.NaiveBayes"],
-        "promises": {"entries off the diagonal are zero": "result * (1 - np.eye(X.shape[1])) == 0"},
+        "promises": {
+            "entries off the diagonal are zero": "result * (1 - np.eye(X.shape[1])) == 0",
+            "moving a class does not change its spread": (
+                "result == again(X=X + np.outer(y + 1, np.arange(1, X.shape[1] + 1)))"
+            ),
+            "doubling the predictors multiplies it by 4": "again(X=2 * X) == 4 * result",
+            "renumbering the classes only reorders the result": (
+                "again(y=y.max() - y) == result[::-1]"
+            ),
+            "a variance comes from its own predictor alone": (
+                "again(X=X * (np.arange(X.shape[1]) + 1))[:, 0, 0] == result[:, 0, 0]"
+            ),
+        },
     },
     "category_shares": {
         "points": 3,
@@ -31,6 +95,15 @@ EXERCISES = {
         "promises": {
             "each row adds up to 1": "result.sum(axis=1) == 1",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "renumbering the classes only reorders the result": (
+                "again(y=y.max() - y) == result[::-1]"
+            ),
+            "renumbering the levels only reorders the columns": (
+                "again(x=levels - 1 - x) == result[:, ::-1]"
+            ),
+            "alpha is a count, so doubling it and every row changes nothing": (
+                "result == again(x=np.r_[x, x], y=np.r_[y, y], alpha=2 * alpha)"
+            ),
         },
     },
     "without_the_determinant": {"choices": ["a", "b", "c", "d"]},
@@ -349,6 +422,7 @@ def test_category_shares_of_three_classes_with_half_a_count(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_category_shares_when_a_class_lacks_a_level(student, solution):
     given = np.array([0, 3, 1, 3, 2, 3]), np.array([0, 1, 0, 0, 1, 1]), 4, 2
     assert_same(student.category_shares(*given), solution.category_shares(*given))
@@ -373,6 +447,7 @@ def test_category_shares_works_for_many_classes_levels_and_rows(student, solutio
     assert_same(student.category_shares(*given), solution.category_shares(*given))
 
 
+@pytest.mark.minor
 def test_category_shares_smooths_a_level_that_one_class_lacks(student, solution, rng):
     x, y = categories(rng, (4, 9, 6), levels=5)
     given = np.where((y == 1) & (x == 2), 0, x), y, 5, 1

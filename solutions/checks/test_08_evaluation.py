@@ -10,17 +10,33 @@ EXERCISES = {
         "promises": {
             "there is one prediction for each row": "len(result) == len(proba)",
             "every prediction is 0 or 1": "np.isin(result, [0, 1])",
+            "only the comparison with the threshold matters": (
+                "result == again(proba=proba / 2, threshold=threshold / 2)"
+            ),
+            "each row's result comes from that row alone": "again(proba=proba[1:]) == result[1:]",
         },
     },
     "confusion_matrix": {
         "points": 3,
         "ban": ["sklearn.confusion_matrix", "sklearn.multilabel_confusion_matrix"],
-        "promises": {"the four counts add up to n": "np.sum(result) == len(y_true)"},
+        "promises": {
+            "the four counts add up to n": "np.sum(result) == len(y_true)",
+            "each row adds up to the size of its true class": (
+                "np.sum(result, axis=1) == np.bincount(y_true)"
+            ),
+            "each column adds up to the number of such predictions": (
+                "np.sum(result, axis=0) == np.bincount(y_pred, minlength=2)"
+            ),
+        },
     },
     "rates": {
         "points": 3,
         "promises": {
-            "every rate lies between 0 and 1": "0 <= np.array(list(result.values())) <= 1"
+            "every rate lies between 0 and 1": "0 <= np.array(list(result.values())) <= 1",
+            "ten times the counts give the same rates": "result == again(confusion=10 * confusion)",
+            "exchanging the classes makes sensitivity into specificity": (
+                "again(confusion=confusion[::-1, ::-1])['specificity'] == result['sensitivity']"
+            ),
         },
     },
     "when_doing_nothing_is_more_accurate": {"choices": ["a", "b", "c", "d"]},
@@ -34,6 +50,14 @@ EXERCISES = {
             "the true positive rate never falls": "np.diff(result[1]) >= 0",
             "the curve starts at (0, 0)": "np.array(result)[:, 0] == 0",
             "the curve ends at (1, 1)": "np.array(result)[:, -1] == 1",
+            "the order of the rows does not matter": (
+                "result == again(y_true=y_true[::-1], scores=scores[::-1])"
+            ),
+            "only the order of the scores matters": "result == again(scores=3 * scores + 7)",
+            "a perfect ranking passes through (0, 1)": (
+                "again(scores=y_true * 0.5 + 0.25) == (np.array([0.0, 0, 1]), np.array([0.0, 1, "
+                "1]))"
+            ),
         },
     },
     "auc": {
@@ -45,16 +69,47 @@ EXERCISES = {
             "scipy.trapezoid",
             "scipy.cumulative_trapezoid",
         ],
-        "promises": {"an area inside the unit square lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "an area inside the unit square lies between 0 and 1": "0 <= result <= 1",
+            "the diagonal has an area of one half, however its points are spaced": (
+                "again(tpr=fpr) == 0.5"
+            ),
+            "the areas on either side of the curve add up to 1": (
+                "again(fpr=tpr, tpr=fpr) == 1 - result"
+            ),
+        },
     },
     "squaring_the_probabilities": {"choices": ["a", "b", "c", "d"]},
     "cost_threshold": {
         "points": 2,
-        "promises": {"a threshold for a probability lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "a threshold for a probability lies between 0 and 1": "0 <= result <= 1",
+            "only the ratio of the costs matters": (
+                "result == again(cost_fp=10 * cost_fp, cost_fn=10 * cost_fn)"
+            ),
+            "exchanging the costs gives 1 minus the threshold": (
+                "again(cost_fp=cost_fn, cost_fn=cost_fp) == 1 - result"
+            ),
+        },
     },
     "costs": {"choice": True, "points": 0},
     "risks": {"points": 1, "floor": 1e-5},
-    "loss_per_customer": {"points": 1, "promises": {"a loss is never negative": "result >= 0"}},
+    "loss_per_customer": {
+        "points": 1,
+        "promises": {
+            "a loss is never negative": "result >= 0",
+            "right decisions cost nothing": "again(proba=1.0 * y_true) == 0",
+            "entering every row twice changes nothing": (
+                "result == again(y_true=np.r_[y_true, y_true], proba=np.r_[proba, proba])"
+            ),
+            "if everyone is flagged, only false alarms cost anything": (
+                "again(proba=np.ones(len(proba))) == costs['false alarm'] * np.mean(y_true == 0)"
+            ),
+            "if no one is flagged, only misses cost anything": (
+                "again(proba=np.zeros(len(proba))) == costs['miss'] * np.mean(y_true)"
+            ),
+        },
+    },
     "loss_curves": {"points": 1},
     "bills": {"points": 2},
     "loss_plot": {"points": 1},
@@ -93,14 +148,16 @@ def test_classify_with_thresholds_of_zero_and_one(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_classify_with_probabilities_close_to_the_threshold(student, solution):
     proba = np.array([0.3004, 0.2996, 0.8])
     assert_same(student.classify(proba, 0.3), solution.classify(proba, 0.3))
 
 
 def test_classify_works_for_low_and_high_thresholds(student, solution, rng):
-    proba = rng.permutation(np.linspace(0.001, 0.999, 300))
-    for threshold in rng.uniform([0.05, 0.6], [0.4, 0.95]):
+    proba = rng.permutation(np.arange(300) % 50 / 50 + 0.01)
+    # Each threshold is halfway between two probabilities: to come closer is an edge.
+    for threshold in rng.integers([3, 30], [20, 47]) / 50:
         assert_same(student.classify(proba, threshold), solution.classify(proba, threshold))
 
 
@@ -234,6 +291,7 @@ def test_roc_curve_with_close_scores(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_roc_curve_with_negative_scores(student, solution):
     args = np.array([0, 1, 1, 0]), np.array([-4.0, 5.0, -1.0, 2.0])
     assert_same(student.roc_curve(*args), solution.roc_curve(*args))
@@ -259,6 +317,7 @@ def test_roc_curve_tells_hundreds_of_close_scores_apart(student, solution, rng):
     assert_same(student.roc_curve(y_true, scores), solution.roc_curve(y_true, scores))
 
 
+@pytest.mark.minor
 def test_roc_curve_takes_scores_that_are_not_probabilities(student, solution, rng):
     y_true, scores = labels(rng, 5, 9), rng.permutation(np.arange(-7, 7)) * 3.0 + 2
     assert_same(student.roc_curve(y_true, scores), solution.roc_curve(y_true, scores))
@@ -291,14 +350,15 @@ def test_auc_of_four_points(student, solution):
 
 
 @pytest.mark.public
-def test_auc_below_the_diagonal(student, solution):
+@pytest.mark.minor
+def test_auc_for_a_curve_below_the_diagonal(student, solution):
     fpr, tpr = np.array([0, 0.75, 1]), np.array([0, 0.25, 1])
     assert_same(student.auc(fpr, tpr), solution.auc(fpr, tpr))
 
 
 @pytest.mark.public
 def test_auc_with_a_step_and_a_repeated_point(student, solution):
-    fpr, tpr = np.array([0, 0.4, 0.4, 0.4, 1]), np.array([0, 0.2, 0.2, 0.7, 1])
+    fpr, tpr = np.array([0, 0.4, 0.4, 0.4, 1]), np.array([0, 0.3, 0.3, 0.85, 1])
     assert_same(student.auc(fpr, tpr), solution.auc(fpr, tpr))
 
 
@@ -311,12 +371,19 @@ def test_auc_of_the_diagonal_in_integers(student, solution):
 
 def test_auc_works_for_hundreds_of_unevenly_spaced_points(student, solution, rng):
     fpr, tpr = rising_curve(rng, 300)
-    for heights in (tpr**0.3, tpr**3):
-        assert_same(student.auc(fpr, heights), solution.auc(fpr, heights))
+    assert_same(student.auc(fpr, tpr**0.3), solution.auc(fpr, tpr**0.3))
+
+
+@pytest.mark.minor
+def test_auc_may_be_below_one_half(student, solution, rng):
+    fpr, tpr = rising_curve(rng, 300)
+    assert_same(student.auc(fpr, tpr**3), solution.auc(fpr, tpr**3))
 
 
 def test_auc_works_for_vertical_steps_and_repeated_points(student, solution, rng):
     fpr, tpr = rising_curve(rng, 8)
+    # Steep enough for an ordinary area, of over one half.
+    fpr, tpr = np.r_[fpr[:-1] / 2, 1], np.r_[0, (3 + tpr[1:]) / 4]
     fpr, tpr = fpr[[0, 0, 1, 2, 2, 2, 4, 4, 7, 7]], tpr[[0, 1, 1, 2, 3, 4, 5, 5, 6, 7]]
     assert_same(student.auc(fpr, tpr), solution.auc(fpr, tpr))
 

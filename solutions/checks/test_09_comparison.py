@@ -10,14 +10,40 @@ EXERCISES = {
         "points": 3,
         "ban": ["sklearn.LinearDiscriminantAnalysis", "course_utils.LDA"],
         "promises": {
-            "there is an intercept, and a slope for each predictor": "len(result) == X.shape[1] + 1"
+            "there is an intercept, and a slope for each predictor": (
+                "len(result) == X.shape[1] + 1"
+            ),
+            "exchanging the two classes reverses the sign of every coefficient": (
+                "again(y=1 - y) == -result"
+            ),
+            "moving every point by the same amount leaves the slopes as they are": (
+                "again(X=X + 10)[1:] == result[1:]"
+            ),
+            "doubling the predictors halves the slopes and keeps the intercept": (
+                "again(X=2 * X) == np.r_[result[0], result[1:] / 2]"
+            ),
         },
     },
     "slip_in_a_payers_balance": {"choices": ["a", "b", "c", "d"]},
     "knn_predict": {
         "points": 4,
         "ban": ["sklearn.KNeighborsClassifier", "course_utils.KNN"],
-        "promises": {"every prediction is one of the training classes": "np.isin(result, y_train)"},
+        "promises": {
+            "every prediction is one of the training classes": "np.isin(result, y_train)",
+            "the order of the training rows does not matter": (
+                "result == again(X_train=X_train[::-1], y_train=y_train[::-1])"
+            ),
+            "moving every point by the same amount changes nothing": (
+                "result == again(X_train=X_train + 50, X_new=X_new + 50)"
+            ),
+            "each row's result comes from that row alone": "again(X_new=X_new[1:]) == result[1:]",
+            "the order of the predictors does not matter": (
+                "result == again(X_train=X_train[:, ::-1], X_new=X_new[:, ::-1])"
+            ),
+            "with k = 1, a training row is given its own class": (
+                "again(X_new=X_train, k=1) == y_train"
+            ),
+        },
     },
     "knn_cv_error": {
         "points": 3,
@@ -28,12 +54,29 @@ EXERCISES = {
             "sklearn.validation_curve",
             "sklearn.GridSearchCV",
         ],
-        "promises": {"a share of the rows lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "a share of the rows lies between 0 and 1": "0 <= result <= 1",
+            "it does not matter how the folds are numbered": (
+                "result == again(folds=folds.max() - folds)"
+            ),
+            "the order of the rows does not matter": (
+                "result == again(X=X[::-1], y=y[::-1], folds=folds[::-1])"
+            ),
+            "classes that lie far apart give no errors": (
+                "again(X=np.c_[[0.0, 1, 50, 51]], y=np.array([0, 0, 1, 1]), k=1, "
+                "folds=np.array([0, 1, 0, 1])) == 0"
+            ),
+        },
     },
     "choose_k": {
         "points": 2,
         "ban": ["sklearn.GridSearchCV", "sklearn.RandomizedSearchCV", "course_utils.KNN"],
-        "promises": {"the result is one of the candidates": "np.isin(result, candidates)"},
+        "promises": {
+            "the result is one of the candidates": "np.isin(result, candidates)",
+            "the order of the candidates does not matter": (
+                "result == again(candidates=candidates[::-1])"
+            ),
+        },
     },
     "every_row_entered_twice": {"choices": ["a", "b", "c", "d"]},
     "scenario_4_with_a_million_rows": {"choices": ["a", "b", "c", "d"]},
@@ -231,6 +274,7 @@ def test_knn_cv_error_with_one_predictor_and_one_row_in_each_fold(student, solut
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_knn_cv_error_with_three_unequal_folds(student, solution):
     case = DIAGONAL, np.array([0, 0, 1, 0, 1, 1, 0, 1]), 3, np.array([2, 0, 0, 1, 2, 0, 1, 0])
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
@@ -243,9 +287,9 @@ def test_knn_cv_error_with_three_predictors_three_classes_and_four_folds(student
 
 
 @pytest.mark.public
-def test_knn_cv_error_with_thirteen_rows(student, solution):
-    X = np.column_stack([np.sin(1.7 * np.arange(13)), 2 * np.cos(2.9 * np.arange(13))]).round(2)
-    case = X, np.array([1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 1]), 5, np.arange(13) % 3
+def test_knn_cv_error_with_twelve_rows(student, solution):
+    X = np.column_stack([np.sin(1.7 * np.arange(12)), 2 * np.cos(2.9 * np.arange(12))]).round(2)
+    case = X, np.array([1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1]), 5, np.arange(12) % 3
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
@@ -256,8 +300,14 @@ def test_knn_cv_error_when_every_row_outside_a_fold_votes(student, solution):
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
-def test_knn_cv_error_works_for_hundreds_of_rows_in_unequal_shuffled_folds(student, solution, rng):
-    case = *noisy_classes(rng, 200, p=3), 7, shuffled_codes(rng, (19, 110, 71))
+def test_knn_cv_error_works_for_hundreds_of_rows_in_shuffled_folds(student, solution, rng):
+    case = *noisy_classes(rng, 201, p=3), 7, shuffled_codes(rng, (67, 67, 67))
+    assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
+
+
+@pytest.mark.minor
+def test_knn_cv_error_counts_rows_equally_in_unequal_folds(student, solution, rng):
+    case = *noisy_classes(rng, 31, p=2), 3, shuffled_codes(rng, (3, 17, 11))
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 

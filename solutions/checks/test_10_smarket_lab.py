@@ -23,7 +23,16 @@ EXERCISES = {
     },
     "baseline_accuracy": {
         "points": 2,
-        "promises": {"a share of the days lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "a share of the days lies between 0 and 1": "0 <= result <= 1",
+            "the training days alone choose the forecast": (
+                "again(test=test.assign(Direction='Up')) + "
+                "again(test=test.assign(Direction='Down')) == 1"
+            ),
+            "scored on the training days, it is the share of the commoner direction": (
+                "again(test=train) == train.Direction.value_counts(normalize=True).max()"
+            ),
+        },
     },
     # The floors admit any unpenalised solver at its default settings, and either divisor.
     "logistic_forecast": {
@@ -33,6 +42,17 @@ EXERCISES = {
         "promises": {
             "there is one forecast for each test day": "len(result) == len(test)",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "adding a constant to a predictor changes nothing": (
+                "result == again(train=train.assign(Lag1=train.Lag1 + 5), "
+                "test=test.assign(Lag1=test.Lag1 + 5))"
+            ),
+            "a predictor's units do not matter": (
+                "result == again(train=train.assign(Lag1=train.Lag1 / 9), "
+                "test=test.assign(Lag1=test.Lag1 / 9))"
+            ),
+            "a day's forecast does not depend on the other test days": (
+                "again(test=test[:2]) == result[:2]"
+            ),
         },
     },
     "discriminant_forecast": {
@@ -42,12 +62,36 @@ EXERCISES = {
         "promises": {
             "there is one forecast for each test day": "len(result) == len(test)",
             "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "adding a constant to a predictor changes nothing": (
+                "result == again(train=train.assign(Lag1=train.Lag1 + 5), "
+                "test=test.assign(Lag1=test.Lag1 + 5))"
+            ),
+            "a predictor's units do not matter": (
+                "result == again(train=train.assign(Lag1=train.Lag1 / 9), "
+                "test=test.assign(Lag1=test.Lag1 / 9))"
+            ),
+            "a day's forecast does not depend on the other test days": (
+                "again(test=test[:2]) == result[:2]"
+            ),
         },
     },
     "knn_forecast": {
         "points": 4,
         "ban": ["course_utils.KNN"],
-        "promises": {"there is one forecast for each test day": "len(result) == len(test)"},
+        "promises": {
+            "there is one forecast for each test day": "len(result) == len(test)",
+            "adding a constant to a predictor changes nothing": (
+                "result == again(train=train.assign(Lag1=train.Lag1 + 5), "
+                "test=test.assign(Lag1=test.Lag1 + 5))"
+            ),
+            "a predictor's units do not matter": (
+                "result == again(train=train.assign(Lag1=train.Lag1 / 9), "
+                "test=test.assign(Lag1=test.Lag1 / 9))"
+            ),
+            "a day's forecast does not depend on the other test days": (
+                "again(test=test[:2]) == result[:2]"
+            ),
+        },
     },
     "splitting_a_hospitals_scans": {"choices": ["a", "b", "c", "d"]},
     "screening_before_the_split": {"choices": ["a", "b", "c", "d"]},
@@ -130,6 +174,13 @@ def test_split_by_year_of_four_days(student, solution):
 
 
 @pytest.mark.public
+def test_split_by_year_with_several_years_on_each_side(student, solution):
+    frame = days("DUUDU", Year=[2001, 2002, 2003, 2004, 2005], Lag1=[0.7, -0.3, 0.2, 1.1, -0.8])
+    assert_same(student.split_by_year(frame, 2003), solution.split_by_year(frame, 2003))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_split_by_year_of_days_out_of_order(student, solution):
     frame = days("UDUUD", Year=[2004, 2001, 2003, 2005, 2002], Lag1=[0.1, 0.2, 0.3, 0.4, 0.5])
     frame = frame.set_axis([0, 1, 2, 3, 0])  # labels may repeat
@@ -144,7 +195,14 @@ def test_split_by_year_at_a_year_that_has_no_days(student, solution):
         assert_same(student.split_by_year(frame, year), solution.split_by_year(frame, year))
 
 
-def test_split_by_year_works_for_any_years_order_and_index(student, solution, rng):
+def test_split_by_year_works_for_any_years(student, solution, rng):
+    first = int(rng.integers(1980, 1995))
+    frame = days("UDU" * 9, Year=first + np.arange(27) // 4, Lag1=rng.normal(size=27))
+    assert_same(student.split_by_year(frame, first + 4), solution.split_by_year(frame, first + 4))
+
+
+@pytest.mark.minor
+def test_split_by_year_works_for_any_order_and_index(student, solution, rng):
     first = int(rng.integers(1980, 1995))
     frame = plain_market(rng, 70, 50).assign(Year=first + rng.permutation(np.arange(120) % 7))
     frame = frame.set_axis(rng.integers(40, size=120))  # repeats, as after pd.concat

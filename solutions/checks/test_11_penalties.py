@@ -5,7 +5,24 @@ from inputs import logistic_sample
 from grader.checks import assert_same, drawn
 
 EXERCISES = {
-    "ridge_step": {"points": 3},
+    "ridge_step": {
+        "points": 3,
+        "promises": {
+            "twice the rows and twice the penalty give the same step": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y], lam=2 * lam)"
+            ),
+            "a huge penalty takes the slopes to 0 in one step": (
+                "again(lam=10**13)[1:] == 0 * beta[1:]"
+            ),
+            "where the gradient is zero, beta stays as it is": (
+                "again(beta=np.log([3.0]), X=np.ones((4, 1)), y=np.array([1, 1, 1, 0])) == "
+                "np.log(3)"
+            ),
+            "exchanging the classes and reversing the sign of beta reverses the result": (
+                "again(beta=-beta, y=1 - y) == -result"
+            ),
+        },
+    },
     "lambda_for_doubled_rows": {"choices": ["a", "b", "c", "d"]},
     "fit_ridge": {
         "points": 2,
@@ -18,7 +35,18 @@ EXERCISES = {
             "scipy.optimize.root",
             "scipy.optimize.fsolve",
         ],
-        "promises": {"there is one coefficient for each column": "len(result) == X.shape[1]"},
+        "promises": {
+            "there is one coefficient for each column": "len(result) == X.shape[1]",
+            "twice the rows and twice the penalty give the same fit": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y], lam=2 * lam)"
+            ),
+            "a huge penalty leaves only the intercept, at the log odds of the share of ones": (
+                "again(lam=10**10) == np.r_[np.log(y.mean() / (1 - y.mean())), 0 * X[0, 1:]]"
+            ),
+            "exchanging the two classes reverses the sign of every coefficient": (
+                "again(y=1 - y) == -result"
+            ),
+        },
     },
     "slopes_of_two_copies": {"choices": ["a", "b", "c", "d"]},
     # These two add up several coefficients, each of which may be off by 1e-5.
@@ -27,12 +55,31 @@ EXERCISES = {
         "tolerance": 1e-4,
         "floor": 1e-4,
         "ban": ["sklearn.LogisticRegression", "statsmodels.GLM"],
-        "promises": {"there is one value for each new row": "len(result) == len(X_new)"},
+        "promises": {
+            "there is one value for each new row": "len(result) == len(X_new)",
+            "a predictor's units do not matter": (
+                "result == again(X_train=X_train * np.arange(1, X_train.shape[1] + 1), "
+                "X_new=X_new * np.arange(1, X_train.shape[1] + 1))"
+            ),
+            "adding a constant to a predictor changes nothing": (
+                "result == again(X_train=X_train + 50, X_new=X_new + 50)"
+            ),
+            "each row's result comes from that row alone": "again(X_new=X_new[1:]) == result[1:]",
+            "a huge penalty leaves only the log odds of the share of ones": (
+                "again(lam=10**10)[0] == np.log(y_train.mean() / (1 - y_train.mean()))"
+            ),
+        },
     },
     "quadratic_features": {
         "points": 2,
         "ban": ["sklearn.PolynomialFeatures"],
-        "promises": {"there is one row for each row of X": "len(result) == len(X)"},
+        "promises": {
+            "there is one row for each row of X": "len(result) == len(X)",
+            "each row's result comes from that row alone": "again(X=X[1:]) == result[1:]",
+            "doubling X multiplies every square and product by 4": (
+                "again(X=2 * X)[:, X.shape[1] :] == 4 * result[:, X.shape[1] :]"
+            ),
+        },
     },
     "beyond_quadratic_features": {"choices": ["a", "b", "c", "d"]},
     "ridge_cv_losses": {
@@ -43,6 +90,21 @@ EXERCISES = {
         "promises": {
             "there is one loss for each lambda": "len(result) == len(lams)",
             "a log loss is never negative": "result >= 0",
+            "it does not matter how the folds are numbered": (
+                "result == again(folds=folds.max() - folds)"
+            ),
+            "each lambda's loss comes from that lambda alone": (
+                "again(lams=lams[::-1]) == result[::-1]"
+            ),
+            "a predictor that tells nothing of two equal classes gives a loss of log 2": (
+                "again(X=np.c_[[0.0, 0, 1, 1] * 2], y=np.arange(8) % 2, lams=np.ones(1), "
+                "folds=np.arange(8) // 4) == np.log(2)"
+            ),
+            "it does not matter which class is called 1": "result == again(y=1 - y)",
+            "twice the rows and twice the penalty give the same mean loss": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y], lams=2 * lams, folds=np.r_[folds, "
+                "folds])"
+            ),
         },
     },
     "questions": {"choice": True, "points": 0},
@@ -156,6 +218,7 @@ def test_fit_ridge_with_three_predictors(student, solution):
 
 
 @pytest.mark.public
+@pytest.mark.minor
 def test_fit_ridge_with_separated_classes_and_a_small_lambda(student, solution):
     args = with_ones([-4.0, -2.0, -1.0, 0.0, 2.0]), np.array([1, 1, 0, 0, 0]), 1e-4
     assert_same(student.fit_ridge(*args), solution.fit_ridge(*args))
@@ -188,6 +251,7 @@ def test_fit_ridge_works_for_many_rows_and_predictors(student, solution, rng):
     assert_same(student.fit_ridge(*args), solution.fit_ridge(*args))
 
 
+@pytest.mark.minor
 def test_fit_ridge_converges_when_the_classes_are_separated(student, solution, rng):
     x = rng.permutation(np.linspace(-3, 4, 12) + rng.uniform(-0.1, 0.1, 12))
     args = with_ones(x), (x > 1.1).astype(int), rng.uniform(0.002, 0.004)

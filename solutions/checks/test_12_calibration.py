@@ -10,33 +10,99 @@ EXERCISES = {
         "promises": {
             "recall never falls as the threshold does": "np.diff(result[1]) >= 0",
             "precision lies between 0 and 1": "0 <= np.array(result[0]) <= 1",
+            "at the lowest threshold, every positive is found": "result[1][-1] == 1",
+            "at the lowest threshold, precision is the share of ones": (
+                "result[0][-1] == y_true.mean()"
+            ),
+            "the order of the rows does not matter": (
+                "result == again(y_true=y_true[::-1], scores=scores[::-1])"
+            ),
+            "only the order of the scores matters": "result == again(scores=3 * scores + 7)",
         },
     },
     "average_precision": {
         "points": 2,
         "ban": ["sklearn.average_precision_score", "sklearn.precision_recall_curve"],
-        "promises": {"a mean of precisions lies between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "a mean of precisions lies between 0 and 1": "0 <= result <= 1",
+            "a perfect ranking scores 1": "again(scores=scores + 100 * y_true) == 1",
+            "the order of the rows does not matter": (
+                "result == again(y_true=y_true[::-1], scores=scores[::-1])"
+            ),
+            "only the order of the scores matters": "result == again(scores=3 * scores + 7)",
+            "a single positive that ranks last scores 1/n": (
+                "again(y_true=1 * (scores == scores.min())) == 1 / len(scores)"
+            ),
+        },
     },
     "adding_dormant_accounts": {"choices": ["a", "b", "c", "d"]},
     "forecast_scores": {
         "points": 3,
         "ban": ["sklearn.log_loss", "sklearn.brier_score_loss"],
-        "promises": {"a Brier score lies between 0 and 1": "0 <= result['Brier'] <= 1"},
+        "promises": {
+            "a Brier score lies between 0 and 1": "0 <= result['Brier'] <= 1",
+            "it does not matter which class is called 1": (
+                "result == again(y_true=1 - y_true, proba=1 - proba)"
+            ),
+            "entering every row twice changes nothing": (
+                "result == again(y_true=np.r_[y_true, y_true], proba=np.r_[proba, proba])"
+            ),
+            "always forecasting the share of ones has no skill": (
+                "again(proba=0 * proba + y_true.mean())['skill'] == 0"
+            ),
+        },
     },
     "two_flood_forecasters": {"choices": ["a", "b", "c", "d"]},
     "calibration_table": {
         "points": 3,
-        "promises": {"every row is in one bin": "np.sum(result[0]) == len(proba)"},
+        "promises": {
+            "every row is in one bin": "np.sum(result[0]) == len(proba)",
+            "weighted by the counts, the shares add up to the number of ones": (
+                "np.dot(result[0], result[2]) == y_true.sum()"
+            ),
+            "weighted by the counts, the mean forecasts add up to the sum of all forecasts": (
+                "np.dot(result[0], result[1]) == proba.sum()"
+            ),
+        },
     },
     "shift_prevalence": {
         "points": 2,
-        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "if the share does not change, nor do the forecasts": (
+                "again(new_share=old_share) == proba"
+            ),
+            "a forecast equal to the old share becomes the new share": (
+                "again(proba=np.array([old_share])) == new_share"
+            ),
+            "shifting there and back restores the forecasts": (
+                "again(proba=result, old_share=new_share, new_share=old_share) == proba"
+            ),
+            "it does not matter which class is called 1": (
+                "again(proba=1 - proba, old_share=1 - old_share, new_share=1 - new_share) == 1 - "
+                "result"
+            ),
+            "a forecast of 1 stays as it is": "again(proba=np.ones(1)) == 1",
+        },
     },
     "undoing_a_weight_of_nine": {"choices": ["a", "b", "c", "d"]},
     "recalibrate": {
         "points": 3,
         "floor": 1e-3,  # admits any unpenalised solver at its default settings
-        "promises": {"probabilities lie between 0 and 1": "0 <= result <= 1"},
+        "promises": {
+            "probabilities lie between 0 and 1": "0 <= result <= 1",
+            "on the held-out rows, the repaired forecasts average to the share of ones": (
+                "again(proba_new=proba_held).mean() == y_held.mean()"
+            ),
+            "it does not matter which class is called 1": (
+                "again(y_held=1 - y_held, proba_held=1 - proba_held, proba_new=1 - proba_new) == "
+                "1 - result"
+            ),
+            "with no penalty, entering every row twice changes nothing": (
+                "result == again(y_held=np.r_[y_held, y_held], proba_held=np.r_[proba_held, "
+                "proba_held])"
+            ),
+        },
     },
     "ratio": {"choice": True, "points": 0},
     "three_forecasts": {"points": 2, "floor": 1e-3},
@@ -209,6 +275,13 @@ def test_calibration_table_with_two_bins(student, solution):
 
 
 @pytest.mark.public
+def test_calibration_table_with_four_bins(student, solution):
+    args = *seven_rows(), np.linspace(0, 1, 5)
+    assert_same(student.calibration_table(*args), solution.calibration_table(*args))
+
+
+@pytest.mark.public
+@pytest.mark.minor
 def test_calibration_table_with_uneven_bins(student, solution):
     args = *seven_rows(), np.array([0, 0.1, 0.4, 0.8, 1])
     assert_same(student.calibration_table(*args), solution.calibration_table(*args))
@@ -228,8 +301,14 @@ def test_calibration_table_with_forecasts_on_the_edges(student, solution):
     assert_same(student.calibration_table(*args), solution.calibration_table(*args))
 
 
-def test_calibration_table_works_for_many_rows_in_uneven_bins(student, solution, rng):
-    args = *forecasts(rng, 90), np.array([0, 0.11, 0.2, 0.43, 0.6, 0.87, 1])
+def test_calibration_table_works_for_many_rows(student, solution, rng):
+    args = *forecasts(rng, 90), np.linspace(0, 1, 9)
+    assert_same(student.calibration_table(*args), solution.calibration_table(*args))
+
+
+@pytest.mark.minor
+def test_calibration_table_works_for_uneven_bins(student, solution, rng):
+    args = *forecasts(rng, 40), np.array([0, 0.11, 0.2, 0.43, 0.6, 0.87, 1])
     assert_same(student.calibration_table(*args), solution.calibration_table(*args))
 
 
@@ -254,7 +333,7 @@ def test_shift_prevalence_from_equal_classes(student, solution):
 
 @pytest.mark.public
 def test_shift_prevalence_to_a_commoner_class(student, solution):
-    args = np.array([0.2, 0.05, 0.6, 0.75]), 0.2, 0.4
+    args = np.array([0.05, 0.2, 0.6, 0.75]), 0.2, 0.4
     assert_same(student.shift_prevalence(*args), solution.shift_prevalence(*args))
 
 

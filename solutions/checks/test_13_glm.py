@@ -14,7 +14,15 @@ EXERCISES = {
             "sklearn.LabelBinarizer",
             "sklearn.label_binarize",
         ],
-        "promises": {"a row has at most one 1": "np.sum(result, axis=1) <= 1"},
+        "promises": {
+            "a row has at most one 1": "np.sum(result, axis=1) <= 1",
+            "the baseline's rows are all zeros, and every other row has one 1": (
+                "np.sum(result, axis=1) == (values != levels[0])"
+            ),
+            "the columns follow the order of the levels": (
+                "again(values=np.array(levels)) == np.eye(len(levels))[:, 1:]"
+            ),
+        },
     },
     "poisson_deviance": {
         "points": 3,
@@ -24,7 +32,17 @@ EXERCISES = {
             "statsmodels.genmod.families.Poisson",
             "scipy.special.kl_div",
         ],
-        "promises": {"a deviance is never negative": "result >= 0"},
+        "promises": {
+            "a deviance is never negative": "result >= 0",
+            "a perfect fit has no deviance": "again(mu=y) == 0",
+            "it is a sum over the rows, so entering each twice doubles it": (
+                "again(y=np.r_[y, y], mu=np.r_[mu, mu]) == 2 * result"
+            ),
+            "doubling the counts and the means doubles it": (
+                "again(y=2 * y, mu=2 * mu) == 2 * result"
+            ),
+            "a count of 0 adds twice its mean": "again(y=0 * y) == 2 * mu.sum()",
+        },
     },
     "fit_poisson": {
         "points": 4,
@@ -40,11 +58,29 @@ EXERCISES = {
             "scipy.optimize.root",
             "scipy.optimize.fsolve",
         ],
+        "promises": {
+            "with no predictor, the intercept is the log of the mean count": (
+                "again(X=X[:, :1]) == np.log(y.mean())"
+            ),
+            "doubling the counts adds log 2 to the intercept, and leaves the slopes": (
+                "again(y=2 * y) == np.r_[result[0] + np.log(2), result[1:]]"
+            ),
+            "entering every row twice changes nothing": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y])"
+            ),
+        },
     },
     "quasi_poisson": {
         "points": 3,
         "ban": ["statsmodels.GLM", "course_utils.PoissonRegression"],
-        "promises": {"standard errors are positive": "result[1] > 0"},
+        "promises": {
+            "standard errors are positive": "result[1] > 0",
+            "doubling the counts and the means doubles the dispersion, and leaves the errors": (
+                "again(beta=np.r_[beta[0] + np.log(2), beta[1:]], y=2 * y) == (2 * result[0], "
+                "result[1])"
+            ),
+            "the order of the rows does not matter": "result == again(X=X[::-1], y=y[::-1])",
+        },
     },
     "fit_glm": {
         "points": 4,
@@ -60,6 +96,17 @@ EXERCISES = {
             "scipy.optimize.root",
             "scipy.optimize.fsolve",
         ],
+        "promises": {
+            "with no predictor, only the mean response matters": (
+                "again(X=X[:, :1]) == again(X=X[:, :1], y=0 * y + y.mean())"
+            ),
+            "doubling a column halves its coefficient": (
+                "again(X=X * np.arange(1, X.shape[1] + 1)) == result / np.arange(1, X.shape[1] + 1)"
+            ),
+            "entering every row twice changes nothing": (
+                "result == again(X=np.r_[X, X], y=np.r_[y, y])"
+            ),
+        },
     },
     "rainy_holiday": {"choices": ["a", "b", "c", "d"]},
     "hires_logged_twice": {"choices": ["a", "b", "c", "d"]},
