@@ -64,7 +64,7 @@ class Answer:
         return next(a for a in COURSE.assignments.values() if self.exercise in a.exercises)
 
     def cells(self, is_right: bool = False) -> list[str]:
-        """The imports, the solutions that it calls, and the answer or its own solution."""
+        """The imports, the functions that it calls, and the answer or its own solution."""
         exercise = self.assignment.exercises[self.exercise]
         solutions = suite_of(self.assignment.name, True).solution.sources
         head = f"def {self.exercise}({', '.join(exercise.parameters)}):\n"
@@ -73,7 +73,12 @@ class Answer:
         functions = [name for name, e in self.assignment.exercises.items() if not e.is_variable]
         used = names.intersection(functions) - {self.exercise, *self.assignment.steps}
         helpers = [solutions[name] for name in solutions if name in used]
-        return [IMPORTS, *helpers, own]
+        given = [
+            cell.source
+            for cell in self.assignment.released
+            if any(cell.source.startswith(f"def {name}(") for name in names.difference(functions))
+        ]
+        return [IMPORTS, *given, *helpers, own]
 
 
 class SuiteWithoutCatalogue(CheckSuite):
