@@ -1,6 +1,7 @@
 """A figure as data, for checks that must not care how it was drawn."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,41 +85,57 @@ class Drawing:
 
     def has_points(self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-6) -> bool:
         """Whether there is a marker at each (x, y), to this share of the largest coordinate."""
-        return _among(_pairs(x, y), self.points, tolerance)
+        points = [
+            reading
+            for panel in self.panels
+            for group in panel._all("points")
+            for reading in panel._readings(group)
+        ]
+        return _among(_pairs(x, y), np.vstack([np.empty((0, 2)), *points]), tolerance)
 
-    def has_line(self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-3) -> bool:
-        """Whether one line passes through each (x, y), to this share of the largest coordinate."""
-        wanted = _pairs(x, y)
-        for line in filter(len, self.lines):
-            xs, ys = line[np.argsort(line[:, 0], kind="stable")].T
-            inside = np.clip(wanted[:, 0], xs[0], xs[-1])
-            between = np.c_[inside, np.interp(inside, xs, ys)]
-            if _among(wanted, np.vstack([line, between]), tolerance):
-                return True
-        return False
+    def has_line(
+        self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-3, label: str | None = None
+    ) -> bool:
+        """Whether one line passes through each (x, y), to this share of the largest coordinate.
+
+        label: if any line has just this label, then such a line must be the one.
+        """
+        named = [
+            (panel, line)
+            for panel in self.panels
+            for name, line in panel._all("named_lines")
+            if label and name.casefold() == label.casefold()
+        ]
+        every = [(panel, line) for panel in self.panels for line in panel.lines]
+        return any(
+            _passes_through(reading, _pairs(x, y), tolerance)
+            for panel, line in named or every
+            for reading in panel._readings(line)
+        )
 
     def has_bars(self, heights: ArrayLike, tolerance: float = 1e-6) -> bool:
         """Whether a panel, or one group of bars, has just these heights, in any order.
 
+        tolerance: a share of the longest bar.
+
         If the heights are a Series with words as labels, no bar may stand at another's label.
         """
-        wanted = np.sort(np.asarray(heights, float).ravel())
         return any(
-            len(bars) == len(wanted) and np.allclose(np.sort(bars), wanted, rtol=tolerance)
+            _are_as_labelled(heights, bars, panel._all("named_bars"), tolerance)
             for panel in self.panels
-            if not panel._mislabels(heights, tolerance)
             for bars in [*panel._all("bars"), panel.bars]
         )
 
-    def _mislabels(self, heights: ArrayLike, tolerance: float) -> bool:
-        if not isinstance(heights, pd.Series):
-            return False
-        shown = self._all("named_bars")
-        for label, height in heights.items():
-            there = [length for name, length in shown if name == label]
-            if there and not np.isclose(there, height, rtol=tolerance).any():
-                return True
-        return False
+    def has_boxes(self, medians: ArrayLike, tolerance: float = 1e-6) -> bool:
+        """Whether the box plots have just these medians. Order and labels are as for bars."""
+        return _are_as_labelled(medians, self.boxes, self._all("named_boxes"), tolerance)
+
+    def _readings(self, xy: np.ndarray) -> list[np.ndarray]:
+        """A panel's points as they were plotted, and as its ticks read, if those differ."""
+        numbers = dict(self._all("numbered_ticks"))
+        if not all(x in numbers for x in xy[:, 0]):
+            return [xy]
+        return [xy, np.c_[[numbers[x] for x in xy[:, 0]], xy[:, 1]]]
 
     def _all(self, kind: str) -> list[Any]:
         return [item for part in self.parts for item in part[kind]]
@@ -130,6 +147,30 @@ class Drawing:
 def _pairs(x: ArrayLike, y: ArrayLike) -> np.ndarray:
     pairs = np.c_[np.asarray(x, float).ravel(), np.asarray(y, float).ravel()]
     return pairs[np.isfinite(pairs).all(axis=1)]  # matplotlib draws no others
+
+
+def _passes_through(line: np.ndarray, wanted: np.ndarray, tolerance: float) -> bool:
+    if not len(line):
+        return False
+    xs, ys = line[np.argsort(line[:, 0], kind="stable")].T
+    inside = np.clip(wanted[:, 0], xs[0], xs[-1])
+    between = np.c_[inside, np.interp(inside, xs, ys)]
+    return _among(wanted, np.vstack([line, between]), tolerance)
+
+
+def _are_as_labelled(
+    wanted: ArrayLike, shown: np.ndarray, named: list[tuple[str, float]], tolerance: float
+) -> bool:
+    """Whether the values shown are those wanted, and none stands at another's label."""
+    values = np.sort(np.asarray(wanted, float).ravel())
+    is_close = partial(np.isclose, rtol=0, atol=tolerance * np.abs(values).max(initial=0) + 1e-8)
+    if len(shown) != len(values) or not is_close(np.sort(shown), values).all():
+        return False
+    for label, value in wanted.items() if isinstance(wanted, pd.Series) else []:
+        there = [each for name, each in named if name == label]
+        if there and not is_close(there, value).any():
+            return False
+    return True
 
 
 def _among(wanted: np.ndarray, points: np.ndarray, tolerance: float) -> bool:

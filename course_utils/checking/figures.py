@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import FigureBase
-from matplotlib.lines import Line2D
-from matplotlib.patches import StepPatch
+from matplotlib.patches import Rectangle, StepPatch
+from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 # A box plot leaves only loose lines behind, so `output.recording` notes them on the Axes.
 BOX_PLOTS = "_box_plots"
@@ -51,6 +52,9 @@ def _read(ax: Axes) -> dict[str, Any]:
             *(np.asarray(p.get_data()[0]) for p in ax.patches if isinstance(p, StepPatch)),
         ],
         "named_bars": _named_bars(ax),
+        "named_boxes": _named_boxes(ax, boxes),
+        "named_lines": [],
+        "numbered_ticks": _numbered_ticks(ax.xaxis),
         "points": [_finite(c.get_offsets()) for c in ax.collections if type(c) is PathCollection],
         "lines": [],
         "hlines": [],
@@ -58,12 +62,13 @@ def _read(ax: Axes) -> dict[str, Any]:
     }
     in_boxes = {id(part) for _, artists in boxes for kind in artists.values() for part in kind}
     for line in ax.lines:
-        xy = _finite(_coordinates(line))
+        xy = _finite(line.get_xydata())
         if id(line) in in_boxes or not len(xy):
             continue
         in_data = line.get_transform().contains_branch_seperately(ax.transData)
         if line.get_linestyle() not in _NOTHING:
             _add_line(panel, xy, *in_data)
+            panel["named_lines"] += [(str(line.get_label()), xy)] if all(in_data) else []
         if line.get_marker() not in _NOTHING and all(in_data):
             panel["points"].append(xy)
     for collection in ax.collections:
@@ -73,26 +78,51 @@ def _read(ax: Axes) -> dict[str, Any]:
     return panel
 
 
-def _coordinates(line: Line2D) -> np.ndarray:
-    """A line's points. Numbers that were given as text, to space them evenly, count as numbers."""
-    xy, given = np.array(line.get_xydata()), np.asarray(line.get_xdata())
-    if given.dtype.kind == "U":
-        with suppress(ValueError):  # they are words
-            xy[:, 0] = given.astype(float)
-    return xy
+def _labels(axis: Axis) -> dict[float, str]:
+    """The text at each tick, by its position."""
+    ticks = list(axis.get_majorticklocs())
+    return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks)))
+
+
+def _numbered_ticks(axis: Axis) -> list[tuple[float, float]]:
+    """The position and the number of each tick, where numbers were given as text or as labels.
+
+    That is how students space 10, 100 and 1000 evenly.
+    """
+    if isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatter):
+        return []
+    numbered = []
+    for position, text in _labels(axis).items():
+        with suppress(ValueError):  # it is a word
+            numbered.append((float(position), float(text)))
+    return numbered
 
 
 def _named_bars(ax: Axes) -> list[tuple[str, float]]:
-    """The label and the length of each bar that stands on a tick of its own."""
+    """The label and the length of each bar that has a tick in its middle or at its start."""
     named = []
     for bars in (each for each in ax.containers if isinstance(each, BarContainer)):
-        is_level = bars.orientation == "horizontal"
-        axis = ax.yaxis if is_level else ax.xaxis
-        ticks = list(axis.get_majorticklocs())
-        labels = dict(zip(np.round(ticks, 6), axis.get_major_formatter().format_ticks(ticks)))
-        for bar, length in zip(bars, np.asarray(bars.datavalues, float)):
-            if (middle := round(float(bar.get_center()[int(is_level)]), 6)) in labels:
-                named.append((labels[middle], float(length)))
+        across = int(bars.orientation == "horizontal")
+        labels = {round(at, 6): text for at, text in _labels([ax.xaxis, ax.yaxis][across]).items()}
+        for anchor in (Rectangle.get_center, Rectangle.get_xy):
+            places = [round(float(anchor(bar)[across]), 6) for bar in bars]
+            lengths = zip(places, np.asarray(bars.datavalues, float))
+            if found := [(labels[at], float(length)) for at, length in lengths if at in labels]:
+                named += found
+                break
+    return named
+
+
+def _named_boxes(ax: Axes, boxes: list[Any]) -> list[tuple[str, float]]:
+    """The label and the median of each box that stands on a tick."""
+    named = []
+    for statistics, artists in boxes:
+        for box, median in zip(statistics, artists["medians"]):
+            xy = np.asarray(median.get_xydata())
+            across = int(np.ptp(xy[:, 0]) == 0)
+            for position, text in _labels([ax.xaxis, ax.yaxis][across]).items():
+                if np.isclose(position, xy[:, across].mean()):
+                    named.append((text, float(box["med"])))
     return named
 
 

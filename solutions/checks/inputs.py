@@ -38,6 +38,8 @@ def logistic_sample(rng, n, p):
     # p + 1 points that each appear in both classes rule out separation.
     X[: p + 1, 1:] = np.vstack([np.zeros(p), np.eye(p)]) + rng.normal(0, 0.1, (p + 1, p))
     X[p + 1 : 2 * p + 2], y[: p + 1], y[p + 1 : 2 * p + 2] = X[: p + 1], 0, 1
+    if 2 * y.sum() == n:  # equal classes are an edge, which no seed may bring in
+        y[-1] = 1 - y[-1]
     order = rng.permutation(n)
     return beta, X[order], y[order]
 

@@ -365,6 +365,7 @@ def test_gain_by_loyalty_has_the_mean_of_each_band(student, solution):
 def test_gain_by_loyalty_is_drawn_and_labelled(student):
     figure, gains = drawn(student), pd.Series(np.ravel(student.mean_gains))
     gains = gains.rename(dict(enumerate(student.band_names)))
-    is_shown = figure.has_bars(gains) or figure.has_bars(100 * gains)  # in percentage points
+    # As shares or in percentage points, and perhaps rounded.
+    is_shown = any(figure.has_bars(unit * gains, tolerance=0.01) for unit in (1, 100))
     assert is_shown, "Draw one bar for each entry of `mean_gains`, at the name of its band."
     assert figure.is_labelled, "Label both axes."

@@ -422,7 +422,6 @@ def test_category_shares_of_three_classes_with_half_a_count(student, solution):
 
 
 @pytest.mark.public
-@pytest.mark.minor
 def test_category_shares_when_a_class_lacks_a_level(student, solution):
     given = np.array([0, 3, 1, 3, 2, 3]), np.array([0, 1, 0, 0, 1, 1]), 4, 2
     assert_same(student.category_shares(*given), solution.category_shares(*given))
@@ -447,7 +446,6 @@ def test_category_shares_works_for_many_classes_levels_and_rows(student, solutio
     assert_same(student.category_shares(*given), solution.category_shares(*given))
 
 
-@pytest.mark.minor
 def test_category_shares_smooths_a_level_that_one_class_lacks(student, solution, rng):
     x, y = categories(rng, (4, 9, 6), levels=5)
     given = np.where((y == 1) & (x == 2), 0, x), y, 5, 1

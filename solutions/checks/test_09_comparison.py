@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from inputs import gaussian_classes
 
@@ -282,7 +283,7 @@ def test_knn_cv_error_with_three_unequal_folds(student, solution):
 
 @pytest.mark.public
 def test_knn_cv_error_with_three_predictors_three_classes_and_four_folds(student, solution):
-    case = SPACE, np.array([0, 0, 2, 2, 2, 1, 1, 0]), 1, np.array([0, 1, 2, 3, 0, 1, 2, 3])
+    case = SPACE, np.array([0, 0, 2, 2, 2, 1, 1, 0]), 1, np.array([0, 0, 1, 1, 2, 2, 3, 3])
     assert_same(student.knn_cv_error(*case), solution.knn_cv_error(*case))
 
 
@@ -444,9 +445,8 @@ def test_leads_are_paired_within_rounds(student, solution):
 
 @pytest.mark.public
 def test_contest_plot_has_a_box_for_each_method(student):
-    boxes = sorted(drawn(student).boxes)
-    medians = sorted(np.median(student.errors[method]) for method in METHODS)
-    assert len(boxes) == 4 and np.allclose(boxes, medians), "Draw one box for each of the methods."
+    medians = pd.Series({method: np.median(student.errors[method]) for method in METHODS})
+    assert drawn(student).has_boxes(medians), "Draw one box for each method, under its own name."
 
 
 @pytest.mark.public

@@ -483,8 +483,9 @@ def test_election_test_scores_both_models_on_the_electorate(student, solution):
 def test_election_plot_shows_both_models(student):
     figure = drawn(student)
     for model in ("linear", "quadratic"):
-        assert figure.has_line(student.poll_lams, student.election_losses[model]), (
-            f"Draw the {model} model's test losses against `poll_lams`, as a line."
+        losses = student.election_losses[model]
+        assert figure.has_line(student.poll_lams, losses, label=model), (
+            f"Draw the {model} model's test losses against `poll_lams`, as a line with its name."
         )
     assert figure.xscale == "log", "Put lambda on a logarithmic axis."
     assert figure.is_labelled, "Label both axes."
