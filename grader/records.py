@@ -30,17 +30,18 @@ class Submission(Struct, frozen=True):
 
 
 class Doubt(Struct, frozen=True):
-    """Why marks may have been lost through no mistake in the answer itself.
+    """Why a score may not be what the answer deserves.
 
     kind: `missing_library` if the answer needs a module that is not installed, and `machine`
         for anything else that works in Jupyter and not here, such as starting a process.
         `shared_slip` if a step builds on the same working as an earlier one that failed.
         `sorted_rows` if it builds on a frame that the student has sorted, and the master has not.
+        `overwritten_data` if a figure passes only on data that the student has changed.
     detail: one sentence for staff and the student.
     module: the name of the missing module.
     """
 
-    kind: Literal["missing_library", "machine", "shared_slip", "sorted_rows"]
+    kind: Literal["missing_library", "machine", "shared_slip", "sorted_rows", "overwritten_data"]
     detail: str
     module: str = ""
 

@@ -89,6 +89,7 @@ class Pin(Struct, frozen=True):
     """Values that take the place of a step's own, from `first` to `last`.
 
     variables, handed_on: pickles, which only ever travel towards a confined process.
+    orders: for a frame or series that keeps its own values, the order in which to put its rows.
     """
 
     name: str
@@ -96,6 +97,7 @@ class Pin(Struct, frozen=True):
     last: Position
     variables: dict[str, bytes]
     handed_on: dict[str, bytes] = {}
+    orders: dict[str, list[int]] = {}
 
 
 class CellTest(Struct, frozen=True):
@@ -163,6 +165,8 @@ class Binding(Struct, frozen=True):
     unset: the variables that a step left without a value.
     is_typed: whether a step's values are written out rather than computed.
     is_attempted: False if a step was found only where it may be a mere reuse of its names.
+    overwritten: what a step's checks read and the student has changed since it was made. If there
+        is any, the last version has those as they were made.
     """
 
     versions: int
@@ -170,6 +174,7 @@ class Binding(Struct, frozen=True):
     unset: list[str] = []
     is_typed: bool = False
     is_attempted: bool = True
+    overwritten: list[str] = []
 
 
 class Ran(Struct, frozen=True, tag=True):

@@ -69,6 +69,10 @@ class Pins:
                 if statement.mentions & pin.variables.keys():
                     for name in statement.flow.writes & pin.variables.keys():
                         self._put(pin, name)
+                for name, order in pin.orders.items():
+                    with suppress(Exception):  # until the step has made it
+                        if sorted(order) == list(self._namespace[name].index):
+                            self._namespace[name] = self._namespace[name].loc[order]
 
     def _put(self, pin: Pin, name: str) -> None:
         theirs = self._namespace.get(name)

@@ -11,6 +11,9 @@ from msgspec.structs import replace
 
 from course_utils.checking.output import Output
 from course_utils.checking.rerun import private_copy
+from course_utils.checking.wire import encode
+from course_utils.conventions import STUDENT_ID
+from course_utils.running.skipping import binds
 from course_utils.running.statements import Statement, statements
 from grader.execution.messages import END_OF_CELL, Binding, Position, StepPlan
 
@@ -61,7 +64,6 @@ class Snapshots:
         self._variables = {name for plan in plans for name in plan.variables}
         self._inputs = {name for plan in plans for name in _inputs_of(plan, plans)}
         self._as_given: dict[str, list[tuple[Position, Any]]] = {}  # as given cells left inputs
-        self._rewrites: list[tuple[Position, set[str]]] = []  # the student's changes to inputs
         self._run_so_far: list[Statement] = []
         self._seen: dict[str, Any] = {}
         self._set_just_now: dict[str, Any] = {}  # in the passage that is running
@@ -96,7 +98,9 @@ class Snapshots:
                 self._namespace[name] = value
         written, self._set_just_now = self._written_by(passage.statements), {}
         self._run_so_far += passage.statements
-        self._follow_inputs(passage)
+        if passage.is_given:
+            self._keep_inputs(passage)
+            self._settled_choices |= self._choices_used_by(passage)
         for plan in self.plans.values():
             if not plan.is_choice and not passage.is_given and written & set(plan.variables):
                 # Once a step has used a choice, its name is free for other uses.
@@ -113,7 +117,9 @@ class Snapshots:
         bindings = {}
         for name, plan in self.plans.items():
             if versions := _rank(plan, self._taken[name]):
-                versions += self._with_inputs_as_made(plan, versions[0])
+                likeliest = versions[0]
+                if originals := self._overwritten_inputs(plan, likeliest):
+                    versions.append(replace(likeliest, variables=likeliest.variables | originals))
                 self._versions[name] = versions
                 is_fresh = f"{plan.variables[0]} = None" in plan.stub if plan.variables else False
                 bindings[name] = Binding(
@@ -121,6 +127,7 @@ class Snapshots:
                     unset=[v for v in plan.variables if versions[0].variables.get(v) is None],
                     is_typed=any(version.is_typed for version in versions),
                     is_attempted=is_fresh or _is_attempted(plan, self._taken[name]),
+                    overwritten=sorted(originals),
                 )
         return bindings
 
@@ -149,18 +156,20 @@ class Snapshots:
         self._namespace.update(self._before[name])
         self._namespace.update(self._globals(self.plans[name].inputs or []))
 
-    def _follow_inputs(self, passage: Passage) -> None:
+    def _keep_inputs(self, passage: Passage) -> None:
         touching = (each for each in passage.statements if each.mentions & self._inputs)
         names = self._inputs & set().union(*(each.flow.writes for each in touching))
-        if not passage.is_given:
-            self._rewrites.append((passage.end, names))
-            return
         for name in names & self._namespace.keys():
             made = passage.end, private_copy(self._namespace[name])
             self._as_given.setdefault(name, []).append(made)
 
-    def _with_inputs_as_made(self, plan: StepPlan, snapshot: Snapshot) -> list[Snapshot]:
-        """The snapshot, but for what the student has since done to variables that were finished.
+    def _choices_used_by(self, passage: Passage) -> set[str]:
+        """The choices from which a given passage makes something. The last id counts, though."""
+        read = set().union(*(each.flow.reads for each in passage.statements if each.flow.writes))
+        return set(filter(self._is_made_choice, read - {STUDENT_ID}))
+
+    def _overwritten_inputs(self, plan: StepPlan, snapshot: Snapshot) -> dict[str, Any]:
+        """What a step's checks read and the student has changed, as it was first made.
 
         A check of a figure reads the data, whose columns they may have renamed in order to plot it.
         """
@@ -169,13 +178,13 @@ class Snapshots:
             made = self._as_given.get(name, []) + [
                 (versions[0].end, versions[0].variables.get(name))
                 for step, versions in self._versions.items()  # so far, those of the earlier steps
-                if name in self.plans[step].variables
+                if name in self.plans[step].variables or name in binds(self.plans[step].stub)
             ]
             if made := [(end, value) for end, value in made if end < snapshot.end]:
-                start, value = max(made, key=lambda each: each[0])
-                if any(start < end <= snapshot.end and name in n for end, n in self._rewrites):
+                _, value = max(made, key=lambda each: each[0])
+                if value is not None and _differ(value, snapshot.variables.get(name)):
                     originals[name] = value
-        return [replace(snapshot, variables=snapshot.variables | originals)] if originals else []
+        return originals
 
     def _is_made_choice(self, name: str) -> bool:
         return name in self.plans and self.plans[name].is_choice and bool(self._taken[name])
@@ -256,6 +265,18 @@ class Snapshots:
 def _inputs_of(plan: StepPlan, plans: list[StepPlan]) -> set[str]:
     """What a step's checks read beside its own variables. A choice is theirs to change."""
     return {*plan.watched} - {*plan.variables} - {each.name for each in plans if each.is_choice}
+
+
+def _differ(one: Any, other: Any) -> bool:
+    """Whether two values are not the same data. Other objects differ unless identical."""
+    if one is other:
+        return False
+    try:
+        if isinstance(one, pd.DataFrame | pd.Series):
+            return not one.equals(other)
+        return bool(encode(one) != encode(other))
+    except Exception:  # too large, or a type of the student's own
+        return True
 
 
 def _is_data(value: Any) -> bool:

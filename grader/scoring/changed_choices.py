@@ -18,7 +18,6 @@ from grader.scoring.remote import Caller
 from grader.scoring.steps import Results, StepScorer
 from grader.scoring.suite import CheckSuite
 
-MAX_CHANGES = 3  # each costs a run of the notebook
 Changes = dict[str, dict[str, object]]  # for each step, the other values that its choices held
 
 
@@ -39,7 +38,7 @@ def steps_on_changed_choices(
     tried: list[dict[str, object]] = [{}]
     better: Results = {}
     for name, changed in changes.items():
-        if changed in tried or len(tried) > MAX_CHANGES:
+        if changed in tried or (name in better and better[name].status == "correct"):
             continue
         tried.append(changed)
         fresh = _grade_again(suite, session, results, name, changed)

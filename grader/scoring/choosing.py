@@ -1,11 +1,13 @@
 """Read a student's choices, and run the solution on those that it can run on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
 from course_utils.checking.choices import plain, plainness_problem
+from course_utils.checking.row_order import is_reordered
 from course_utils.conventions import STUDENT_ID
 from course_utils.own_data import plain_id
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, Selection
@@ -58,6 +60,24 @@ def read_choices(suite: CheckSuite, caller: Caller) -> Choices:
             usable[name] = value
     close(suite, solution)
     return Choices(usable, refused, suite.solution_on(usable, start))
+
+
+def in_students_order(
+    suite: CheckSuite, caller: Caller, choices: Choices, reordered: Iterable[Selection]
+) -> Solution:
+    """The solution, with the rows of these steps in the order that the student gave them.
+
+    That order is a choice too: what goes by position later on, such as folds, follows from it.
+    """
+    orders: dict[str, dict[str, list[int]]] = {}
+    for selection in reordered:
+        step = selection.exercise
+        for name in suite.assignment.steps[step].variables:
+            theirs = caller.call(selection, name, None).result
+            right = choices.solution.caller.call(Selection(step), name, None).result
+            if is_reordered(theirs, right):
+                orders.setdefault(step, {})[name] = theirs.index.tolist()
+    return Solution(suite.assignment, choices.values, caller.session.start_clean, orders=orders)
 
 
 def close(suite: CheckSuite, solution: Solution) -> None:

@@ -19,6 +19,8 @@ from grader.execution.notebook_run import LONG_CELL
 from grader.execution.session import Session
 from grader.records import Cell, Doubt, ExerciseResult
 
+_REORDERING = ("sort_values", "sort_index", "sample")
+
 
 class Working(Struct, frozen=True, order=True):
     """One of the student's own variables, as the statement at this position left it.
@@ -75,7 +77,8 @@ def _sorts_in(cells: list[Cell]) -> dict[Position, str]:
     return {
         (number, index): frame
         for number, cell in enumerate(cells, 1)
-        if cell.kind == "code" and "sort_values" in cell.source and len(cell.source) <= LONG_CELL
+        if cell.kind == "code" and len(cell.source) <= LONG_CELL
+        if any(method in cell.source for method in _REORDERING)
         for index, statement in enumerate(statements(cell.source))
         if (frame := _frame_sorted_by(statement))
     }
@@ -85,8 +88,9 @@ def _frame_sorted_by(statement: Statement) -> str | None:
     """`cars`, for `cars = cars.sort_values(...)` and for the same done in place."""
     for node in ast.walk(statement.node):
         match node:
-            case ast.Call(ast.Attribute(ast.Name(frame), "sort_values"), keywords=keywords):
-                if frame in statement.flow.binds or any(k.arg == "inplace" for k in keywords):
+            case ast.Call(ast.Attribute(ast.Name(frame), method), keywords=keywords):
+                is_kept = frame in statement.flow.binds or any(k.arg == "inplace" for k in keywords)
+                if method in _REORDERING and is_kept:
                     return frame
     return None
 
@@ -148,7 +152,7 @@ def _doubted(result: ExerciseResult, earlier: str, shared: set[Working]) -> Exer
 
 
 def _doubted_for_order(result: ExerciseResult, frame: str) -> ExerciseResult:
-    detail = f"It uses `{frame[:40]}` with its rows sorted, and that alone may be what differs."
+    detail = f"It uses `{frame[:40]}` with its rows reordered, and that alone may be what differs."
     return replace(
         result,
         doubt=Doubt("sorted_rows", detail),

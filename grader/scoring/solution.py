@@ -67,6 +67,7 @@ class Solution:
         can be code, as in a formula. Without it the master runs in this process.
     without: the numbers of cells that nothing needs.
     standby: where to get and leave a process, if the choices cannot be code.
+    orders: by step and by variable, the order in which to leave a frame's rows.
     """
 
     def __init__(
@@ -77,12 +78,16 @@ class Solution:
         memory: Memory | None = None,
         standby: Standby | None = None,
         without: Collection[int] = (),
+        orders: Mapping[str, dict[str, list[int]]] | None = None,
     ) -> None:
         self.assignment, self._memory = assignment, memory or Memory()
         pins = []
         for name, value in (choices or {}).items():
             cell = assignment.steps[name].cell + 1
             pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {name: pickle.dumps(value)}))
+        for name, order in (orders or {}).items():
+            cell = assignment.steps[name].cell + 1
+            pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {}, orders=order))
         inputs = _inputs_of_mistakes(assignment)
         cells = assignment.solution
         self._new_session = partial(

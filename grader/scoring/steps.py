@@ -18,15 +18,16 @@ from grader.course.names import defined_names
 from grader.execution.messages import END_OF_CELL, OUT_OF_TIME, Pin, Selection
 from grader.execution.session import Session
 from grader.execution.snapshots import MOST_TRIED
-from grader.records import ExerciseResult, ExerciseStatus
+from grader.records import Doubt, ExerciseResult, ExerciseStatus
 from grader.scoring import wording
 from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
-from grader.scoring.choosing import close, read_choices
+from grader.scoring.choosing import close, in_students_order, read_choices
 from grader.scoring.collection import Check
 from grader.scoring.remote import Caller, Remote
 from grader.scoring.suite import CheckSuite
 
 Results = dict[str, ExerciseResult]
+_SETTLED = ("correct", "unanswered")
 
 
 class StepScorer:
@@ -40,7 +41,7 @@ class StepScorer:
         self._suite, self._caller, self._session = suite, caller, caller.session
         self._steps = suite.assignment.steps
         self._finished: dict[str, CheckRun] = {}  # of the steps that have public checks only
-        self._reordered: set[str] = set()  # right steps whose rows are in another order
+        self._reordered: dict[str, Selection] = {}  # right steps whose rows are in another order
         self.choices = read_choices(suite, caller)
         try:
             self._public = {name: self._public_round(step) for name, step in self._steps.items()}
@@ -56,7 +57,15 @@ class StepScorer:
 
     def hidden_round(self) -> Results:
         """The result of each step, as the student left it."""
-        return {name: self._result(step) for name, step in self._steps.items()}
+        results = {name: self._result(step) for name, step in self._steps.items()}
+        lost = [name for name in self._steps if results[name].status not in _SETTLED]
+        if self._reordered and lost and self._take_up_order():
+            for name in lost:
+                self._finished.pop(name, None)
+                self._public[name] = self._public_round(self._steps[name])
+                again = self._result(self._steps[name])
+                results[name] = max(again, results[name], key=lambda result: result.score)
+        return results
 
     def follow_through(self, results: Mapping[str, ExerciseResult]) -> Results:
         """Run the notebook again after each slip, with that slip put right, for the later steps.
@@ -89,6 +98,18 @@ class StepScorer:
                 if exercise.variables or exercise.handed_on or self._is_used(exercise):
                     slips.append(name)
         return improved
+
+    def _take_up_order(self) -> bool:
+        """From here on, compare with the solution on the student's order of rows, if that runs."""
+        ordered = in_students_order(
+            self._suite, self._caller, self.choices, self._reordered.values()
+        )
+        if ordered.failures:
+            ordered.close()
+            return False
+        close(self._suite, self.choices.solution)
+        self.choices.solution = ordered
+        return True
 
     def _best(self, caller: Caller, step: Exercise, checks: list[Check]) -> CheckRun | None:
         binding = caller.session.ran.bindings.get(step.name)
@@ -126,7 +147,7 @@ class StepScorer:
         check_run = self._finished.get(step.name) or self._best(self._caller, step, checks)
         if check_run and check_run.credit == FULL:
             if check_run.reordered:
-                self._reordered.add(step.name)
+                self._reordered[step.name] = check_run.selection
             return ExerciseResult(
                 step.points,
                 step.points,
@@ -136,6 +157,7 @@ class StepScorer:
                 passed,
                 public_message,
                 metrics=check_run.metrics,
+                doubt=self._doubt_of_figure(step, check_run),
             )
         error = self._error(step)
         if (
@@ -171,6 +193,21 @@ class StepScorer:
             if relation := relation_between(mine, right, rule, is_shown=False, is_hidden=is_hidden):
                 words, result = f"{words} {relation}", replace(result, explained_by="relation")
         return replace(result, message=f"{words} {wording.scored(check_run)}".strip())
+
+    def _doubt_of_figure(self, step: Exercise, check_run: CheckRun) -> Doubt | None:
+        """A figure is checked against the student's variables, which they may have spoilt for it.
+
+        They may as well have mended them, or changed their units, and only a person can tell.
+        """
+        binding = self._session.ran.bindings[step.name]
+        as_made = Selection(step.name, min(binding.versions, MOST_TRIED) - 1)
+        if not (step.draws and binding.overwritten) or check_run.selection == as_made:
+            return None
+        checks, solution = self._suite.checks[step.name], self.choices.solution
+        if best_run(self._suite, self._caller, [as_made], checks, solution).credit == FULL:
+            return None
+        names = ", ".join(f"`{name[:40]}`" for name in binding.overwritten[:4])
+        return Doubt("overwritten_data", f"It passes only on {names} as the student changed it.")
 
     def _missing(self, step: Exercise) -> ExerciseResult:
         status: ExerciseStatus = "unanswered"
@@ -288,7 +325,7 @@ class StepScorer:
         lost = [name for name in used if results[name].status != "correct"]
         credit = check_run.credit if check_run else 0
         if check_run and check_run.reordered:
-            self._reordered.add(step.name)
+            self._reordered[step.name] = check_run.selection
         # A step's mistake is named only if its values are that mistake's on right inputs.
         is_tainted = bool(lost) and not results[step.name].mistake
         causes = wording.to_mend(results, used, slips)

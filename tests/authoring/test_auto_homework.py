@@ -147,8 +147,21 @@ def test_sorting_the_cars_to_look_at_them_costs_nothing(grade, slips):
     assert list(lost(grade(cells))) == list(slips)
 
 
-def test_a_step_that_fails_on_sorted_rows_is_flagged(grade):
-    result = grade(with_cell_after("split", 'train = train.sort_values("weight")'))
+SHUFFLED = """is_even = auto["year"] % 2 == 0
+labels_before = auto["mpg01"][is_even].to_numpy()
+train, test = auto[is_even].sample(frac=1, random_state=0), auto[~is_even]"""
+
+
+def test_rows_that_are_shuffled_without_their_labels_cost_the_step_that_mixes_them(grade):
+    lda = """fitted = LinearDiscriminantAnalysis().fit(train[predictors], labels_before)
+lda_proba = fitted.predict_proba(test[predictors])[:, 1]"""
+    assert lost(grade(worked(HOMEWORK, "ann", {"split": SHUFFLED}))) == {}
+    assert list(lost(grade(worked(HOMEWORK, "ann", {"split": SHUFFLED, "lda": lda})))) == ["lda"]
+
+
+@pytest.mark.parametrize("how", ['sort_values("weight")', "sample(frac=1, random_state=1)"])
+def test_a_step_that_fails_on_reordered_rows_is_flagged(grade, how):
+    result = grade(with_cell_after("split", f"train = train.{how}"))
     assert list(lost(result)) == ["tuning"]  # whose folds go by position
     assert result.exercises["tuning"].doubt.kind == "sorted_rows"
 
@@ -160,6 +173,27 @@ def test_a_finished_step_may_be_reworked_for_display(grade, code):
     assert lost(grade(with_cell_after("errors", code))) == {}
     wrong = with_cell_after("errors", code, {"best_method": SLIPS["best_method"]})
     assert list(lost(grade(wrong))) == ["best_method"]
+
+
+def test_a_changed_choice_cannot_ask_for_the_unseen_labels(grade):
+    model = """predictors = ["weight", "mpg"]
+model = LinearDiscriminantAnalysis().fit(auto[predictors], auto["mpg01"])"""
+    assert grade(worked(HOMEWORK, "ann", {"model": model})).exercises["model"].score == 0
+
+
+@pytest.mark.slow
+def test_each_step_may_have_a_choice_of_its_own(grade):
+    cells = worked(HOMEWORK, "ann")
+    others = {
+        "knn": "displacement",
+        "tuning": "acceleration",
+        "logistic": "year",
+        "qda": "horsepower",
+    }
+    for step, other in others.items():
+        choice = Cell("code", f"predictors = ['weight', '{other}']")
+        cells.insert(HOMEWORK.exercises[step].cell, choice)
+    assert lost(grade(cells)) == {}
 
 
 def test_two_separate_slips_are_not_flagged(grade):

@@ -157,6 +157,35 @@ def test_a_figure_may_be_drawn_from_data_that_was_renamed_for_it(suite, across, 
     assert list(failed) == ([] if is_right else ["picture"])
 
 
+@pytest.mark.parametrize(
+    ("before", "is_doubted"),
+    [
+        ("trees = trees.head(2)", True),
+        ('trees["age"] = sorted(trees["age"], reverse=True)', True),
+        ('trees["note"] = "tall"', False),
+        ("pass", False),
+    ],
+)
+def test_a_figure_that_passes_only_on_overwritten_data_is_doubted(suite, before, is_doubted):
+    code = f'{before}\nplt.scatter(trees["age"], trees["height"])'
+    picture = grade(suite, made_up.cells(suite.assignment, {"picture": code})).exercises["picture"]
+    assert picture.status == "correct"
+    assert (picture.doubt and picture.doubt.kind) == ("overwritten_data" if is_doubted else None)
+
+
+def test_a_choice_that_a_given_cell_has_used_may_be_set_again(tmp_path):
+    dealt = 'if ready("columns"):\n    kept = trees[columns]'
+    cells = [CELLS[0] + "\nfrom course_utils import ready", CELLS[1], dealt]
+    checks = CHECKS[: CHECKS.index("@pytest.mark.public")]
+    checks += "def test_means(student, solution):\n    assert_same(student.means, solution.means)\n"
+    checks += "def test_columns(student):\n    assert student.columns\n"
+    write(tmp_path, [*cells, step("means", "means = kept.mean()")], checks)
+    suite = CheckSuite(Course(tmp_path).assignment("money"), "a seed")
+    cells = made_up.cells(suite.assignment, {})
+    cells.insert(suite.assignment.exercises["means"].cell, Cell("code", 'columns = ["height"]'))
+    assert lost(grade(suite, cells)) == {}
+
+
 TYPED = [
     'means = veterans[["height", "age"]].mean()',
     'means = veterans["height age".split()].mean()',

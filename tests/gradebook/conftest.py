@@ -26,6 +26,7 @@ class ReadingPool:
         self.jobs, self.submitted = 1, 0
         self.fails_on = self.breaks = None
         self.student_ids = {}  # by a text that the file holds
+        self.doubt = None  # which every exercise then has
         self.on_submit = lambda: None
 
     def __enter__(self):
@@ -61,7 +62,9 @@ class ReadingPool:
             right = status == "correct"
             mistake = "constant" if answer == "0" else None
             message = "" if right else f"It returns {answer}."
-            exercises[exercise] = ExerciseResult(most * right, most, status, mistake, message)
+            exercises[exercise] = ExerciseResult(
+                most * right, most, status, mistake, message, doubt=self.doubt
+            )
         student_id = next((id for text, id in self.student_ids.items() if text in code), None)
         future.set_result(Result(exercises, student_id=student_id))
         return future

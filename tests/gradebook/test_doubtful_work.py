@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from grader.course import Course
+from grader.records import Doubt
 from tests.gradebook.test_real_runs import finish, grade
 from tests.gradebook.tiny import DOUBLE, ipynb, work
 
@@ -54,6 +55,15 @@ def test_installing_a_missing_library_repairs_the_score(real_teacher):
     finally:
         module.unlink()
     assert real_teacher.sees("ada", "score", "flags") == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "flags"), [("overwritten_data", ["overwritten_data"]), ("sorted_rows", [])]
+)
+def test_full_marks_are_flagged_only_if_they_may_be_too_many(teacher, reading_pool, kind, flags):
+    reading_pool.doubt = Doubt(kind, "A reason.")
+    teacher.grades({"ada.ipynb": work("ada")})
+    assert teacher.sees("ada", "score", "flags") == (6, flags)
 
 
 def test_an_untouched_question_with_a_pdf_beside_it_waits_for_a_marker(teacher):

@@ -4,14 +4,19 @@ from collections.abc import Iterator
 
 from grader.gradebook.records import Flag, Grade
 
-_OF_THE_WORK = ("shared_slip", "sorted_rows")  # the doubts that no other machine would settle
+# Of the doubts that no other machine would settle.
+_VERDICTS = {
+    "shared_slip": "may be right in itself",
+    "sorted_rows": "may be right in itself",
+    "overwritten_data": "may show the wrong data",
+}
 
 
 def raised(grade: Grade) -> Iterator[Flag]:
     """Yield the flags on a grade's automatic score.
 
     Their kinds are `delegated`, `missing_library`, `machine`, `shared_slip`, `sorted_rows`,
-    `other_edition` and `regraded`.
+    `overwritten_data`, `other_edition` and `regraded`.
     """
     attempt, result, notebook = grade.attempt, grade.result, grade.notebook
     if not (attempt and result and notebook):
@@ -26,13 +31,12 @@ def raised(grade: Grade) -> Iterator[Flag]:
 
     doubts: dict[str, dict[str, str]] = {}
     for name, each in exercises.items():
-        if each.doubt and each.score < each.max_score:
+        if each.doubt and (each.score < each.max_score or each.doubt.kind == "overwritten_data"):
             doubts.setdefault(each.doubt.kind, {})[name] = each.doubt.detail
     for kind, details in doubts.items():
         names, causes = ", ".join(details), " ".join(dict.fromkeys(details.values()))
-        where = "in itself" if kind in _OF_THE_WORK else "on the student's own machine"
-        detail = f"{names} may be right {where}. {causes}"
-        yield Flag(kind, detail, attempt.sha256 + names)
+        verdict = _VERDICTS.get(kind, "may be right on the student's own machine")
+        yield Flag(kind, f"{names} {verdict}. {causes}", attempt.sha256 + names)
 
     lost = [name for name, each in exercises.items() if each.score < each.max_score]
     fed_otherwise = [name for name in attempt.inspection.other_inputs if name in lost]

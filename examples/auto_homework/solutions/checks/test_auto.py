@@ -203,6 +203,8 @@ def test_best_method_has_the_least_test_error(student, solution):
 
 def test_model_on_unseen_cars(student):
     cars = pd.read_csv(Path(__file__).with_name("unseen_cars.csv"))
+    is_high = cars.pop("mpg") > 22.75  # which the student's list must not be able to ask for
+    assert set(student.predictors) <= set(cars), "An unseen car's mileage is not known."
     probabilities = student.model.predict_proba(cars[list(student.predictors)])
-    auc = roc_auc_score(cars["mpg"] > 22.75, np.asarray(probabilities)[:, 1])
+    auc = roc_auc_score(is_high, np.asarray(probabilities)[:, 1])
     score((auc - 0.5) / (0.9 - 0.5), auc=auc)
