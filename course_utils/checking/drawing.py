@@ -83,6 +83,11 @@ class Drawing:
         """Whether both axes have a label. Panels may share one."""
         return bool(self.xlabel and self.ylabel)
 
+    @property
+    def has_key(self) -> bool:
+        """Whether a legend, a colour bar or text within a panel could say which is which."""
+        return bool(self.legend or self.texts or any(p["colour_bar"] for p in self.parts))
+
     def has_points(self, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-6) -> bool:
         """Whether there is a marker at each (x, y), to this share of the largest coordinate."""
         points = [

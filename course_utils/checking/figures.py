@@ -41,6 +41,7 @@ def _read(ax: Axes) -> dict[str, Any]:
         "xscale": ax.get_xscale(),
         "yscale": ax.get_yscale(),
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
+        "colour_bar": any(each.colorbar for each in ax.collections),
         "texts": [text.get_text() for text in ax.texts],
         "boxes": [float(box["med"]) for statistics, _ in boxes for box in statistics],
         "bars": [

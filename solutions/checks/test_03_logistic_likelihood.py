@@ -421,3 +421,9 @@ def test_plot_the_scores_shows_both_sets(student):
         is_shown = figure.has_line(counts, scores) or figure.has_points(counts, scores)
         assert is_shown, f"Plot `{name}` against `noise_counts`."
     assert figure.is_labelled, "Label both axes."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_plot_the_scores_has_a_legend(student):
+    assert drawn(student).has_key, "Add a legend that says which line is which."

@@ -438,3 +438,9 @@ def test_car_figure_shows_every_test_car(student):
         "Plot every test car, with displacement across and your second predictor up."
     )
     assert figure.is_labelled, "Label both axes."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_car_figure_has_a_legend(student):
+    assert drawn(student).has_key, "Add a legend that says which origin is which."

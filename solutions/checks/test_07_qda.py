@@ -530,3 +530,9 @@ def test_learning_figure_shows_three_curves(student):
             f"Draw `{name}` as a line against `sizes`."
         )
     assert figure.is_labelled, "Label both axes."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_learning_figure_has_a_legend(student):
+    assert drawn(student).has_key, "Add a legend that says which curve is which."

@@ -513,3 +513,9 @@ def test_loss_plot_is_marked_and_labelled(student):
         "Mark the derived threshold with an upright line."
     )
     assert figure.is_labelled, "Label both axes."
+    assert figure.has_key, "Add a legend that says which year is which."
+    years = student.losses_last, student.losses_next
+    assert any(
+        all(panel.has_line(student.thresholds, losses) for losses in years)
+        for panel in figure.panels
+    ), "Draw both years in one panel."

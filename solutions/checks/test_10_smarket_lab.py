@@ -495,9 +495,12 @@ def test_lead_plot_shows_the_running_lead(student):
         "Down, falls by 1 when you wrongly do, and otherwise stays as it is."
     )
     forms = lead, np.r_[0, lead]  # the race may be drawn from its start
-    is_a_line = any(np.array_equal(line[:, 1], form) for line in figure.lines for form in forms)
+    by_week = [line for line in figure.lines if (np.diff(line[:, 0]) > 0).all()]
+    is_a_line = any(np.array_equal(line[:, 1], form) for line in by_week for form in forms)
     # A forecast that always says Up has a level line.
-    assert is_a_line or (not lead.any() and 0 in figure.hlines), "Draw `running_lead` as a line."
+    assert is_a_line or (not lead.any() and 0 in figure.hlines), (
+        "Draw `running_lead` as a line that moves one step across for each week."
+    )
 
 
 @pytest.mark.public

@@ -489,3 +489,9 @@ def test_election_plot_shows_both_models(student):
         )
     assert figure.xscale == "log", "Put lambda on a logarithmic axis."
     assert figure.is_labelled, "Label both axes."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_election_plot_has_a_legend(student):
+    assert drawn(student).has_key, "Add a legend that says which model is which."

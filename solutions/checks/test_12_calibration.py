@@ -441,7 +441,21 @@ def test_calibration_plot_shows_each_forecasts_table(student):
         assert np.isclose(np.dot(counts, said), np.sum(student.chances[name])) and np.isclose(
             np.dot(counts, seen), student.future["bought"].sum()
         ), f'`tables["{name}"]` should be the table of that forecast, for the future customers.'
-        assert figure.has_line(said, seen), (
+        in_bins, _ = np.histogram(student.chances[name], student.bin_edges)
+        assert list(counts) == list(in_bins[in_bins > 0]), "Use the given `bin_edges`."
+        assert figure.has_line(said, seen, label=name), (
             f"Draw the {name} curve as a line: mean forecasts across, and shares up."
         )
     assert figure.is_labelled, "Label both axes."
+
+
+@pytest.mark.public
+@pytest.mark.minor
+def test_calibration_plot_can_be_read(student):
+    figure = drawn(student)
+    curves = [student.tables[name][1:] for name in FORECASTS]
+    assert any(all(panel.has_line(*curve) for curve in curves) for panel in figure.panels), (
+        "Draw the three curves in one panel."
+    )
+    assert any(np.allclose(*line.T) for line in figure.lines), "Add the diagonal."
+    assert figure.has_key, "Add a legend that says which curve is which."
