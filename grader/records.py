@@ -36,7 +36,7 @@ class Doubt(Struct, frozen=True):
         for anything else that works in Jupyter and not here, such as starting a process.
         `shared_slip` if a step builds on the same working as an earlier one that failed.
         `sorted_rows` if it builds on a frame that the student has sorted, and the master has not.
-        `overwritten_data` if a figure passes only on data that the student has changed.
+        `overwritten_data` if a step passes only on data that the student has changed.
     detail: one sentence for staff and the student.
     module: the name of the missing module.
     """

@@ -37,7 +37,8 @@ class CheckContext:
     forgives_near, near: whether values within about 1% are let through, and whether any were.
     share, metrics: what the check gave to `score`.
     own_columns: finds the columns that the student added to a step's frames for their own use.
-    forgives_order, reordered: whether rows may be matched by their numbers, and whether any were.
+    is_step: whether rows may be matched by their numbers, and values be rounded for show.
+    reordered, rounded: whether any were.
     """
 
     student: Any
@@ -52,8 +53,9 @@ class CheckContext:
     share: float | None = None
     metrics: dict[str, float] = field(default_factory=dict)
     own_columns: Callable[[], Collection[str]] = set
-    forgives_order: bool = False
+    is_step: bool = False
     reordered: bool = False
+    rounded: bool = False
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -80,6 +82,7 @@ def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     """Compare under the exercise's rule. Keywords (`tolerance`, `floor`, `up_to`) amend it."""
     from course_utils.checking.compare import Agreement, Rule, compare, is_near
     from course_utils.checking.own_columns import without_own_columns
+    from course_utils.checking.rounding import is_rounded_for_show
     from course_utils.checking.row_order import is_reordered
 
     __tracebackhide__ = True
@@ -87,9 +90,12 @@ def assert_same(actual: Any, expected: Any, **rule: Any) -> None:
     amended = replace(context.rule, **rule)
     actual = without_own_columns(actual, expected, context.own_columns)
     match = compare(actual, expected, amended)
-    if match == Agreement.DIFFERENT and context.forgives_order and is_reordered(actual, expected):
+    if match == Agreement.DIFFERENT and context.is_step and is_reordered(actual, expected):
         match = compare(actual.sort_index(), expected, amended)
         context.reordered |= match == Agreement.SAME
+    is_open = match == Agreement.DIFFERENT and context.is_step
+    if is_open and is_rounded_for_show(actual, expected, amended):
+        match, context.rounded = Agreement.SAME, True
     context.comparisons.append(Comparison(actual, expected, amended, rule, match == Agreement.SAME))
     if match == Agreement.MISSHAPEN and current.get():
         context.misshapen = True  # part credit, if the rest of the check holds

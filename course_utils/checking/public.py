@@ -111,7 +111,7 @@ def run_public(
     released = {name: decode(tree) for name, tree in check.solution.items()}
     solution = solution or Variables(released, Output())
     context = CheckContext(student, solution, rule, "", keep_going=True, own_columns=own_columns)
-    context.forgives_order = not student._function
+    context.is_step = not student._function
     capsys = SimpleNamespace(readouterr=lambda: SimpleNamespace(out=printed(student), err=""))
     fixtures = {"student": student, "solution": solution, "capsys": capsys}
     namespace: dict[str, Any] = {"__name__": "public_check", "pytest": _PYTEST}

@@ -69,10 +69,10 @@ class Pins:
                 if statement.mentions & pin.variables.keys():
                     for name in statement.flow.writes & pin.variables.keys():
                         self._put(pin, name)
-                for name, order in pin.orders.items():
-                    with suppress(Exception):  # until the step has made it
-                        if sorted(order) == list(self._namespace[name].index):
-                            self._namespace[name] = self._namespace[name].loc[order]
+                for name in statement.mentions & pin.orders.keys():
+                    with suppress(Exception):  # the name may hold another thing so far
+                        if sorted(pin.orders[name]) == list(self._namespace[name].index):
+                            self._namespace[name] = self._namespace[name].loc[pin.orders[name]]
 
     def _put(self, pin: Pin, name: str) -> None:
         theirs = self._namespace.get(name)

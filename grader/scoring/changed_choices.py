@@ -7,13 +7,11 @@ put to other uses.
 
 from collections.abc import Collection
 
-from course_utils.checking.choices import plain, plainness_problem
 from course_utils.checking.observe import Outcome
 from course_utils.checking.wire import Tree
-from course_utils.conventions import STUDENT_ID
-from grader.course.exercises import Exercise
 from grader.execution.messages import Selection
 from grader.execution.session import Session
+from grader.scoring.choosing import changed_at
 from grader.scoring.remote import Caller
 from grader.scoring.steps import Results, StepScorer
 from grader.scoring.suite import CheckSuite
@@ -28,7 +26,7 @@ def read_changes(suite: CheckSuite, caller: Caller, results: Results) -> Changes
     """
     steps = suite.assignment.steps
     lost = [name for name in steps if results[name].status != "correct"]
-    return {name: _changed_choices(suite, caller, steps[name]) for name in lost}
+    return {name: changed_at(suite, caller, steps[name]) for name in lost}
 
 
 def steps_on_changed_choices(
@@ -50,20 +48,6 @@ def steps_on_changed_choices(
                 or fresh[each].status == "correct"
             }
     return better
-
-
-def _changed_choices(suite: CheckSuite, caller: Caller, step: Exercise) -> dict[str, object]:
-    """The choices that the step needs and that held another value after it, with those values."""
-    exercises, answered = suite.assignment.exercises, caller.session.ran.bindings
-    changed: dict[str, object] = {}
-    for name in step.needs if step.name in answered else []:
-        # Another id would be another student's data.
-        if exercises[name].choice and name != STUDENT_ID and name in answered:
-            first, then = (caller.call(Selection(at), name, None) for at in (name, step.name))
-            is_usable = not then.error and not plainness_problem(name, then.result)
-            if is_usable and then.value != first.value:
-                changed[name] = plain(then.result)
-    return changed
 
 
 def _grade_again(

@@ -28,7 +28,8 @@ class CheckRun(Struct, frozen=True):
     metrics: what scored checks measured.
     misshapen, near: whether the values were right but for a spare axis, or to within about 1%.
     breach: the promise that a result broke.
-    reordered: whether a step's rows were in another order than the solution's.
+    reordered, rounded: whether a step's rows were in another order than the solution's, and
+        whether its values were rounded for show.
     """
 
     selection: Selection
@@ -41,6 +42,7 @@ class CheckRun(Struct, frozen=True):
     near: bool = False
     breach: Breach | None = None
     reordered: bool = False
+    rounded: bool = False
 
 
 def best_run(
@@ -81,7 +83,12 @@ def run_checks(
     runs = {name: _run_group(suite, caller, selection, groups[name], solution) for name in groups}
     metrics = {name: value for run in runs.values() for name, value in run.metrics.items()}
     worst = min(runs.values(), key=_gravity, default=CheckRun(selection, FULL))
-    worst = replace(worst, metrics=metrics, reordered=any(run.reordered for run in runs.values()))
+    worst = replace(
+        worst,
+        metrics=metrics,
+        reordered=any(run.reordered for run in runs.values()),
+        rounded=any(run.rounded for run in runs.values()),
+    )
     total, is_banned = sum(points.values()), worst.outcome and worst.outcome.banned
     if len(runs) < 2 or not total or is_banned:
         return worst
@@ -122,7 +129,7 @@ def _run_group(
     first_near: Check | None = None
     shares: list[float] = []
     metrics: dict[str, float] = {}
-    reordered = False
+    reordered = rounded = False
     for check in checks:
         context = solution.check_context(name, suite.seed, student)
         # One number, such as a step's error rate, may well come close by a wrong method.
@@ -138,6 +145,7 @@ def _run_group(
             error = check.failure(context)
         metrics |= context.metrics
         reordered |= context.reordered
+        rounded |= context.rounded
         shares += [] if context.share is None else [context.share]
         # A near miss is bound to miss a promise too, and by as little.
         if not (error or first_near) and (breach := _breach(suite, name, context, calls)):
@@ -162,7 +170,8 @@ def _run_group(
         credit = NONE if is_misunderstanding(suite, caller, selection) else HALF
         check_run = CheckRun(selection, credit, first_near, near=True)
     share = sum(shares) / len(shares) if shares else 1
-    return replace(check_run, credit=check_run.credit * share, metrics=metrics, reordered=reordered)
+    credit = check_run.credit * share
+    return replace(check_run, credit=credit, metrics=metrics, reordered=reordered, rounded=rounded)
 
 
 def _breach(

@@ -1,15 +1,14 @@
 """Read a student's choices, and run the solution on those that it can run on."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
 from course_utils.checking.choices import plain, plainness_problem
-from course_utils.checking.row_order import is_reordered
 from course_utils.conventions import STUDENT_ID
 from course_utils.own_data import plain_id
+from grader.course.exercises import Exercise
 from grader.execution.messages import CRASH, OUT_OF_TIME, Failure, Selection
 from grader.scoring.remote import Caller, known_error
 from grader.scoring.solution import Solution
@@ -62,22 +61,18 @@ def read_choices(suite: CheckSuite, caller: Caller) -> Choices:
     return Choices(usable, refused, suite.solution_on(usable, start))
 
 
-def in_students_order(
-    suite: CheckSuite, caller: Caller, choices: Choices, reordered: Iterable[Selection]
-) -> Solution:
-    """The solution, with the rows of these steps in the order that the student gave them.
-
-    That order is a choice too: what goes by position later on, such as folds, follows from it.
-    """
-    orders: dict[str, dict[str, list[int]]] = {}
-    for selection in reordered:
-        step = selection.exercise
-        for name in suite.assignment.steps[step].variables:
-            theirs = caller.call(selection, name, None).result
-            right = choices.solution.caller.call(Selection(step), name, None).result
-            if is_reordered(theirs, right):
-                orders.setdefault(step, {})[name] = theirs.index.tolist()
-    return Solution(suite.assignment, choices.values, caller.session.start_clean, orders=orders)
+def changed_at(suite: CheckSuite, caller: Caller, step: Exercise) -> dict[str, object]:
+    """The choices that the step needs and that held another value after it, with those values."""
+    exercises, answered = suite.assignment.exercises, caller.session.ran.bindings
+    changed: dict[str, object] = {}
+    for name in step.needs if step.name in answered else []:
+        # Another id would be another student's data.
+        if exercises[name].choice and name != STUDENT_ID and name in answered:
+            first, then = (caller.call(Selection(at), name, None) for at in (name, step.name))
+            is_usable = not then.error and not plainness_problem(name, then.result)
+            if is_usable and then.value != first.value:
+                changed[name] = plain(then.result)
+    return changed
 
 
 def close(suite: CheckSuite, solution: Solution) -> None:

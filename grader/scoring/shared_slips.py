@@ -12,14 +12,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from course_utils.checking.flow import Flow, flows_of
-from course_utils.running.statements import Statement, statements
+from course_utils.running.statements import statements
 from grader.course.exercises import Exercise
 from grader.execution.messages import Position
 from grader.execution.notebook_run import LONG_CELL
 from grader.execution.session import Session
-from grader.records import Cell, Doubt, ExerciseResult
-
-_REORDERING = ("sort_values", "sort_index", "sample")
+from grader.records import Doubt, ExerciseResult
+from grader.scoring.own_order import own_sorts
 
 
 class Working(Struct, frozen=True, order=True):
@@ -46,7 +45,7 @@ def with_shared_slips(
     failed = [n for n in attempted if results[n].status not in ("correct", "follow_through")]
     # The fault of a step with a named mistake, or with a measured score, is known.
     unexplained = [n for n in failed if not (results[n].mistake or results[n].metrics)]
-    sorts = _own_sorts(session) if unexplained else {}
+    sorts = own_sorts(session) if unexplained else []
     if not (sorts or set(unexplained) - set(failed[:1])):
         return {}
     try:
@@ -58,41 +57,14 @@ def with_shared_slips(
     proven = {each for name in witnesses for each in behind[name] if not each.is_part}
     doubted = {}
     for name in unexplained:
-        if frames := sorted({sorts[w.position] for w in behind[name] if w.position in sorts}):
+        places = {each.position for each in behind[name]}
+        if frames := sorted(frame for at, frame in sorts if at in places):
             doubted[name] = _doubted_for_order(results[name], frames[0])
         for earlier in failed[: failed.index(name)]:
             if shared := (behind[name] & behind[earlier]) - proven:
                 doubted[name] = _doubted(results[name], earlier, shared)
                 break
     return doubted
-
-
-def _own_sorts(session: Session) -> dict[Position, str]:
-    """The frame that each statement sorts for good, unless the master sorts that one too."""
-    masters = _sorts_in(session.assignment.solution).values()
-    return {at: frame for at, frame in _sorts_in(session.cells).items() if frame not in masters}
-
-
-def _sorts_in(cells: list[Cell]) -> dict[Position, str]:
-    return {
-        (number, index): frame
-        for number, cell in enumerate(cells, 1)
-        if cell.kind == "code" and len(cell.source) <= LONG_CELL
-        if any(method in cell.source for method in _REORDERING)
-        for index, statement in enumerate(statements(cell.source))
-        if (frame := _frame_sorted_by(statement))
-    }
-
-
-def _frame_sorted_by(statement: Statement) -> str | None:
-    """`cars`, for `cars = cars.sort_values(...)` and for the same done in place."""
-    for node in ast.walk(statement.node):
-        match node:
-            case ast.Call(ast.Attribute(ast.Name(frame), method), keywords=keywords):
-                is_kept = frame in statement.flow.binds or any(k.arg == "inplace" for k in keywords)
-                if method in _REORDERING and is_kept:
-                    return frame
-    return None
 
 
 def _own_flows(session: Session) -> list[tuple[Position, Flow]]:

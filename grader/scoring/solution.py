@@ -67,7 +67,7 @@ class Solution:
         can be code, as in a formula. Without it the master runs in this process.
     without: the numbers of cells that nothing needs.
     standby: where to get and leave a process, if the choices cannot be code.
-    orders: by step and by variable, the order in which to leave a frame's rows.
+    orders: for a frame or series, the order in which to put its rows as soon as it is made.
     """
 
     def __init__(
@@ -78,16 +78,16 @@ class Solution:
         memory: Memory | None = None,
         standby: Standby | None = None,
         without: Collection[int] = (),
-        orders: Mapping[str, dict[str, list[int]]] | None = None,
+        orders: dict[str, list[int]] | None = None,
     ) -> None:
         self.assignment, self._memory = assignment, memory or Memory()
         pins = []
         for name, value in (choices or {}).items():
             cell = assignment.steps[name].cell + 1
             pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {name: pickle.dumps(value)}))
-        for name, order in (orders or {}).items():
-            cell = assignment.steps[name].cell + 1
-            pins.append(Pin(name, (cell, 0), (cell, END_OF_CELL), {}, orders=order))
+        if orders:
+            end = len(assignment.solution), END_OF_CELL
+            pins.append(Pin("the order of rows", (0, 0), end, {}, orders=orders))
         inputs = _inputs_of_mistakes(assignment)
         cells = assignment.solution
         self._new_session = partial(
@@ -138,7 +138,7 @@ class Solution:
         context = CheckContext(student or self.as_student(name), solution, self.rule(name), seed)
         if student and name in self.assignment.steps:
             context.own_columns = partial(self._own_columns, name, student)
-            context.forgives_order = True
+            context.is_step = True
         return context
 
     def _own_columns(self, step: str, student: Remote) -> set[str]:

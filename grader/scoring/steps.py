@@ -21,9 +21,11 @@ from grader.execution.snapshots import MOST_TRIED
 from grader.records import Doubt, ExerciseResult, ExerciseStatus
 from grader.scoring import wording
 from grader.scoring.check_runs import FULL, CheckRun, best_run, status_of
-from grader.scoring.choosing import close, in_students_order, read_choices
+from grader.scoring.choosing import changed_at, close, read_choices
 from grader.scoring.collection import Check
+from grader.scoring.own_order import doubt_of_order, own_sorts, read_orders
 from grader.scoring.remote import Caller, Remote
+from grader.scoring.solution import Solution
 from grader.scoring.suite import CheckSuite
 
 Results = dict[str, ExerciseResult]
@@ -42,6 +44,7 @@ class StepScorer:
         self._steps = suite.assignment.steps
         self._finished: dict[str, CheckRun] = {}  # of the steps that have public checks only
         self._reordered: dict[str, Selection] = {}  # right steps whose rows are in another order
+        self._inexact: set[str] = set()  # those, and right steps that are rounded
         self.choices = read_choices(suite, caller)
         try:
             self._public = {name: self._public_round(step) for name, step in self._steps.items()}
@@ -59,13 +62,7 @@ class StepScorer:
         """The result of each step, as the student left it."""
         results = {name: self._result(step) for name, step in self._steps.items()}
         lost = [name for name in self._steps if results[name].status not in _SETTLED]
-        if self._reordered and lost and self._take_up_order():
-            for name in lost:
-                self._finished.pop(name, None)
-                self._public[name] = self._public_round(self._steps[name])
-                again = self._result(self._steps[name])
-                results[name] = max(again, results[name], key=lambda result: result.score)
-        return results
+        return results | (self._on_students_order(lost, results) if lost else {})
 
     def follow_through(self, results: Mapping[str, ExerciseResult]) -> Results:
         """Run the notebook again after each slip, with that slip put right, for the later steps.
@@ -93,23 +90,51 @@ class StepScorer:
                         open_reruns.close()
                         open_reruns.enter_context(rerun)
                     improved[name] = self._with_credit(exercise, results, slips, rerun)
-                    if improved[name].status == "follow_through" and name not in self._reordered:
+                    if improved[name].status == "follow_through" and name not in self._inexact:
                         continue
                 if exercise.variables or exercise.handed_on or self._is_used(exercise):
                     slips.append(name)
         return improved
 
-    def _take_up_order(self) -> bool:
-        """From here on, compare with the solution on the student's order of rows, if that runs."""
-        ordered = in_students_order(
-            self._suite, self._caller, self.choices, self._reordered.values()
-        )
-        if ordered.failures:
-            ordered.close()
-            return False
-        close(self._suite, self.choices.solution)
-        self.choices.solution = ordered
-        return True
+    def _on_students_order(self, lost: list[str], results: Results) -> Results:
+        """Compare these steps with the solution on the student's order of rows, if they have one.
+
+        Follow-through goes on with that solution if any step fits it.
+        """
+        places = [
+            (at, v) for name, at in self._reordered.items() for v in self._steps[name].variables
+        ]
+        spans, plain = self._session.ran.spans, self.choices.solution
+        for at, frame in own_sorts(self._session):
+            later = (name for name in lost if name in self._session.ran.bindings)
+            places += [(Selection(name), frame) for name in later if at <= spans[name][1]]
+        if not (orders := read_orders(self._caller, plain, places)):
+            return {}
+        start = self._session.start_clean
+        ordered = Solution(self._suite.assignment, self.choices.values, start, orders=orders)
+        self.choices.solution, better = ordered, {}
+        try:
+            for name in [] if ordered.failures else lost:
+                self._finished.pop(name, None)
+                self._public[name] = self._public_round(self._steps[name])
+                again = self._result(self._steps[name])
+                if again.score > results[name].score:
+                    doubt = doubt_of_order(self._steps[name], plain, ordered)
+                    better[name] = replace(again, doubt=doubt or again.doubt)
+                elif again.mistake and again.score == results[name].score:
+                    better[name] = again
+            if ordered.failures or not (better or self._reordered):
+                self.choices.solution = plain
+        finally:
+            close(self._suite, ordered if self.choices.solution is plain else plain)
+        return better
+
+    def _note_inexact(self, check_run: CheckRun) -> None:
+        name = check_run.selection.exercise
+        if check_run.reordered:
+            self._reordered[name] = check_run.selection
+        if check_run.reordered or check_run.rounded:
+            self._inexact.add(name)
 
     def _best(self, caller: Caller, step: Exercise, checks: list[Check]) -> CheckRun | None:
         binding = caller.session.ran.bindings.get(step.name)
@@ -146,8 +171,7 @@ class StepScorer:
         checks = self._suite.checks[step.name]
         check_run = self._finished.get(step.name) or self._best(self._caller, step, checks)
         if check_run and check_run.credit == FULL:
-            if check_run.reordered:
-                self._reordered[step.name] = check_run.selection
+            self._note_inexact(check_run)
             return ExerciseResult(
                 step.points,
                 step.points,
@@ -205,6 +229,8 @@ class StepScorer:
             return None
         checks, solution = self._suite.checks[step.name], self.choices.solution
         if best_run(self._suite, self._caller, [as_made], checks, solution).credit == FULL:
+            return None
+        if changed_at(self._suite, self._caller, step):  # so they had to work the data out again
             return None
         names = ", ".join(f"`{name[:40]}`" for name in binding.overwritten[:4])
         return Doubt("overwritten_data", f"It passes only on {names} as the student changed it.")
@@ -266,11 +292,11 @@ class StepScorer:
     def _is_suspect(self, exercise: Exercise, results: Mapping[str, ExerciseResult]) -> bool:
         """Whether an answer that passes its checks may still have spoilt a later step.
 
-        A step may hand its rows on in another order. A function may have been mended only further
-        down, or return a type that the step chokes on.
+        A step may hand its values on rounded, or in another order. A function may have been mended
+        only further down, or return a type that the step chokes on.
         """
         if exercise.is_variable:
-            return exercise.name in self._reordered
+            return exercise.name in self._inexact
         return self._times_defined[exercise.name] > 1 or any(
             exercise.name in step.needs and results[name].status == "error"
             for name, step in self._steps.items()
@@ -324,8 +350,8 @@ class StepScorer:
         used = [name for name in slips if name in step.needs]
         lost = [name for name in used if results[name].status != "correct"]
         credit = check_run.credit if check_run else 0
-        if check_run and check_run.reordered:
-            self._reordered[step.name] = check_run.selection
+        if check_run:
+            self._note_inexact(check_run)
         # A step's mistake is named only if its values are that mistake's on right inputs.
         is_tainted = bool(lost) and not results[step.name].mistake
         causes = wording.to_mend(results, used, slips)

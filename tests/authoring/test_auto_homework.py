@@ -159,11 +159,44 @@ lda_proba = fitted.predict_proba(test[predictors])[:, 1]"""
     assert list(lost(grade(worked(HOMEWORK, "ann", {"split": SHUFFLED, "lda": lda})))) == ["lda"]
 
 
-@pytest.mark.parametrize("how", ['sort_values("weight")', "sample(frac=1, random_state=1)"])
-def test_a_step_that_fails_on_reordered_rows_is_flagged(grade, how):
-    result = grade(with_cell_after("split", f"train = train.{how}"))
+REORDERINGS = [
+    'sort_values("weight")',
+    'copy().sort_values("weight")',
+    "sample(frac=1, random_state=1)",
+]
+
+
+@pytest.mark.parametrize("how", REORDERINGS)
+def test_reordering_the_sets_in_a_cell_of_its_own_costs_nothing(grade, how):
+    result = grade(with_cell_after("split", f"train, test = train.{how}, test.{how}"))
+    assert lost(result) == {}
+    assert result.exercises["lda"].doubt is None
+    assert result.exercises["tuning"].doubt.kind == "overwritten_data"  # its folds are others
+
+
+def test_predictions_that_are_scored_against_rows_sorted_since_lose_the_errors(grade):
+    result = grade(with_cell_after("knn", 'test = test.sort_values("weight")'))
+    assert list(lost(result)) == ["errors"]
+
+
+@pytest.mark.parametrize("how", REORDERINGS)
+def test_a_step_that_fails_on_reordered_and_renumbered_rows_is_flagged(grade, how):
+    result = grade(with_cell_after("split", f"train = train.{how}.reset_index(drop=True)"))
     assert list(lost(result)) == ["tuning"]  # whose folds go by position
     assert result.exercises["tuning"].doubt.kind == "sorted_rows"
+
+
+def test_drawing_some_of_the_rows_is_not_taken_for_a_reordering(grade):
+    result = grade(with_cell_after("split", "train = train.sample(50, random_state=1)"))
+    assert result.exercises["lda"].score == 0 and result.exercises["lda"].doubt is None
+
+
+@pytest.mark.parametrize("places", [2, 4])
+def test_error_rates_may_be_rounded(grade, places):
+    cells, index = worked(HOMEWORK, "ann"), HOMEWORK.exercises["errors"].cell
+    rounding = f"errors = {{name: round(e, {places}) for name, e in errors.items()}}\ncheck("
+    cells[index] = Cell("code", cells[index].source.replace("check(", rounding))
+    assert lost(grade(cells)) == {}
 
 
 @pytest.mark.parametrize(

@@ -173,6 +173,23 @@ def test_a_figure_that_passes_only_on_overwritten_data_is_doubted(suite, before,
     assert (picture.doubt and picture.doubt.kind) == ("overwritten_data" if is_doubted else None)
 
 
+@pytest.mark.parametrize(
+    ("code", "is_right"),
+    [("total = round(share * 7, 3)", True), ("total = round(share * 7, 1)", False)],
+)
+@pytest.mark.parametrize("share", ["1 / 3", "round(1 / 3, 3)"])
+def test_a_step_may_be_rounded_and_a_later_one_build_on_that(tmp_path, share, code, is_right):
+    cells = [CELLS[0], step("share", "share = 1 / 3"), step("total", "total = share * 7")]
+    checks = "from grader.checks import assert_same\n"
+    for name in ("share", "total"):
+        checks += f"def test_{name}(student, solution):\n"
+        checks += f"    assert_same(student.{name}, solution.{name})\n"
+    write(tmp_path, cells, checks)
+    suite = CheckSuite(Course(tmp_path).assignment("money"), "a seed")
+    cells = made_up.cells(suite.assignment, {"share": f"share = {share}", "total": code})
+    assert list(lost(grade(suite, cells))) == ([] if is_right else ["total"])
+
+
 def test_a_choice_that_a_given_cell_has_used_may_be_set_again(tmp_path):
     dealt = 'if ready("columns"):\n    kept = trees[columns]'
     cells = [CELLS[0] + "\nfrom course_utils import ready", CELLS[1], dealt]

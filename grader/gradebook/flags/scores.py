@@ -8,7 +8,7 @@ from grader.gradebook.records import Flag, Grade
 _VERDICTS = {
     "shared_slip": "may be right in itself",
     "sorted_rows": "may be right in itself",
-    "overwritten_data": "may show the wrong data",
+    "overwritten_data": "may rest on the wrong data",
 }
 
 

@@ -181,7 +181,8 @@ def test_errors_follow_from_your_own_predictions(student, solution):
     truth = np.asarray(solution.test["mpg01"])  # the student may have moved theirs out of `test`
     own = [student.lda_proba, student.qda_proba, student.logistic_proba, student.knn_predicted]
     for method, values in zip(["LDA", "QDA", "logistic", "KNN"], own):
-        assert_same(student.errors[method], np.mean((np.ravel(values) > 0.5) != truth), floor=1e-3)
+        rate = np.mean((np.ravel(values) > 0.5) != truth)
+        assert_same(student.errors[method], rate, floor=0.0051)  # it may be rounded to two places
 
 
 @mistake("accuracy", "These are accuracies. The error rate is the share that is wrong.")
